@@ -1,0 +1,119 @@
+package filekind
+
+import "google.golang.org/protobuf/encoding/protowire"
+
+// ofBinary tells TensorFlow's messages apart by the shape of their first
+// fields. OpList, GraphDef and MetaGraphDef all start with a message in
+// field 1, so the answer lies one level down.
+func ofBinary(head []byte) Kind {
+	top := fields(head)
+	if len(top) == 0 {
+		return Unknown
+	}
+	first := top[0]
+	inner := fields(first.value)
+	switch {
+	case first.is(1, protowire.VarintType):
+		if len(top) > 1 && top[1].is(2, protowire.BytesType) && holdsMetaGraph(top[1].value) {
+			return SavedModel
+		}
+	case first.is(1, protowire.BytesType):
+		return ofFirstMessage(inner)
+	case first.is(2, protowire.BytesType) && len(inner) > 0:
+		// A SavedModel without its schema version, a MetaGraph without its
+		// meta_info_def, or a GraphDef with nothing but functions.
+		switch ofFirstMessage(fields(inner[0].value)) {
+		case MetaGraph:
+			return SavedModel
+		case GraphDef:
+			return MetaGraph
+		}
+		return GraphDef
+	case first.is(4, protowire.BytesType) && len(top) == 1:
+		return GraphDef
+	}
+	return Unknown
+}
+
+func holdsMetaGraph(message []byte) bool {
+	inner := fields(message)
+	return len(inner) > 0 && (inner[0].is(1, protowire.BytesType) || inner[0].is(2, protowire.BytesType))
+}
+
+// ofFirstMessage judges the fields of an OpDef, a NodeDef or a MetaInfoDef.
+func ofFirstMessage(inner []field) Kind {
+	if len(inner) == 0 {
+		return Unknown
+	}
+	if !inner[0].is(1, protowire.BytesType) {
+		if inner[0].is(2, protowire.BytesType) && isName(inner[0].value) {
+			return GraphDef
+		}
+		if inner[0].number >= 2 && inner[0].number <= 8 {
+			return MetaGraph
+		}
+		return Unknown
+	}
+	for _, f := range inner[1:] {
+		switch {
+		case f.is(2, protowire.BytesType) && isName(f.value): // NodeDef.op
+			return GraphDef
+		case f.is(2, protowire.BytesType) && holdsOps(f.value): // MetaInfoDef.stripped_op_list
+			return MetaGraph
+		case f.is(4, protowire.BytesType) && isName(f.value): // MetaInfoDef.tags
+			return MetaGraph
+		}
+	}
+	return OpList
+}
+
+// holdsOps tells an OpList, whose first field is a message, from an ArgDef,
+// whose first field is a name.
+func holdsOps(message []byte) bool {
+	inner := fields(message)
+	return len(inner) > 0 && len(inner[0].value) > 0 && inner[0].value[0] == '\n'
+}
+
+func isName(value []byte) bool {
+	for _, c := range value {
+		if c < ' ' {
+			return false
+		}
+	}
+	return len(value) > 0
+}
+
+type field struct {
+	number protowire.Number
+	kind   protowire.Type
+	value  []byte // of a length-delimited field, cut where the head ends
+}
+
+func (f field) is(number protowire.Number, kind protowire.Type) bool {
+	return f.number == number && f.kind == kind
+}
+
+// fields returns the first few fields of a message that may be cut short.
+func fields(message []byte) []field {
+	var all []field
+	for len(message) > 0 && len(all) < 8 {
+		number, kind, n := protowire.ConsumeTag(message)
+		if n < 0 {
+			break
+		}
+		message = message[n:]
+		f := field{number: number, kind: kind}
+		if kind == protowire.BytesType {
+			size, prefix := protowire.ConsumeVarint(message)
+			if prefix < 0 {
+				break
+			}
+			n = prefix + int(min(size, uint64(len(message)-prefix)))
+			f.value = message[prefix:n]
+		} else if n = protowire.ConsumeFieldValue(number, kind, message); n < 0 {
+			break
+		}
+		all, message = append(all, f), message[n:]
+	}
+	return all
+}

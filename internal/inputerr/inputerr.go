@@ -1,0 +1,46 @@
+// Package inputerr is the one shape of an error about a user's file: the
+// place, the cause and the way out.
+package inputerr
+
+import (
+	"fmt"
+	"strings"
+)
+
+// Error reports input that cannot be used. Only Cause is required.
+type Error struct {
+	File         string
+	Line, Column int
+	Cause        string
+	Remedy       string
+}
+
+// At returns an error for a line of a file. Line 0 stands for the whole file.
+func At(file string, line int, format string, args ...any) *Error {
+	return &Error{File: file, Line: line, Cause: fmt.Sprintf(format, args...)}
+}
+
+// Try sets the remedy, a full sentence, and returns e.
+func (e *Error) Try(format string, args ...any) *Error {
+	e.Remedy = fmt.Sprintf(format, args...)
+	return e
+}
+
+func (e *Error) Error() string {
+	var b strings.Builder
+	if e.File != "" {
+		b.WriteString(e.File)
+		if e.Line > 0 {
+			fmt.Fprintf(&b, ":%d", e.Line)
+			if e.Column > 0 {
+				fmt.Fprintf(&b, ":%d", e.Column)
+			}
+		}
+		b.WriteString(": ")
+	}
+	b.WriteString(e.Cause)
+	if e.Remedy != "" {
+		b.WriteString("\n  " + e.Remedy)
+	}
+	return b.String()
+}

@@ -1,0 +1,131 @@
+package registry
+
+import (
+	"errors"
+	"io"
+	"slices"
+
+	"github.com/opcompat/opcompat/internal/filekind"
+	"github.com/opcompat/opcompat/internal/inputerr"
+	"github.com/opcompat/opcompat/internal/words"
+)
+
+// ReadOptions adjusts how a registry is read.
+type ReadOptions struct {
+	// Recover repairs text that was copied off a web page.
+	Recover bool
+}
+
+// opList is the content of a file: every op in order, repeats included.
+type opList struct {
+	ops      []*Op
+	extra    Extra
+	unknown  []string
+	warnings []string
+}
+
+func (l *opList) noteUnknown(name string) {
+	if len(l.unknown) < 100 && !slices.Contains(l.unknown, name) {
+		l.unknown = append(l.unknown, name)
+	}
+}
+
+// Read reads an OpList, text or binary, gzipped or not. The name is used in
+// messages, and becomes the registry's Origin and File.
+func Read(name string, r io.Reader, options ReadOptions) (*Registry, error) {
+	list, err := readList(name, r, options)
+	if err != nil {
+		return nil, err
+	}
+	ops, warnings, err := withoutRepeats(name, list.ops, options)
+	if err != nil {
+		return nil, err
+	}
+	registry := New(Release{Origin: name, File: name}, ops)
+	registry.Extra, registry.Warnings = list.extra, append(list.warnings, warnings...)
+	return registry, nil
+}
+
+// ReadVersions reads an OpList that may hold an op several times, as an op
+// history does. It returns the ops in the file's order, and any warnings.
+func ReadVersions(name string, r io.Reader, options ReadOptions) ([]*Op, []string, error) {
+	list, err := readList(name, r, options)
+	if err != nil {
+		return nil, nil, err
+	}
+	if extra := list.extra.Fields(); len(extra) > 0 {
+		return nil, nil, inputerr.At(name, 0, "an op history holds only ops, but this has %.60s", extra[0].Text)
+	}
+	return list.ops, list.warnings, nil
+}
+
+func readList(name string, r io.Reader, options ReadOptions) (*opList, error) {
+	list, err := parse(r, options)
+	if err != nil {
+		place := &inputerr.Error{Cause: err.Error()}
+		_ = errors.As(err, &place)
+		place.File = name
+		return nil, place
+	}
+	if len(list.unknown) > 0 {
+		list.warnings = append(list.warnings, "not known to opcompat, and compared as text: "+words.Few(list.unknown, 5))
+	}
+	for i, warning := range list.warnings {
+		list.warnings[i] = name + ": " + warning
+	}
+	return list, nil
+}
+
+func parse(r io.Reader, options ReadOptions) (*opList, error) {
+	data, err := load(r)
+	if err != nil {
+		return nil, err
+	}
+	if !filekind.IsText(data) {
+		return checked(parseBinary(data))
+	}
+	list, err := checked(parseText(data))
+	// Prose can pass for unknown fields, so recovery also looks at those.
+	if err == nil && (!options.Recover || len(list.extra) == 0) {
+		return list, nil
+	}
+	recovered, recoverErr := parseRecovered(data)
+	var place *inputerr.Error
+	switch {
+	case options.Recover:
+		return recovered, recoverErr
+	case recoverErr == nil && errors.As(err, &place):
+		return nil, place.Try("If this was copied from a web page, try --recover.")
+	}
+	return nil, err
+}
+
+func parseRecovered(data []byte) (*opList, error) {
+	text, repairs, err := recoverText(data)
+	if err != nil {
+		return nil, err
+	}
+	list, err := checked(parseText(text))
+	if err != nil {
+		return nil, err
+	}
+	list.warnings = repairs
+	return list, nil
+}
+
+// checked passes on a parser's result if it has ops and all are well formed.
+func checked(list *opList, err error) (*opList, error) {
+	if err != nil {
+		return nil, err
+	}
+	if len(list.ops) == 0 {
+		return nil, inputerr.At("", 0, "the registry is empty: it holds no op").Try("Check the step that wrote this file.")
+	}
+	for _, op := range list.ops {
+		if line, err := op.wellFormed(); err != nil {
+			return nil, inputerr.At("", line, "op %q is not well formed: %v", op.Name, err).
+				Try("TensorFlow would refuse to register it. Correct the definition.")
+		}
+	}
+	return list, nil
+}

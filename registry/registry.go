@@ -1,0 +1,71 @@
+// Package registry reads, checks and writes TensorFlow op registries (OpList
+// messages), and answers whether an op accepts a node.
+package registry
+
+import (
+	"slices"
+	"strings"
+)
+
+// Registry is a set of ops with unique names.
+type Registry struct {
+	Release
+	// Extra holds unknown fields that stood beside the ops.
+	Extra Extra
+	// Warnings describes what was repaired or not understood on reading.
+	Warnings []string
+
+	ops    []*Op
+	byName map[string]*Op
+}
+
+// Release says which release a registry describes and how well. For a plain
+// file only Origin and File are set.
+type Release struct {
+	// Name and Version identify a built-in release or a snapshot: "tf", "2.19.1".
+	Name, Version string
+	// Origin is where the ops came from, for reports.
+	Origin string
+	// File is the path to which the ops' line numbers refer, or "".
+	File string
+	// GraphDefVersion is the release's GraphDef version, or 0 if not known.
+	GraphDefVersion int
+	// BuiltIn marks a release that ships with opcompat. It has no documentation.
+	BuiltIn bool
+	// Approximate marks a release taken from a source tree's ops.pbtxt, which
+	// can lag: an op or attr that it lacks may exist all the same.
+	Approximate bool
+	// DataTypes lists the dtypes that the release has, or is nil if not known.
+	DataTypes []DataType
+}
+
+// String names the release for people: "tf@2.19.1", or else its origin.
+func (r Release) String() string {
+	switch {
+	case r.Name == "":
+		return r.Origin
+	case r.Approximate:
+		return r.Name + "@" + r.Version + " (approximate)"
+	}
+	return r.Name + "@" + r.Version
+}
+
+// New returns a registry of ops. Of several ops with one name the last
+// counts, so a list can be laid over another by appending it.
+func New(release Release, ops []*Op) *Registry {
+	r := &Registry{Release: release, ops: make([]*Op, 0, len(ops)), byName: make(map[string]*Op, len(ops))}
+	for _, op := range slices.Backward(ops) {
+		if r.byName[op.Name] == nil {
+			r.byName[op.Name] = op
+			r.ops = append(r.ops, op)
+		}
+	}
+	slices.SortFunc(r.ops, func(a, b *Op) int { return strings.Compare(a.Name, b.Name) })
+	return r
+}
+
+// Ops returns the ops sorted by name. The slice must not be modified.
+func (r *Registry) Ops() []*Op { return r.ops }
+
+// Op returns the op with that name, or nil.
+func (r *Registry) Op(name string) *Op { return r.byName[name] }

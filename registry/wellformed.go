@@ -1,0 +1,122 @@
+package registry
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+)
+
+// wellFormed applies the checks of TensorFlow's ValidateOpDef. With an error
+// it returns the line at fault.
+func (op *Op) wellFormed() (int, error) {
+	if !validOpName(op.Name) {
+		return op.Line, errors.New("its name must be CamelCase, or start with _")
+	}
+	attrs := make(map[string]*Attr, len(op.Attrs))
+	for i := range op.Attrs {
+		a := &op.Attrs[i]
+		if attrs[a.Name] != nil {
+			return a.Line, fmt.Errorf("the name %q is used twice", a.Name)
+		}
+		attrs[a.Name] = a
+		if err := a.wellFormed(); err != nil {
+			return a.Line, fmt.Errorf("attr %q %w", a.Name, err)
+		}
+	}
+	args := make(map[string]bool, len(op.Inputs)+len(op.Outputs))
+	for _, side := range [][]Arg{op.Inputs, op.Outputs} {
+		for _, a := range side {
+			if args[a.Name] || attrs[a.Name] != nil {
+				return a.Line, fmt.Errorf("the name %q is used twice", a.Name)
+			}
+			args[a.Name] = true
+			if err := a.wellFormed(attrs); err != nil {
+				return a.Line, fmt.Errorf("arg %q %w", a.Name, err)
+			}
+		}
+	}
+	return 0, nil
+}
+
+func validOpName(name string) bool {
+	if strings.HasPrefix(name, "_") {
+		return true
+	}
+	for part := range strings.SplitSeq(name, ">") {
+		if part == "" || part[0] < 'A' || part[0] > 'Z' {
+			return false
+		}
+		for i := range len(part) {
+			if !isNameByte(part[i]) {
+				return false
+			}
+		}
+	}
+	return true
+}
+
+// namesDataType reports whether TensorFlow would read name as a dtype.
+func namesDataType(name string) bool {
+	base := strings.TrimSuffix(name, "_ref")
+	t, ok := ParseDataType(base)
+	return ok && !t.IsRef() && t.String() == base || base == "float16" || base == "float32" || base == "float64"
+}
+
+func (a *Attr) wellFormed() error {
+	switch {
+	case namesDataType(a.Name):
+		return errors.New("has the name of a dtype")
+	case !slices.Contains(elementTypes[:], a.Type.Element()):
+		return fmt.Errorf("has the unknown type %q", a.Type)
+	case a.HasMinimum && a.Type != IntAttr && !a.Type.IsList():
+		return fmt.Errorf("has a minimum, which a %s cannot have", a.Type)
+	case a.HasMinimum && a.Type.IsList() && a.Minimum < 0:
+		return fmt.Errorf("has the negative minimum length %d", a.Minimum)
+	case !a.HasMinimum && a.Minimum != 0:
+		return fmt.Errorf("has minimum %d without has_minimum", a.Minimum)
+	}
+	if a.Allowed.IsSet() {
+		if why := a.Allowed.mismatch(a.Type.List()); why != "" {
+			return fmt.Errorf("has a list of allowed values that %s", why)
+		}
+	}
+	if a.Default.IsSet() {
+		if fault, why := a.check(a.Default); fault != 0 {
+			return fmt.Errorf("has a default that %s", why)
+		}
+	}
+	return nil
+}
+
+func (a Arg) wellFormed(attrs map[string]*Attr) error {
+	sources := 0
+	for _, set := range []bool{a.Type != 0, a.TypeAttr != "", a.TypeListAttr != ""} {
+		if set {
+			sources++
+		}
+	}
+	switch {
+	case sources != 1:
+		return errors.New("must have exactly one of type, type_attr and type_list_attr")
+	case a.NumberAttr != "" && a.TypeListAttr != "":
+		return errors.New("cannot have both number_attr and type_list_attr")
+	case a.Type.IsRef():
+		return fmt.Errorf("has the ref type %s, where it should set is_ref", a.Type)
+	}
+	for _, use := range []struct {
+		name string
+		want AttrType
+	}{{a.NumberAttr, IntAttr}, {a.TypeAttr, TypeAttr}, {a.TypeListAttr, "list(type)"}} {
+		switch attr := attrs[use.name]; {
+		case use.name == "":
+		case attr == nil:
+			return fmt.Errorf("refers to attr %q, which does not exist", use.name)
+		case attr.Type != use.want:
+			return fmt.Errorf("needs attr %q to have type %s, not %s", use.name, use.want, attr.Type)
+		case use.want == IntAttr && (!attr.HasMinimum || attr.Minimum < 0):
+			return fmt.Errorf("takes its length from attr %q, which needs a minimum of 0 or more", use.name)
+		}
+	}
+	return nil
+}

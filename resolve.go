@@ -1,0 +1,133 @@
+package opcompat
+
+import (
+	"bytes"
+	"errors"
+	"io"
+	"io/fs"
+	"os"
+	"strconv"
+	"strings"
+
+	"github.com/opcompat/opcompat/internal/git"
+	"github.com/opcompat/opcompat/internal/inputerr"
+	"github.com/opcompat/opcompat/internal/words"
+	"github.com/opcompat/opcompat/registry"
+)
+
+// Resolver turns the name of a registry into the registry. The zero value is
+// ready to use.
+type Resolver struct {
+	// Store is the path of the snapshot store. Empty means opcompat.db.
+	Store string
+	// Recover repairs text registries that were copied off a web page.
+	Recover bool
+	// Stdin is what the name "-" reads.
+	Stdin io.Reader
+	// Warn, if set, is told of each repair and each thing not understood.
+	Warn func(message string)
+}
+
+// Resolve returns the registry with one of these names:
+//
+//	PATH or -      an OpList, text or binary, gzipped or not
+//	PATH#N         the Nth version in a one-op history
+//	git:REV:PATH   that file at that revision of the current repository
+//	tf@2.19        a built-in TensorFlow release
+//	NAME@VERSION   a snapshot in the store
+//
+// A file that exists under the whole name always wins.
+func (r *Resolver) Resolve(name string) (*registry.Registry, error) {
+	reg, err := r.resolve(name)
+	if err != nil {
+		return nil, err
+	}
+	r.warn(reg.Warnings...)
+	return reg, nil
+}
+
+func (r *Resolver) warn(messages ...string) {
+	for _, message := range messages {
+		if r.Warn != nil {
+			r.Warn(message)
+		}
+	}
+}
+
+func (r *Resolver) resolve(name string) (*registry.Registry, error) {
+	if _, err := os.Stat(name); err != nil {
+		if at := strings.LastIndexByte(name, '#'); at > 0 {
+			if n, err := strconv.Atoi(name[at+1:]); err == nil {
+				return r.nthVersion(name[:at], n)
+			}
+		}
+	}
+	in, path, err := r.open(name)
+	if err != nil {
+		return nil, err
+	}
+	defer func() { _ = in.Close() }()
+	reg, err := registry.Read(name, in, registry.ReadOptions{Recover: r.Recover})
+	if err != nil {
+		return nil, err
+	}
+	reg.File = path
+	return reg, nil
+}
+
+func (r *Resolver) nthVersion(name string, n int) (*registry.Registry, error) {
+	in, path, err := r.open(name)
+	if err != nil {
+		return nil, err
+	}
+	defer func() { _ = in.Close() }()
+	ops, warnings, err := registry.ReadVersions(name, in, registry.ReadOptions{Recover: r.Recover})
+	if err != nil {
+		return nil, err
+	}
+	for _, op := range ops {
+		if op.Name != ops[0].Name {
+			return nil, inputerr.At(name, op.Line, "#%d needs the history of one op, but this has both %s and %s", n, ops[0].Name, op.Name).
+				Try("To see an op's versions: opcompat history show %s --in %s", words.Shell(op.Name), words.Shell(name))
+		}
+	}
+	if n < 1 || n > len(ops) {
+		return nil, inputerr.At(name, 0, "there is no version %d of %s", n, ops[0].Name).Try("Choose from #1 to #%d.", len(ops))
+	}
+	reg := registry.New(registry.Release{Origin: name + "#" + strconv.Itoa(n), File: path}, ops[n-1:n])
+	reg.Warnings = warnings
+	return reg, nil
+}
+
+// open opens a path, "-" or git:REV:PATH. It also returns the name under
+// which the content's lines are reported.
+func (r *Resolver) open(name string) (io.ReadCloser, string, error) {
+	if name == "-" {
+		if r.Stdin == nil {
+			return nil, "", errors.New("-: there is no standard input to read")
+		}
+		return io.NopCloser(r.Stdin), name, nil
+	}
+	info, err := os.Stat(name)
+	if spec, ok := strings.CutPrefix(name, "git:"); ok && err != nil {
+		rev, path, _ := strings.Cut(spec, ":")
+		if rev == "" || path == "" {
+			return nil, "", inputerr.At(name, 0, "a revision or a path is missing").Try("Write it as git:REV:PATH, such as git:v1.2.0:ops.pbtxt.")
+		}
+		data, err := git.ReadFile("", rev, path)
+		if err != nil {
+			return nil, "", inputerr.At(name, 0, "%v", err).
+				Try("PATH starts at the repository's root, or here if it starts with ./. A shallow clone may lack the revision.")
+		}
+		return io.NopCloser(bytes.NewReader(data)), name, nil
+	}
+	switch {
+	case errors.Is(err, fs.ErrNotExist):
+		return nil, "", inputerr.At(name, 0, "no such file").Try("A registry is a path, -, PATH#N, git:REV:PATH, tf@VERSION or NAME@VERSION.")
+	case err == nil && info.IsDir():
+		return nil, "", inputerr.At(name, 0, "not an op registry: this is a folder").
+			Try("For a SavedModel use opcompat validate, and for an op history opcompat history.")
+	}
+	f, err := os.Open(name)
+	return f, name, err
+}
