@@ -22,6 +22,7 @@ type opList struct {
 	extra    Extra
 	unknown  []string
 	warnings []string
+	joined   []int // the lines at whose end recovery joined a string, in order
 }
 
 func (l *opList) noteUnknown(name string) {
@@ -37,7 +38,7 @@ func Read(name string, r io.Reader, options ReadOptions) (*Registry, error) {
 	if err != nil {
 		return nil, err
 	}
-	ops, warnings, err := withoutRepeats(name, list.ops, options)
+	ops, warnings, err := withoutRepeats(name, list, options)
 	if err != nil {
 		return nil, err
 	}
@@ -98,19 +99,6 @@ func parse(r io.Reader, options ReadOptions) (*opList, error) {
 		return nil, place.Try("If this was copied from a web page, try --recover.")
 	}
 	return nil, err
-}
-
-func parseRecovered(data []byte) (*opList, error) {
-	text, repairs, err := recoverText(data)
-	if err != nil {
-		return nil, err
-	}
-	list, err := checked(parseText(text))
-	if err != nil {
-		return nil, err
-	}
-	list.warnings = repairs
-	return list, nil
 }
 
 // checked passes on a parser's result if it has ops and all are well formed.

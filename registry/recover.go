@@ -31,35 +31,43 @@ type recovery struct {
 	fields, stray strings.Builder
 	strayLine     int
 
-	rows, prose, joined, escapes, spaces int
+	joined                       []int // the lines that end inside a string
+	rows, prose, escapes, spaces int
 }
 
-func recoverText(text []byte) ([]byte, []string, error) {
+func parseRecovered(text []byte) (*opList, error) {
 	var r recovery
 	number := 0
 	for line := range strings.Lines(string(text)) {
 		number++
 		if err := r.line(r.unwrap(strings.TrimRight(line, "\r\n")), number); err != nil {
-			return nil, nil, err
+			return nil, err
 		}
 		r.out.WriteByte('\n')
 	}
-	var repairs []string
+	if err := r.checkStray(); err != nil {
+		return nil, err
+	}
+	list, err := checked(parseText([]byte(r.out.String())))
+	if err != nil {
+		return nil, err
+	}
+	list.joined = r.joined
 	for _, repair := range []struct {
 		lines  int
 		format string
 	}{
 		{r.rows, "removed table bars from %s"},
 		{r.prose, "skipped %s of text outside any op"},
-		{r.joined, "joined strings that were broken at the end of %s"},
+		{len(r.joined), "joined strings that were broken at the end of %s"},
 		{r.escapes, "kept a stray backslash in documentation as text, in %s"},
 		{r.spaces, "replaced no-break spaces in %s"},
 	} {
 		if repair.lines > 0 {
-			repairs = append(repairs, fmt.Sprintf(repair.format, words.Count(repair.lines, "line")))
+			list.warnings = append(list.warnings, fmt.Sprintf(repair.format, words.Count(repair.lines, "line")))
 		}
 	}
-	return []byte(r.out.String()), repairs, r.checkStray()
+	return list, nil
 }
 
 func (r *recovery) unwrap(line string) string {
@@ -107,7 +115,7 @@ func (r *recovery) line(line string, number int) error {
 			r.out.WriteString(`\n`)
 		}
 		r.out.WriteByte(r.quote)
-		r.joined++
+		r.joined = append(r.joined, number)
 	}
 	return nil
 }

@@ -9,12 +9,19 @@ import (
 )
 
 // withoutRepeats returns the ops that count, for New, and warnings.
-func withoutRepeats(name string, all []*Op, options ReadOptions) (ops []*Op, warnings []string, err error) {
+func withoutRepeats(name string, list *opList, options ReadOptions) (ops []*Op, warnings []string, err error) {
+	all, repeats := list.ops, 0
 	seen := make(map[string]*Op, len(all))
-	for _, op := range all {
+	for i, op := range all {
 		switch earlier := seen[op.Name]; {
 		case earlier == nil:
 		case earlier.WithoutDocs().Equal(op.WithoutDocs()):
+			repeats++
+			continue
+		case list.spliced(i) && all[i-1].Name != op.Name:
+			warnings = append(warnings, fmt.Sprintf(
+				"%s:%d: skipped a repeat of %s that runs into another op at a broken string; line %d counts",
+				name, op.Line, op.Name, earlier.Line))
 			continue
 		case misnamed(earlier, op, len(all)):
 			warnings = append(warnings, fmt.Sprintf(
@@ -26,10 +33,18 @@ func withoutRepeats(name string, all []*Op, options ReadOptions) (ops []*Op, war
 		seen[op.Name] = op
 		ops = append(ops, op)
 	}
-	if repeats := len(all) - len(ops); repeats > 0 {
+	if repeats > 0 {
 		warnings = append(warnings, fmt.Sprintf("%s: skipped %s with the signature of an earlier one", name, words.Count(repeats, "repeated op")))
 	}
 	return ops, warnings, nil
+}
+
+// spliced reports whether the op at index i holds a string that recovery
+// joined. A page can lose any amount of text at such a break, so what follows
+// it may be the end of another op.
+func (l *opList) spliced(i int) bool {
+	next, _ := slices.BinarySearch(l.joined, l.ops[i].Line)
+	return next < len(l.joined) && (i+1 == len(l.ops) || l.joined[next] < l.ops[i+1].Line)
 }
 
 // misnamed reports whether two definitions are different ops under one name,

@@ -92,8 +92,8 @@ func TestRecoverPastedRegistry(t *testing.T) {
 		t.Errorf("without recovery: got %v, want a pointer to --recover", err)
 	}
 	got := mustRead(t, pasted, registry.ReadOptions{Recover: true})
-	if len(got.Warnings) != 4 {
-		t.Errorf("got warnings %q, want one each for prose, strings, a backslash and repeats", got.Warnings)
+	if len(got.Warnings) != 5 {
+		t.Errorf("got warnings %q, want one each for prose, strings, a backslash, a splice and repeats", got.Warnings)
 	}
 	bare := func(r *registry.Registry) *registry.Registry {
 		var ops []*registry.Op
