@@ -1,6 +1,10 @@
 package filekind
 
-import "google.golang.org/protobuf/encoding/protowire"
+import (
+	"slices"
+
+	"google.golang.org/protobuf/encoding/protowire"
+)
 
 // ofBinary tells TensorFlow's messages apart by the shape of their first
 // fields. OpList, GraphDef and MetaGraphDef all start with a message in
@@ -17,6 +21,10 @@ func ofBinary(head []byte) Kind {
 		if len(top) > 1 && top[1].is(2, protowire.BytesType) && holdsMetaGraph(top[1].value) {
 			return SavedModel
 		}
+		// ModelProto.graph, after ir_version and a few short strings.
+		if slices.ContainsFunc(top, func(f field) bool { return f.is(7, protowire.BytesType) }) {
+			return ONNX
+		}
 	case first.is(1, protowire.BytesType):
 		return ofFirstMessage(inner)
 	case first.is(2, protowire.BytesType) && len(inner) > 0:
@@ -29,7 +37,7 @@ func ofBinary(head []byte) Kind {
 			return MetaGraph
 		}
 		return GraphDef
-	case first.is(4, protowire.BytesType) && len(top) == 1:
+	case first.is(4, protowire.BytesType): // versions
 		return GraphDef
 	}
 	return Unknown

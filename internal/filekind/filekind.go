@@ -30,6 +30,10 @@ const (
 	TFLite        Kind = "a TensorFlow Lite model"
 	HDF5          Kind = "an HDF5 (.h5) file"
 	Zip           Kind = "a zip archive, such as a .keras model"
+	Gzip          Kind = "a gzip file"
+	ONNX          Kind = "an ONNX model"
+	Checkpoint    Kind = "a checkpoint"
+	Chunked       Kind = "a chunked SavedModel (saved_model.cpb)"
 )
 
 var magics = []struct {
@@ -46,7 +50,13 @@ var magics = []struct {
 	{4, "TFL3", TFLite},
 	{0, "\x89HDF\r\n\x1a\n", HDF5},
 	{0, "PK\x03\x04", Zip},
+	{0, "\x1f\x8b", Gzip},
+	{0, "\x83\xaf\x70\xd1\x0d\x88\x4a\x3f", Chunked}, // the signature of a Riegeli file
+	{0, "\x00\x00\x06\x08", Checkpoint},              // an index starts with its header, under the empty key
 }
+
+// tableMagic ends the sorted table in which a checkpoint keeps its index.
+const tableMagic = "\x57\xfb\x80\x8b\x24\x75\x47\xdb"
 
 // Of returns the kind of the file that starts with head. Text must be UTF-8
 // without a byte order mark.
@@ -56,6 +66,9 @@ func Of(head []byte) Kind {
 		if bytes.HasPrefix(head[min(m.offset, len(head)):], []byte(m.magic)) {
 			return m.kind
 		}
+	}
+	if bytes.HasSuffix(head, []byte(tableMagic)) {
+		return Checkpoint
 	}
 	if IsText(head) {
 		return ofText(head)
@@ -81,6 +94,7 @@ var firstFields = map[string]Kind{
 	"op": OpList, "node": GraphDef, "versions": GraphDef, "library": GraphDef, "version": GraphDef, "debug_info": GraphDef,
 	"meta_info_def": MetaGraph, "graph_def": MetaGraph, "saver_def": MetaGraph, "collection_def": MetaGraph, "signature_def": MetaGraph,
 	"saved_model_schema_version": SavedModel, "meta_graphs": SavedModel,
+	"model_checkpoint_path": Checkpoint,
 }
 
 func ofText(head []byte) Kind {

@@ -1,0 +1,42 @@
+package graph
+
+// The numbers of the fields that the index looks into, by message.
+const (
+	savedModelMetaGraphs = 2
+
+	metaInfo        = 1
+	metaGraphDef    = 2
+	metaSaver       = 3
+	metaCollections = 4
+	metaSignatures  = 5
+	metaAssets      = 6
+
+	infoOps     = 2
+	infoTags    = 4
+	infoVersion = 5
+
+	opListOp = 1
+
+	graphNode     = 1
+	graphLibrary  = 2
+	graphVersions = 4
+
+	libraryFunction = 1
+
+	functionSignature  = 1
+	functionNode       = 3
+	functionRet        = 4
+	functionControlRet = 6
+
+	nodeName     = 1
+	nodeOp       = 2
+	nodeInput    = 3
+	nodeDevice   = 4
+	nodeAttr     = 5
+	nodeFullType = 7
+
+	valueTensor = 8
+
+	tensorDType = 1
+	tensorShape = 2
+)

@@ -1,0 +1,188 @@
+package graph
+
+import (
+	"maps"
+	"slices"
+	"strings"
+
+	"google.golang.org/protobuf/proto"
+
+	"github.com/opcompat/opcompat/internal/tfpb"
+	"github.com/opcompat/opcompat/registry"
+)
+
+// indexer builds a model's graphs from its bytes. As in any protobuf parser, a
+// message field that occurs twice is merged, and of a scalar the last counts.
+type indexer struct {
+	*source
+	model *Model
+	nodeReader
+}
+
+func (m *Model) index() error {
+	m.large = map[registry.Value]span{}
+	x := &indexer{source: m.src, model: m, nodeReader: newNodeReader()}
+	switch m.Kind {
+	case GraphDef:
+		x.graph(x.newGraph(nil), x.whole())
+	case MetaGraph:
+		x.metaGraph(x.whole())
+	case SavedModel:
+		for f := range x.fields(x.whole()) {
+			if f.is(savedModelMetaGraphs) {
+				x.metaGraph(f.value)
+			}
+		}
+	}
+	for _, g := range m.Graphs {
+		for _, b := range g.Bodies() {
+			b.readNodes, b.readRet = slices.Clone(b.Nodes), maps.Clone(b.Ret)
+		}
+	}
+	return x.err
+}
+
+func (x *indexer) newGraph(meta *Meta) *Graph {
+	g := &Graph{Main: new(Body), Meta: meta}
+	x.model.Graphs = append(x.model.Graphs, g)
+	return g
+}
+
+func (x *indexer) decode(at span, wire []byte, m proto.Message) {
+	if proto.Unmarshal(wire, m) != nil {
+		x.damaged(at.start)
+	}
+}
+
+func (x *indexer) graph(g *Graph, message span) {
+	for f := range x.fields(message) {
+		switch {
+		case f.is(graphNode):
+			g.Main.Nodes = append(g.Main.Nodes, x.node(f))
+		case f.is(graphLibrary):
+			for f := range x.fields(f.value) {
+				if f.is(libraryFunction) {
+					g.Functions = append(g.Functions, x.function(f.value))
+				}
+			}
+		case f.is(graphVersions):
+			g.versions = append(g.versions, x.bytes(f.value)...)
+		}
+	}
+	var versions tfpb.VersionDef
+	x.decode(message, g.versions, &versions)
+	g.Producer, g.MinConsumer, g.BadConsumers = int(versions.GetProducer()), int(versions.GetMinConsumer()), nil
+	g.readProducer = g.Producer
+	for _, v := range versions.GetBadConsumers() {
+		g.BadConsumers = append(g.BadConsumers, int(v))
+	}
+}
+
+func (x *indexer) function(message span) *Body {
+	b := &Body{Ret: map[string]string{}, ControlRet: map[string]string{}}
+	var signature []byte
+	for f := range x.fields(message) {
+		switch {
+		case f.is(functionSignature):
+			signature = append(signature, x.bytes(f.value)...)
+		case f.is(functionNode):
+			b.Nodes = append(b.Nodes, x.node(f))
+		case f.is(functionRet):
+			key, value := x.entry(f.value)
+			b.Ret[x.text(key)] = x.text(value)
+		case f.is(functionControlRet):
+			key, value := x.entry(f.value)
+			b.ControlRet[x.text(key)] = x.text(value)
+		}
+	}
+	var err error
+	if b.Signature, err = registry.DecodeSignature(signature); err != nil {
+		x.damaged(message.start)
+	}
+	return b
+}
+
+func (x *indexer) metaGraph(message span) {
+	meta := new(Meta)
+	g := x.newGraph(meta)
+	var ops []*registry.Op
+	for f := range x.fields(message) {
+		switch {
+		case f.is(metaInfo):
+			ops = append(ops, x.metaInfo(meta, f.value)...)
+		case f.is(metaGraphDef):
+			x.graph(g, f.value)
+		case f.is(metaSignatures):
+			meta.Signatures = append(meta.Signatures, x.signature(f.value))
+			meta.referrers = append(meta.referrers, f.value)
+		case f.is(metaSaver), f.is(metaCollections), f.is(metaAssets):
+			meta.referrers = append(meta.referrers, f.value)
+		}
+	}
+	slices.SortStableFunc(meta.Signatures, func(a, b Signature) int { return strings.Compare(a.Key, b.Key) })
+	if len(ops) > 0 {
+		meta.Ops = registry.New(registry.Release{Origin: "the op list in " + x.model.Path}, ops)
+		meta.readOps = meta.Ops
+	}
+}
+
+func (x *indexer) metaInfo(meta *Meta, message span) (ops []*registry.Op) {
+	for f := range x.fields(message) {
+		switch {
+		case f.is(infoTags):
+			meta.Tags = append(meta.Tags, x.text(f.value))
+		case f.is(infoVersion):
+			meta.TensorFlowVersion = x.text(f.value)
+		case f.is(infoOps):
+			for f := range x.fields(f.value) {
+				if !f.is(opListOp) {
+					continue
+				}
+				op, err := registry.DecodeSignature(x.bytes(f.value))
+				if err != nil {
+					x.damaged(f.start)
+					return nil
+				}
+				ops = append(ops, op)
+			}
+		}
+	}
+	return ops
+}
+
+func (x *indexer) signature(entry span) Signature {
+	key, value := x.entry(entry)
+	var def tfpb.SignatureDef
+	x.decode(value, x.bytes(value), &def)
+	return Signature{Key: x.text(key), Method: def.GetMethodName(),
+		Inputs: signatureTensors(def.GetInputs()), Outputs: signatureTensors(def.GetOutputs())}
+}
+
+func signatureTensors(infos map[string]*tfpb.TensorInfo) []SignatureTensor {
+	var tensors []SignatureTensor
+	for _, key := range slices.Sorted(maps.Keys(infos)) {
+		info := infos[key]
+		t := SignatureTensor{Key: key, Names: tensorNames(info), Type: registry.DataType(info.GetDtype())}
+		if shape := info.GetTensorShape(); shape != nil {
+			// Neither step can fail on a shape that was just decoded.
+			wire, _ := proto.Marshal(&tfpb.AttrValue{Value: &tfpb.AttrValue_Shape{Shape: shape}})
+			t.Shape, _ = registry.DecodeValue(wire)
+		}
+		tensors = append(tensors, t)
+	}
+	return tensors
+}
+
+func tensorNames(info *tfpb.TensorInfo) []string {
+	if sparse := info.GetCooSparse(); sparse != nil {
+		return []string{sparse.GetValuesTensorName(), sparse.GetIndicesTensorName(), sparse.GetDenseShapeTensorName()}
+	}
+	if composite := info.GetCompositeTensor(); composite != nil {
+		var names []string
+		for _, part := range composite.GetComponents() {
+			names = append(names, tensorNames(part)...)
+		}
+		return names
+	}
+	return []string{info.GetName()}
+}

@@ -1,0 +1,153 @@
+package graph
+
+import (
+	"bytes"
+	"errors"
+	"io"
+	"math"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
+	"github.com/opcompat/opcompat/internal/filekind"
+	"github.com/opcompat/opcompat/internal/inputerr"
+)
+
+// maxSize is protobuf's limit on a message. TensorFlow reads nothing larger.
+const maxSize = math.MaxInt32
+
+// savedModelFiles are the names of a SavedModel's graph, in the order in which
+// TensorFlow looks for them.
+var savedModelFiles = []string{"saved_model.pb", "saved_model.pbtxt", "saved_model.cpb"}
+
+var modelKinds = map[filekind.Kind]Kind{filekind.GraphDef: GraphDef, filekind.MetaGraph: MetaGraph, filekind.SavedModel: SavedModel}
+
+// Open opens a model file or a SavedModel's folder. Its kind and encoding are
+// told by content. The file must not change until Close.
+func Open(path string) (*Model, error) {
+	m := &Model{Path: path}
+	var err error
+	if m.File, err = findFile(path); err != nil {
+		return nil, err
+	}
+	f, err := os.Open(m.File)
+	if err != nil {
+		return nil, err
+	}
+	m.closer = f
+	info, err := f.Stat()
+	switch {
+	case err != nil:
+	case info.Mode().IsRegular():
+		err = m.load(f, info.Size())
+	default:
+		err = m.loadStream(f)
+	}
+	if err != nil {
+		return nil, errors.Join(err, f.Close())
+	}
+	if m.Kind == SavedModel && slices.Contains(savedModelFiles, filepath.Base(m.File)) {
+		m.folder = filepath.Dir(m.File)
+	}
+	return m, nil
+}
+
+// Read reads a model from a stream and holds it in memory. The name is used in
+// messages.
+func Read(name string, r io.Reader) (*Model, error) {
+	m := &Model{Path: name, File: name}
+	if err := m.loadStream(r); err != nil {
+		return nil, err
+	}
+	return m, nil
+}
+
+func findFile(path string) (string, error) {
+	info, err := os.Stat(path)
+	if errors.Is(err, os.ErrNotExist) {
+		if _, err := os.Stat(path + ".index"); err == nil {
+			return "", wrongKind(path, filekind.Checkpoint)
+		}
+		return "", inputerr.At(path, 0, "no such file or folder").Try(passAModel)
+	}
+	if err != nil || !info.IsDir() {
+		return path, err
+	}
+	for _, name := range savedModelFiles {
+		if _, err := os.Stat(filepath.Join(path, name)); err == nil {
+			return filepath.Join(path, name), nil
+		}
+	}
+	return "", wrongFolder(path)
+}
+
+func (m *Model) loadStream(r io.Reader) error {
+	head, err := io.ReadAll(io.LimitReader(r, filekind.HeadSize))
+	if err != nil {
+		return err
+	}
+	if err := m.identify(head); err != nil {
+		return err
+	}
+	data, err := io.ReadAll(io.LimitReader(io.MultiReader(bytes.NewReader(head), r), maxSize+1))
+	if err != nil {
+		return err
+	}
+	return m.load(bytes.NewReader(data), int64(len(data)))
+}
+
+func (m *Model) load(r io.ReaderAt, size int64) error {
+	head, err := io.ReadAll(io.NewSectionReader(r, 0, filekind.HeadSize))
+	if err != nil {
+		return err
+	}
+	if err := m.identify(head); err != nil {
+		return err
+	}
+	if size > maxSize {
+		return inputerr.At(m.File, 0, "larger than protobuf's limit of 2 GiB, so TensorFlow cannot read it either").
+			Try("Save the model as a SavedModel, which keeps its weights in variables/.")
+	}
+	if m.Encoding == Text {
+		wire, err := textToBinary(m.File, m.Kind, asUTF8(io.NewSectionReader(r, 0, size)))
+		if err != nil {
+			return err
+		}
+		r, size = bytes.NewReader(wire), int64(len(wire))
+	}
+	m.src = &source{r: r, size: size}
+	if err := m.index(); err != nil {
+		return inputerr.At(m.File, 0, "%v", err).Try("Copy or download the file again, as binary.")
+	}
+	if !slices.ContainsFunc(m.Graphs, func(g *Graph) bool { return len(g.Main.Nodes)+len(g.Functions) > 0 }) {
+		return inputerr.At(m.File, 0, "the model is empty: it holds no node").Try("Check the step that wrote this file.")
+	}
+	return nil
+}
+
+func asUTF8(r io.Reader) io.Reader { return transform.NewReader(r, unicode.BOMOverride(transform.Nop)) }
+
+// identify sets the kind and encoding from a file's first bytes.
+func (m *Model) identify(head []byte) error {
+	head, err := io.ReadAll(asUTF8(bytes.NewReader(head)))
+	if err != nil {
+		return err
+	}
+	if len(bytes.TrimSpace(head)) == 0 {
+		return inputerr.At(m.File, 0, "the file is empty").Try("Check the step that wrote it.")
+	}
+	kind := filekind.Of(head)
+	if checkpointShard(m.File) {
+		kind = filekind.Checkpoint
+	}
+	if m.Kind = modelKinds[kind]; m.Kind == "" {
+		return wrongKind(m.File, kind)
+	}
+	if m.Encoding = Binary; filekind.IsText(head) {
+		m.Encoding = Text
+	}
+	return nil
+}

@@ -1,0 +1,140 @@
+package graph
+
+import (
+	"slices"
+	"strings"
+
+	"google.golang.org/protobuf/encoding/protowire"
+
+	"github.com/opcompat/opcompat/registry"
+)
+
+// maxHeldTensor is the size in bytes above which a tensor stays in the file.
+// It leaves room for the shapes, axes and paddings that rewrites look at.
+const maxHeldTensor = 256
+
+// nodeReader is what lets a million nodes share their strings and attrs.
+type nodeReader struct {
+	words    map[string]string
+	attrs    map[string]registry.NodeAttr
+	attrSets map[string]registry.NodeAttrs
+
+	// Scratch space for one node.
+	entries []span
+	inputs  []string
+	setKey  []byte
+}
+
+func newNodeReader() nodeReader {
+	return nodeReader{words: map[string]string{}, attrs: map[string]registry.NodeAttr{}, attrSets: map[string]registry.NodeAttrs{}}
+}
+
+func (x *indexer) node(at field) *Node {
+	n := &Node{at: at.span}
+	n.read = n
+	x.entries, x.inputs = x.entries[:0], x.inputs[:0]
+	var rest []byte
+	for f := range x.fields(at.value) {
+		switch {
+		case f.is(nodeName):
+			n.Name = x.text(f.value)
+		case f.is(nodeOp):
+			n.Op = x.word(f.value)
+		case f.is(nodeInput):
+			x.inputs = append(x.inputs, x.text(f.value))
+		case f.is(nodeDevice):
+			n.Device = x.word(f.value)
+		case f.is(nodeAttr):
+			x.entries = append(x.entries, f.value)
+		default:
+			rest = append(rest, x.bytes(f.span)...)
+		}
+	}
+	if len(x.inputs) > 0 {
+		n.Inputs = slices.Clip(slices.Clone(x.inputs))
+	}
+	n.Attrs, n.rest = x.attrSet(), string(rest)
+	return n
+}
+
+// word returns a string that many nodes are likely to hold.
+func (x *indexer) word(at span) string {
+	raw := x.bytes(at)
+	word, ok := x.words[string(raw)]
+	if !ok {
+		word = string(raw)
+		x.words[word] = word
+	}
+	return word
+}
+
+// attrSet decodes x.entries, sorted by name.
+func (x *indexer) attrSet() registry.NodeAttrs {
+	x.setKey = x.setKey[:0]
+	shared := true
+	for _, entry := range x.entries {
+		if shared = shared && entry.size() <= maxHeldTensor; shared {
+			x.setKey = protowire.AppendBytes(x.setKey, x.bytes(entry))
+		}
+	}
+	if set, ok := x.attrSets[string(x.setKey)]; ok && shared {
+		return set
+	}
+	var set registry.NodeAttrs
+	for _, entry := range slices.Backward(x.entries) {
+		set = append(set, x.attr(entry))
+	}
+	slices.SortStableFunc(set, func(a, b registry.NodeAttr) int { return strings.Compare(a.Name, b.Name) })
+	set = slices.Clip(slices.CompactFunc(set, func(a, b registry.NodeAttr) bool { return a.Name == b.Name }))
+	if shared {
+		x.attrSets[string(x.setKey)] = set
+	}
+	return set
+}
+
+func (x *indexer) attr(entry span) registry.NodeAttr {
+	small := entry.size() <= maxHeldTensor
+	if small {
+		if attr, ok := x.attrs[string(x.bytes(entry))]; ok {
+			return attr
+		}
+	}
+	key, value := x.entry(entry)
+	attr := registry.NodeAttr{Name: x.word(key)}
+	wire, outline := x.outline(value)
+	var err error
+	if attr.Value, err = registry.DecodeValue(wire); err != nil {
+		x.damaged(value.start)
+	}
+	if outline {
+		x.model.large[attr.Value] = value
+	} else if small {
+		x.attrs[x.text(entry)] = attr
+	}
+	return attr
+}
+
+// outlineMark is an unknown field in the outline of a tensor. It holds the
+// tensor's offset, so the outline equals no other value, least of all the
+// tensor of zeros that it would otherwise spell.
+const outlineMark = protowire.MaxValidNumber - 1
+
+// outline returns an AttrValue's bytes or, for a large tensor, those of a
+// tensor with the same dtype and shape and no elements.
+func (x *indexer) outline(value span) ([]byte, bool) {
+	if value.size() <= maxHeldTensor {
+		return x.bytes(value), false
+	}
+	f, ok := x.field(value.start, value)
+	if !ok || !f.is(valueTensor) || f.end != value.end {
+		return x.bytes(value), false
+	}
+	var tensor []byte
+	for f := range x.fields(f.value) {
+		if f.number == tensorDType || f.number == tensorShape {
+			tensor = append(tensor, x.bytes(f.span)...)
+		}
+	}
+	tensor = protowire.AppendVarint(protowire.AppendTag(tensor, outlineMark, protowire.VarintType), uint64(value.start))
+	return protowire.AppendBytes(protowire.AppendTag(nil, valueTensor, protowire.BytesType), tensor), true
+}

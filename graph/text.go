@@ -1,0 +1,101 @@
+package graph
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"regexp"
+	"strconv"
+	"strings"
+
+	"google.golang.org/protobuf/encoding/prototext"
+	"google.golang.org/protobuf/proto"
+	"google.golang.org/protobuf/reflect/protoreflect"
+	"google.golang.org/protobuf/reflect/protoregistry"
+
+	"github.com/opcompat/opcompat/internal/inputerr"
+	"github.com/opcompat/opcompat/internal/pbtext"
+	"github.com/opcompat/opcompat/internal/tfpb"
+)
+
+// A text model is turned into binary on reading and back on writing, so the
+// index and the writer know one encoding.
+
+// maxTextDepth is the deepest nesting of messages in a text model.
+const maxTextDepth = 200
+
+func newMessage(kind Kind) proto.Message {
+	switch kind {
+	case MetaGraph:
+		return new(tfpb.MetaGraphDef)
+	case SavedModel:
+		return new(tfpb.SavedModel)
+	}
+	return new(tfpb.GraphDef)
+}
+
+// anyTypes finds our renamed messages under the names that TensorFlow gives
+// them in an Any. The type_url itself stays as it was written.
+type anyTypes struct{ *protoregistry.Types }
+
+func (t anyTypes) FindMessageByURL(url string) (protoreflect.MessageType, error) {
+	name := protoreflect.FullName(url[strings.LastIndexByte(url, '/')+1:])
+	if strings.HasPrefix(string(name), "tensorflow.") {
+		name = "opcompat." + name
+	}
+	return t.FindMessageByName(name)
+}
+
+func parseText(kind Kind, text []byte) ([]byte, error) {
+	m := newMessage(kind)
+	options := prototext.UnmarshalOptions{Resolver: anyTypes{protoregistry.GlobalTypes}, RecursionLimit: maxTextDepth}
+	if err := options.Unmarshal(text, m); err != nil {
+		return nil, err
+	}
+	return proto.MarshalOptions{Deterministic: true}.Marshal(m)
+}
+
+func textToBinary(name string, kind Kind, r io.Reader) ([]byte, error) {
+	text, err := io.ReadAll(r)
+	if err != nil {
+		return nil, err
+	}
+	wire, err := parseText(kind, text)
+	if err == nil {
+		return wire, nil
+	}
+	if strings.Contains(err.Error(), io.ErrUnexpectedEOF.Error()) {
+		return nil, inputerr.At(name, bytes.Count(bytes.TrimSpace(text), []byte("\n"))+1, "the file is truncated, or a closing brace is missing").
+			Try("Copy or download the file again.")
+	}
+	place := inputerr.At(name, 0, "%v", err)
+	if m := regexp.MustCompile(`(?s)\(line (\d+):(\d+)\): (.{0,200})`).FindStringSubmatch(err.Error()); m != nil {
+		place.Line, _ = strconv.Atoi(m[1])
+		place.Column, _ = strconv.Atoi(m[2])
+		place.Cause = strings.ReplaceAll(m[3], "opcompat.tensorflow.", "")
+	}
+	return nil, place.Try("Correct the text. If a newer TensorFlow wrote it, pass the model as binary, where unknown fields and types are kept.")
+}
+
+// ErrLossy reports that text cannot hold all that is in a model.
+var ErrLossy = errors.New("writing the model as text would lose data")
+
+func binaryToText(kind Kind, wire []byte) ([]byte, error) {
+	m := newMessage(kind)
+	if err := proto.Unmarshal(wire, m); err != nil {
+		return nil, fmt.Errorf("%w: %w", ErrLossy, err)
+	}
+	text, err := pbtext.Marshal(m)
+	if err != nil {
+		return nil, fmt.Errorf("%w: %w", ErrLossy, err)
+	}
+	before, err := proto.MarshalOptions{Deterministic: true}.Marshal(m)
+	if err != nil {
+		return nil, err
+	}
+	if after, err := parseText(kind, text); err != nil || !bytes.Equal(before, after) {
+		return nil, fmt.Errorf("%w: a value, such as a NaN with a sign or a payload, would read back with other bits", ErrLossy)
+	}
+	return text, nil
+}

@@ -1,0 +1,128 @@
+package graph
+
+import (
+	"encoding/binary"
+	"errors"
+	"fmt"
+	"io"
+	"iter"
+
+	"google.golang.org/protobuf/encoding/protowire"
+)
+
+// span is a range of bytes in a source.
+type span struct{ start, end int64 }
+
+func (s span) size() int64 { return s.end - s.start }
+
+// field is one field of a binary message.
+type field struct {
+	span   // from the tag to the end of the value
+	number protowire.Number
+	kind   protowire.Type
+	value  span // without the tag and any length
+}
+
+// is reports whether f is the message, string or bytes field of that number.
+func (f field) is(number protowire.Number) bool {
+	return f.number == number && f.kind == protowire.BytesType
+}
+
+// source scans binary protobuf through a small window, so that what is
+// skipped is never read. The first failure sticks in err and ends all scans.
+type source struct {
+	r      io.ReaderAt
+	size   int64
+	window []byte
+	at     int64 // where window starts
+	err    error
+}
+
+const windowSize = 32 << 10
+
+var errTruncated = errors.New("the file is truncated")
+
+func (s *source) whole() span { return span{0, s.size} }
+
+func (s *source) fail(err error) {
+	if s.err == nil {
+		s.err = err
+	}
+}
+
+func (s *source) damaged(at int64) {
+	s.fail(fmt.Errorf("the file is damaged: the data at byte %d is not valid protobuf", at))
+}
+
+// bytes returns a range, which stays valid until the next call.
+func (s *source) bytes(want span) []byte {
+	if want.start < s.at || want.end > s.at+int64(len(s.window)) {
+		size := max(want.size(), min(windowSize, s.size-want.start))
+		if int64(cap(s.window)) < size {
+			s.window = make([]byte, max(size, windowSize))
+		}
+		s.window, s.at = s.window[:size], want.start
+		if n, err := s.r.ReadAt(s.window, s.at); n < len(s.window) {
+			s.fail(fmt.Errorf("reading at byte %d: %w", s.at, err))
+			clear(s.window)
+		}
+	}
+	return s.window[want.start-s.at : want.end-s.at]
+}
+
+func (s *source) text(at span) string { return string(s.bytes(at)) }
+
+// fields yields the fields of the message that fills a range.
+func (s *source) fields(message span) iter.Seq[field] {
+	return func(yield func(field) bool) {
+		for pos := message.start; pos < message.end && s.err == nil; {
+			f, ok := s.field(pos, message)
+			if !ok || !yield(f) {
+				return
+			}
+			pos = f.end
+		}
+	}
+}
+
+func (s *source) field(pos int64, message span) (field, bool) {
+	head := s.bytes(span{pos, min(message.end, pos+2*binary.MaxVarintLen64)})
+	number, kind, tag := protowire.ConsumeTag(head)
+	f := field{span: span{start: pos}, number: number, kind: kind}
+	n, length := tag, uint64(0)
+	switch {
+	case tag < 0:
+	case kind == protowire.BytesType:
+		length, n = protowire.ConsumeVarint(head[tag:])
+		f.value.start = pos + int64(tag+n)
+	case kind == protowire.StartGroupType: // no TensorFlow message has one, but an unknown field may
+		n = protowire.ConsumeFieldValue(number, kind, s.bytes(span{pos + int64(tag), min(message.end, pos+windowSize)}))
+		f.value.start, length = pos+int64(tag), uint64(max(n, 0))
+	default:
+		n = protowire.ConsumeFieldValue(number, kind, head[tag:])
+		f.value.start, length = pos+int64(tag), uint64(max(n, 0))
+	}
+	if n >= 0 && length <= uint64(message.end-f.value.start) {
+		f.end = f.value.start + int64(length)
+		f.value.end = f.end
+		return f, true
+	}
+	if message == s.whole() && (n >= 0 || errors.Is(protowire.ParseError(n), io.ErrUnexpectedEOF)) {
+		s.fail(fmt.Errorf("%w: it ends inside the field at byte %d", errTruncated, pos))
+	}
+	s.damaged(pos)
+	return f, false
+}
+
+// entry returns the key and the value of a map entry.
+func (s *source) entry(entry span) (key, value span) {
+	key, value = span{entry.start, entry.start}, span{entry.start, entry.start}
+	for f := range s.fields(entry) {
+		if f.is(1) {
+			key = f.value
+		} else if f.is(2) {
+			value = f.value
+		}
+	}
+	return key, value
+}

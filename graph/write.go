@@ -1,0 +1,247 @@
+package graph
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"io"
+	"maps"
+	"slices"
+
+	"google.golang.org/protobuf/encoding/protowire"
+	"google.golang.org/protobuf/proto"
+
+	"github.com/opcompat/opcompat/internal/tfpb"
+	"github.com/opcompat/opcompat/registry"
+)
+
+// ErrTooLarge reports that a model has grown past what protobuf can read.
+var ErrTooLarge = errors.New("the result would be larger than protobuf's limit of 2 GiB")
+
+// Changed reports whether the model differs from its file.
+func (m *Model) Changed() bool {
+	return slices.ContainsFunc(m.Graphs, func(g *Graph) bool {
+		return g.Producer != g.readProducer || g.Meta != nil && g.Meta.Ops != g.Meta.readOps ||
+			slices.ContainsFunc(g.Bodies(), func(b *Body) bool { return !slices.Equal(b.Nodes, b.readNodes) || !maps.Equal(b.Ret, b.readRet) })
+	})
+}
+
+// Write writes the model's message. An unchanged binary model comes out byte
+// for byte. With ErrTooLarge or ErrLossy, nothing was written.
+func (m *Model) Write(ctx context.Context, w io.Writer, encoding Encoding) error {
+	e := &encoder{source: m.src, large: m.large, values: map[registry.Value][]byte{}}
+	p := e.model(m)
+	switch {
+	case e.err != nil:
+		return e.err
+	case p.size > maxSize:
+		return ErrTooLarge
+	case encoding != Text:
+		return p.writeTo(ctx, w, m.src)
+	}
+	var wire bytes.Buffer
+	if err := p.writeTo(ctx, &wire, m.src); err != nil {
+		return err
+	}
+	text, err := binaryToText(m.Kind, wire.Bytes())
+	if err != nil {
+		return err
+	}
+	if len(text) > maxSize {
+		return ErrTooLarge
+	}
+	_, err = w.Write(text)
+	return err
+}
+
+// encoder scans the source again, in the indexer's order, and patches each
+// message in which something has changed.
+type encoder struct {
+	*source
+	large  map[registry.Value]span
+	values map[registry.Value][]byte
+	node   patch // scratch space
+}
+
+func (e *encoder) model(m *Model) *patch {
+	switch m.Kind {
+	case GraphDef:
+		return e.graph(m.Graphs[0], e.whole(), new(graphProgress))
+	case MetaGraph:
+		return e.metaGraph(m.Graphs[0], e.whole())
+	}
+	p, graphs := new(patch), m.Graphs
+	for f := range e.fields(e.whole()) {
+		if f.is(savedModelMetaGraphs) && len(graphs) > 0 {
+			p.replace(f, e.metaGraph(graphs[0], f.value))
+			graphs = graphs[1:]
+		} else {
+			p.copy(f.span)
+		}
+	}
+	return p
+}
+
+func (e *encoder) metaGraph(g *Graph, message span) *patch {
+	p, progress := new(patch), new(graphProgress)
+	newOps := g.Meta.Ops != g.Meta.readOps
+	if newOps { // All of meta_info_def is written here, as one field.
+		p.nest(metaInfo, e.metaInfo(g.Meta.Ops, message))
+	}
+	for f := range e.fields(message) {
+		switch {
+		case f.is(metaGraphDef):
+			p.replace(f, e.graph(g, f.value, progress))
+		case !f.is(metaInfo) || !newOps:
+			p.copy(f.span)
+		}
+	}
+	return p
+}
+
+func (e *encoder) metaInfo(ops *registry.Registry, metaGraph span) *patch {
+	p := new(patch)
+	if ops != nil {
+		list, err := ops.MarshalBinary()
+		if err != nil {
+			e.fail(err)
+		}
+		p.field(infoOps, list)
+	}
+	for info := range e.fields(metaGraph) {
+		if !info.is(metaInfo) {
+			continue
+		}
+		for f := range e.fields(info.value) {
+			if !f.is(infoOps) {
+				p.copy(f.span)
+			}
+		}
+	}
+	return p
+}
+
+// graphProgress carries over the parts of a graph_def that occurs twice.
+type graphProgress struct {
+	started   bool
+	functions int
+}
+
+func (e *encoder) graph(g *Graph, message span, progress *graphProgress) *patch {
+	p := new(patch)
+	newNodes, newVersions := !slices.Equal(g.Main.Nodes, g.Main.readNodes), g.Producer != g.readProducer
+	if newNodes && !progress.started {
+		e.nodes(p, graphNode, g.Main.Nodes)
+	}
+	for f := range e.fields(message) {
+		switch {
+		case f.is(graphLibrary):
+			p.replace(f, e.library(g, f.value, progress))
+		case f.is(graphNode) && newNodes, f.is(graphVersions) && newVersions:
+		default:
+			p.copy(f.span)
+		}
+	}
+	if newVersions && !progress.started {
+		var versions tfpb.VersionDef
+		readErr := proto.Unmarshal(g.versions, &versions)
+		versions.Producer = int32(g.Producer)
+		wire, err := proto.Marshal(&versions)
+		e.fail(errors.Join(readErr, err))
+		p.field(graphVersions, wire)
+	}
+	progress.started = true
+	return p
+}
+
+func (e *encoder) library(g *Graph, message span, progress *graphProgress) *patch {
+	p := new(patch)
+	for f := range e.fields(message) {
+		if f.is(libraryFunction) && progress.functions < len(g.Functions) {
+			p.replace(f, e.function(g.Functions[progress.functions], f.value))
+			progress.functions++
+		} else {
+			p.copy(f.span)
+		}
+	}
+	return p
+}
+
+func (e *encoder) function(b *Body, message span) *patch {
+	p := new(patch)
+	newNodes, newRet := !slices.Equal(b.Nodes, b.readNodes), !maps.Equal(b.Ret, b.readRet)
+	for f := range e.fields(message) {
+		replaced := f.is(functionNode) && newNodes || f.is(functionRet) && newRet
+		if !replaced {
+			p.copy(f.span)
+		}
+	}
+	if newNodes {
+		e.nodes(p, functionNode, b.Nodes)
+	}
+	if newRet {
+		for _, key := range slices.Sorted(maps.Keys(b.Ret)) {
+			p.field(functionRet, appendString(appendString(nil, 1, key), 2, b.Ret[key]))
+		}
+	}
+	return p
+}
+
+func (e *encoder) nodes(p *patch, number protowire.Number, nodes []*Node) {
+	var head []byte
+	for _, n := range nodes {
+		if n.read == n {
+			p.copy(n.at)
+			continue
+		}
+		head = appendString(appendString(head[:0], nodeName, n.Name), nodeOp, n.Op)
+		for _, input := range n.Inputs {
+			head = appendString(head, nodeInput, input)
+		}
+		if n.Device != "" {
+			head = appendString(head, nodeDevice, n.Device)
+		}
+		e.node.reset()
+		e.node.write(head)
+		for _, attr := range n.Attrs {
+			e.attr(attr)
+		}
+		e.rest(n)
+		p.nest(number, &e.node)
+	}
+}
+
+func (e *encoder) attr(attr registry.NodeAttr) {
+	at, large := e.large[attr.Value]
+	value, ok := e.values[attr.Value]
+	if !large && !ok {
+		value = attr.Value.Encode()
+		e.values[attr.Value] = value
+	}
+	size := at.size() + int64(len(value)) // one of the two is empty
+	e.node.header(nodeAttr, int64(2+protowire.SizeBytes(len(attr.Name))+protowire.SizeBytes(int(size))))
+	e.node.field(1, []byte(attr.Name))
+	e.node.header(2, size)
+	e.node.copy(at)
+	e.node.write(value)
+}
+
+// rest writes the fields that Node does not show. A full type describes the
+// outputs of one op, so it does not pass to another.
+func (e *encoder) rest(n *Node) {
+	for rest := []byte(n.rest); len(rest) > 0; {
+		number, _, size := protowire.ConsumeField(rest)
+		if size < 0 {
+			e.damaged(n.at.start)
+			return
+		}
+		if number != nodeFullType || n.Op == n.read.Op {
+			e.node.write(rest[:size])
+		}
+		rest = rest[size:]
+	}
+}
+
+func appendString(wire []byte, number protowire.Number, value string) []byte {
+	return protowire.AppendString(protowire.AppendTag(wire, number, protowire.BytesType), value)
+}

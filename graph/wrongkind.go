@@ -1,0 +1,61 @@
+package graph
+
+import (
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/opcompat/opcompat/internal/filekind"
+	"github.com/opcompat/opcompat/internal/inputerr"
+	"github.com/opcompat/opcompat/internal/words"
+)
+
+const (
+	passAModel  = "Pass a GraphDef (.pb or .pbtxt), a MetaGraph (.meta) or a SavedModel's folder."
+	exportKeras = "Load it in Keras, export it as a SavedModel, and pass that folder."
+)
+
+var remedies = map[filekind.Kind]string{
+	filekind.OpList:     "To compare two registries, run opcompat check. To use this one on a model, pass it to --against or --to.",
+	filekind.LFSPointer: "Run git lfs pull to fetch the real file.",
+	filekind.HTML:       "Download the raw file, not the page that shows it.",
+	filekind.TFLite:     "Pass the SavedModel or GraphDef from which it was converted.",
+	filekind.ONNX:       "Pass the SavedModel or GraphDef from which it was converted.",
+	filekind.HDF5:       exportKeras,
+	filekind.Zip:        exportKeras + " If it is an archive of a SavedModel, unpack it.",
+	filekind.Gzip:       "Unpack it first.",
+	filekind.Checkpoint: "A checkpoint holds weights and no graph. Pass the .meta file beside it, or the SavedModel's folder.",
+	filekind.Chunked:    "Save it again without experimental_image_format, which gives a saved_model.pb.",
+}
+
+func wrongKind(path string, kind filekind.Kind) error {
+	remedy, ok := remedies[kind]
+	if !ok {
+		remedy = passAModel
+	}
+	return inputerr.At(path, 0, "not a model that opcompat reads: this is %s", kind).Try("%s", remedy)
+}
+
+// checkpointShard recognises a checkpoint's data file. It is raw weights, so
+// only its name can tell.
+func checkpointShard(path string) bool {
+	shard, _ := filepath.Match("*.data-[0-9]*-of-[0-9]*[0-9]", filepath.Base(path))
+	return shard
+}
+
+func wrongFolder(path string) error {
+	entries, err := os.ReadDir(path)
+	if err != nil {
+		return err
+	}
+	remedy := passAModel
+	for _, entry := range entries {
+		inside := filepath.Join(path, entry.Name())
+		if _, err := os.Stat(filepath.Join(inside, savedModelFiles[0])); err == nil {
+			remedy = "It holds one further down. Pass " + words.Shell(inside)
+		} else if strings.HasSuffix(inside, ".index") {
+			return wrongKind(path, filekind.Checkpoint)
+		}
+	}
+	return inputerr.At(path, 0, "not a SavedModel: the folder has no saved_model.pb or saved_model.pbtxt").Try("%s", remedy)
+}
