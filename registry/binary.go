@@ -5,10 +5,8 @@ import (
 	"io"
 
 	"google.golang.org/protobuf/encoding/protowire"
-	"google.golang.org/protobuf/proto"
 
 	"github.com/opcompat/opcompat/internal/inputerr"
-	"github.com/opcompat/opcompat/internal/tfpb"
 )
 
 // opField is the number of OpList.op.
@@ -17,6 +15,7 @@ const opField = 1
 // parseBinary decodes one op at a time, so that an error can say where it is.
 func parseBinary(data []byte) (*opList, error) {
 	list := new(opList)
+	var decoder Decoder
 	for offset := 0; offset < len(data); {
 		number, kind, size := protowire.ConsumeField(data[offset:])
 		if size < 0 {
@@ -28,13 +27,11 @@ func parseBinary(data []byte) (*opList, error) {
 		}
 		field := data[offset : offset+size]
 		if number == opField {
-			_, _, tag := protowire.ConsumeTag(field)
-			wire, _ := protowire.ConsumeBytes(field[tag:])
-			def := new(tfpb.OpDef)
-			if kind != protowire.BytesType || (proto.UnmarshalOptions{RecursionLimit: maxDepth}).Unmarshal(wire, def) != nil {
+			op, err := decoder.decode(payload(field))
+			if kind != protowire.BytesType || err != nil {
 				return nil, undecodable(offset)
 			}
-			list.ops = append(list.ops, newOp(def))
+			list.ops = append(list.ops, op)
 		} else {
 			list.extra = append(list.extra, field...)
 		}

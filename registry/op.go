@@ -2,7 +2,6 @@ package registry
 
 import (
 	"bytes"
-	"fmt"
 	"sync"
 
 	"google.golang.org/protobuf/proto"
@@ -119,16 +118,7 @@ func newArgs(defs []*tfpb.OpDef_ArgDef) []Arg {
 }
 
 // DecodeOp reads one binary OpDef and checks that it is well formed.
-func DecodeOp(wire []byte) (*Op, error) {
-	op, err := DecodeSignature(wire)
-	if err != nil {
-		return nil, err
-	}
-	if _, err := op.wellFormed(); err != nil {
-		return nil, fmt.Errorf("op %q is not well formed: %w", op.Name, err)
-	}
-	return op, nil
-}
+func DecodeOp(wire []byte) (*Op, error) { return new(Decoder).Decode(wire) }
 
 // DecodeSignature reads the binary OpDef of a function. TensorFlow does not
 // hold those to the rules for ops, so nothing is checked.

@@ -19,6 +19,7 @@ type ReadOptions struct {
 // opList is the content of a file: every op in order, repeats included.
 type opList struct {
 	ops      []*Op
+	header   Release
 	extra    Extra
 	unknown  []string
 	warnings []string
@@ -43,7 +44,7 @@ func Read(name string, r io.Reader, options ReadOptions) (*Registry, error) {
 		return nil, err
 	}
 	registry := New(Release{Origin: name, File: name}, ops)
-	registry.Extra, registry.Warnings = list.extra, append(list.warnings, warnings...)
+	registry.Header, registry.Extra, registry.Warnings = list.header, list.extra, append(list.warnings, warnings...)
 	return registry, nil
 }
 

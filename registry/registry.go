@@ -10,6 +10,9 @@ import (
 // Registry is a set of ops with unique names.
 type Registry struct {
 	Release
+	// Header is what the comments at the top of a dump declare: Version,
+	// GraphDefVersion and DataTypes. They count once the dump is made a snapshot.
+	Header Release
 	// Extra holds unknown fields that stood beside the ops.
 	Extra Extra
 	// Warnings describes what was repaired or not understood on reading.

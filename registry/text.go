@@ -28,6 +28,10 @@ type textParser struct {
 
 func parseText(text []byte) (*opList, error) {
 	p := textParser{text: text, args: map[string]*tfpb.OpDef_ArgDef{}, attrs: map[string]*tfpb.OpDef_AttrDef{}, list: new(opList)}
+	var err error
+	if p.list.header, err = parseHeader(text); err != nil {
+		return nil, err
+	}
 	s := scan(text, span{0, len(text), 1})
 	for {
 		f, more, err := s.next()

@@ -52,9 +52,10 @@ func (r *Registry) MarshalBinary() ([]byte, error) {
 	return append(out, r.Extra...), nil
 }
 
-// MarshalText returns the registry as a text OpList, sorted by name.
+// MarshalText returns the registry as a text OpList, sorted by name, after
+// its Header if it has one.
 func (r *Registry) MarshalText() ([]byte, error) {
-	var out []byte
+	out := formatHeader(r.Header)
 	for _, op := range r.ops {
 		text, err := op.MarshalText()
 		if err != nil {

@@ -1,0 +1,106 @@
+// Package releasedata is the form in which TensorFlow's releases are embedded:
+// a readable list of releases, and a packed table of their ops.
+package releasedata
+
+import (
+	"encoding/binary"
+	"errors"
+
+	"google.golang.org/protobuf/encoding/protowire"
+)
+
+// Table holds the ops of many releases. Ops recur between releases, and args
+// and attrs between ops, so each is kept once. That makes the table about as
+// small as gzip would, and one release is read without unpacking the others.
+//
+// It is a sequence of protobuf fields, of these numbers:
+type Table struct {
+	parts    [][]byte // 1: a field of an OpDef, with its tag
+	ops      [][]byte // 2: an op, as the varint indexes of its parts
+	releases [][]byte // 3: a release, as the signed steps between its ops' indexes
+}
+
+func (t *Table) columns() [3]*[][]byte { return [3]*[][]byte{&t.parts, &t.ops, &t.releases} }
+
+// Pack returns the table of releases that are given as their binary OpDefs.
+func Pack(releases [][][]byte) ([]byte, error) {
+	var t Table
+	partIndex, opIndex := map[string]int{}, map[string]int{}
+	for _, ops := range releases {
+		var steps []byte
+		last := 0
+		for _, wire := range ops {
+			var parts []byte
+			for len(wire) > 0 {
+				_, _, size := protowire.ConsumeField(wire)
+				if size < 0 {
+					return nil, protowire.ParseError(size)
+				}
+				parts = binary.AppendUvarint(parts, uint64(intern(&t.parts, partIndex, wire[:size])))
+				wire = wire[size:]
+			}
+			index := intern(&t.ops, opIndex, parts)
+			steps, last = binary.AppendVarint(steps, int64(index-last)), index
+		}
+		t.releases = append(t.releases, steps)
+	}
+	var packed []byte
+	for i, column := range t.columns() {
+		for _, row := range *column {
+			packed = protowire.AppendBytes(protowire.AppendTag(packed, protowire.Number(i+1), protowire.BytesType), row)
+		}
+	}
+	return packed, nil
+}
+
+func intern(column *[][]byte, index map[string]int, row []byte) int {
+	at, ok := index[string(row)]
+	if !ok {
+		at = len(*column)
+		*column, index[string(row)] = append(*column, row), at
+	}
+	return at
+}
+
+// Unpack indexes what Pack returned. It copies nothing.
+func Unpack(packed []byte) (*Table, error) {
+	t := new(Table)
+	columns := t.columns()
+	for len(packed) > 0 {
+		number, _, tag := protowire.ConsumeTag(packed)
+		row, size := protowire.ConsumeBytes(packed[max(tag, 0):])
+		if tag < 0 || size < 0 || int(number) > len(columns) {
+			return nil, errors.New("the table of built-in releases is damaged")
+		}
+		*columns[number-1] = append(*columns[number-1], row)
+		packed = packed[tag+size:]
+	}
+	return t, nil
+}
+
+// Len returns the number of distinct ops.
+func (t *Table) Len() int { return len(t.ops) }
+
+// Release returns the indexes of the ops of the release at a position, or nil
+// past the last one.
+func (t *Table) Release(position int) []int {
+	if position >= len(t.releases) {
+		return nil
+	}
+	var indexes []int
+	for steps, index := t.releases[position], 0; len(steps) > 0; {
+		step, size := binary.Varint(steps)
+		steps, index = steps[size:], index+int(step)
+		indexes = append(indexes, index)
+	}
+	return indexes
+}
+
+// AppendOp appends the binary OpDef with an index.
+func (t *Table) AppendOp(wire []byte, index int) []byte {
+	for parts := t.ops[index]; len(parts) > 0; {
+		part, size := binary.Uvarint(parts)
+		wire, parts = append(wire, t.parts[part]...), parts[size:]
+	}
+	return wire
+}

@@ -1,0 +1,136 @@
+#!/usr/bin/env python3
+"""Writes the op registry of an installed TensorFlow, for opcompat to read.
+
+Run it with the Python that has TensorFlow:
+
+    python dump_ops.py -o tf.pbtxt                      every op
+    python dump_ops.py -o all.pbtxt my_ops.so           those and the library's
+    python dump_ops.py -o ops.pbtxt --only my_ops.so    the library's alone
+
+The output is a text OpList sorted by name, and the same ops give the same
+bytes under any Python. Without --only it starts with comments that give the
+release's GraphDef version and dtypes, which `opcompat snapshot add` records.
+"""
+# This must run under TensorFlow 1.1 and Python 3.5, so it has no f-strings.
+import argparse
+import ctypes
+import os
+import struct
+import sys
+
+ESCAPES = {10: r"\n", 13: r"\r", 9: r"\t", 34: r"\"", 39: r"\'", 92: r"\\"}
+
+
+class Buffer(ctypes.Structure):
+    """The start of the C API's TF_Buffer."""
+
+    _fields_ = [("data", ctypes.c_void_p), ("length", ctypes.c_size_t)]
+
+
+def serialized_ops():
+    """Asks the C++ registry. Python's own list lacks ops that have no wrapper."""
+    from tensorflow.python import pywrap_tensorflow as api
+
+    try:
+        from tensorflow.python.client import pywrap_tf_session as api
+    except ImportError:  # before 2.2
+        pass
+    if hasattr(api, "TF_GetAllOpList"):
+        return api.TF_GetBuffer(api.TF_GetAllOpList())
+    # The first releases have the C function but no binding for it.
+    native = next(m for name, m in sys.modules.items() if name.endswith("_pywrap_tensorflow_internal"))
+    get = ctypes.CDLL(native.__file__).TF_GetAllOpList
+    get.restype = ctypes.POINTER(Buffer)
+    buffer = get().contents
+    return ctypes.string_at(buffer.data, buffer.length)
+
+
+def registered_ops():
+    from tensorflow.core.framework import op_def_pb2
+
+    return {op.name: op for op in op_def_pb2.OpList.FromString(serialized_ops()).op}
+
+
+def float_text(value, code, usual, full):
+    text = "%.*g" % (usual, value)
+    exact = struct.pack(code, float(text)) == struct.pack(code, value)
+    return text if exact else "%.*g" % (full, value)
+
+
+def scalar_text(field, value):
+    if field.type in (field.TYPE_STRING, field.TYPE_BYTES):
+        data = value if isinstance(value, bytes) else value.encode("utf-8")
+        return '"%s"' % "".join(ESCAPES.get(c, chr(c) if 32 <= c < 127 else "\\%03o" % c) for c in data)
+    if field.type == field.TYPE_FLOAT:
+        return float_text(value, "f", 6, 9)
+    if field.type == field.TYPE_DOUBLE:
+        return float_text(value, "d", 15, 17)
+    if field.type == field.TYPE_ENUM and value in field.enum_type.values_by_number:
+        return field.enum_type.values_by_number[value].name
+    return str(value).lower()
+
+
+def message_lines(name, message, indent=""):
+    """Prints as C++ does. Python's text_format changes from version to version."""
+    yield "%s%s {" % (indent, name)
+    for field, value in message.ListFields():
+        if field.message_type and field.message_type.GetOptions().map_entry:
+            items = [value.GetEntryClass()(key=key, value=value[key]) for key in sorted(value)]
+        else:
+            items = value if hasattr(value, "extend") else [value]
+        for item in items:
+            if field.message_type:
+                yield from message_lines(field.name, item, indent + "  ")
+            else:
+                yield "%s  %s: %s" % (indent, field.name, scalar_text(field, item))
+    yield indent + "}"
+
+
+def header_lines(tf):
+    from tensorflow.core.framework import types_pb2
+
+    yield "# opcompat dump 1"
+    yield "# version: %s" % tf.__version__
+    yield "# graph_def_version: %d" % tf.Graph().graph_def_versions.producer
+    yield "# data_types: %s" % " ".join(str(n) for n in sorted(types_pb2.DataType.values()) if 0 < n < 100)
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("libraries", nargs="*", metavar="LIBRARY", help="a custom op library to load")
+    parser.add_argument("--only", action="store_true", help="write just the ops that the libraries register")
+    parser.add_argument("-o", "--output", metavar="FILE", help="where to write, else standard output")
+    args = parser.parse_args()
+    if args.only and not args.libraries:
+        parser.error("--only needs at least one library")
+    try:
+        import tensorflow as tf
+    except ImportError as error:
+        parser.exit(2, "%s cannot import TensorFlow: %s\n" % (sys.executable, error))
+
+    before = registered_ops()
+    for library in args.libraries:
+        try:
+            # A bare file name would be looked up on the loader's path.
+            tf.load_op_library(os.path.abspath(library))
+        except (tf.errors.OpError, RuntimeError) as error:
+            parser.exit(2, "cannot load %s: %s\n" % (library, error))
+    ops = registered_ops()
+    names = sorted(set(ops) - set(before) if args.only else ops)
+    if not names:
+        parser.exit(2, "%s: no op is registered there that TensorFlow lacks\n" % ", ".join(args.libraries))
+
+    lines = [] if args.only else list(header_lines(tf))
+    for name in names:
+        lines.extend(message_lines("op", ops[name]))
+    text = ("\n".join(lines) + "\n").encode("ascii")
+    if args.output is None:
+        sys.stdout.buffer.write(text)
+        return
+    with open(args.output + ".partial", "wb") as out:
+        out.write(text)
+    os.replace(out.name, args.output)
+
+
+if __name__ == "__main__":
+    main()
