@@ -11,12 +11,14 @@ import (
 
 	"github.com/opcompat/opcompat/internal/git"
 	"github.com/opcompat/opcompat/internal/inputerr"
+	"github.com/opcompat/opcompat/internal/releasename"
 	"github.com/opcompat/opcompat/internal/words"
 	"github.com/opcompat/opcompat/registry"
 )
 
 // Resolver turns the name of a registry into the registry. The zero value is
-// ready to use.
+// ready to use. It is safe for concurrent use if Warn is, and if only one call
+// reads "-".
 type Resolver struct {
 	// Store is the path of the snapshot store. Empty means opcompat.db.
 	Store string
@@ -35,6 +37,7 @@ type Resolver struct {
 //	git:REV:PATH   that file at that revision of the current repository
 //	tf@2.19        a built-in TensorFlow release
 //	NAME@VERSION   a snapshot in the store
+//	store:tf@2.19  a snapshot, even where a built-in release matches
 //
 // A file that exists under the whole name always wins.
 func (r *Resolver) Resolve(name string) (*registry.Registry, error) {
@@ -60,6 +63,10 @@ func (r *Resolver) resolve(name string) (*registry.Registry, error) {
 			if n, err := strconv.Atoi(name[at+1:]); err == nil {
 				return r.nthVersion(name[:at], n)
 			}
+		}
+		id, storedOnly := strings.CutPrefix(name, storedPrefix)
+		if series, spelling, ok := releasename.Split(id); ok {
+			return r.release(series, spelling, storedOnly)
 		}
 	}
 	in, path, err := r.open(name)

@@ -1,0 +1,148 @@
+package opcompat
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/opcompat/opcompat/internal/inputerr"
+	"github.com/opcompat/opcompat/internal/releasename"
+	"github.com/opcompat/opcompat/registry"
+	"github.com/opcompat/opcompat/store"
+)
+
+// Snapshot describes one registry in the store.
+type Snapshot = store.Snapshot
+
+// SnapshotOptions adjusts how a snapshot is added.
+type SnapshotOptions struct {
+	// GraphDefVersion, if not 0, overrides what the registry says of itself.
+	GraphDefVersion int
+	// Force replaces other content under the same version.
+	Force bool
+}
+
+// Stored is the result of adding a snapshot.
+type Stored struct {
+	Snapshot
+	Outcome store.Outcome
+}
+
+// Snapshots lists the snapshots with a name, or all for "", by name and then
+// by version. Where there is no store the list is empty.
+func (r *Resolver) Snapshots(name string) (list []Snapshot, err error) {
+	err = r.readStore(func(s *store.Store) error {
+		list, err = s.List(name)
+		return err
+	})
+	return list, err
+}
+
+// FindSnapshot describes the snapshot that NAME@VERSION means, leaving the
+// built-in releases aside.
+func (r *Resolver) FindSnapshot(id string) (Snapshot, error) {
+	name, spelling, err := splitID(id)
+	if err != nil {
+		return Snapshot{}, err
+	}
+	snapshots, err := r.Snapshots(name)
+	if err != nil {
+		return Snapshot{}, err
+	}
+	at, err := releasename.Pick(versionsOf(snapshots), spelling)
+	switch {
+	case err != nil:
+		return Snapshot{}, err
+	case at < 0:
+		return Snapshot{}, r.unknownVersion(name, spelling, versionsOf(snapshots), false)
+	}
+	return snapshots[at], nil
+}
+
+func splitID(id string) (name, spelling string, err error) {
+	name, spelling, ok := releasename.Split(strings.TrimPrefix(id, storedPrefix))
+	if !ok {
+		return "", "", inputerr.At("", 0, "%.60q does not name a snapshot", id).
+			Try("Write NAME@VERSION, such as my-ops@1.2.0. A name starts with a letter or digit, and may also hold . _ and -.")
+	}
+	return name, spelling, nil
+}
+
+// splitExactID is splitID where latest and X.Y stand for no other version.
+func splitExactID(id string) (name, version string, err error) {
+	if name, version, err = splitID(id); err == nil {
+		_, err = releasename.ParseVersion(version)
+	}
+	return name, version, err
+}
+
+// AddSnapshot stores the registry named source as NAME@VERSION. It creates the
+// store if there is none.
+func (r *Resolver) AddSnapshot(ctx context.Context, id, source string, options SnapshotOptions) (Stored, error) {
+	name, version, err := splitExactID(id)
+	if err != nil {
+		return Stored{}, err
+	}
+	reg, err := r.Resolve(source)
+	if err != nil {
+		return Stored{}, err
+	}
+	s, err := store.Create(r.storePath())
+	if err != nil {
+		return Stored{}, err
+	}
+	stored, err := add(ctx, s, name, version, reg, options)
+	if errors.Is(err, store.ErrConflict) {
+		err = fmt.Errorf("%w\n  Give this one a new version, or pass --force to replace the stored one", err)
+	}
+	if err == nil && isTensorFlow(name) {
+		if at, _ := releasename.Pick(builtInVersions(), stored.Version); at >= 0 {
+			r.warn(fmt.Sprintf("%s means the built-in release; name this snapshot as %s%[1]s", name+"@"+stored.Version, storedPrefix))
+		}
+	}
+	return stored, errors.Join(err, s.Close())
+}
+
+func add(ctx context.Context, s *store.Store, name, version string, source *registry.Registry, options SnapshotOptions) (Stored, error) {
+	reg := *source
+	if reg.Name == "" {
+		reg.GraphDefVersion, reg.DataTypes = reg.Header.GraphDefVersion, reg.Header.DataTypes
+		reg.Approximate = isTensorFlow(name) && isSourceList(source)
+	}
+	reg.Name, reg.Version, reg.Origin = name, version, source.String()
+	if options.GraphDefVersion != 0 {
+		reg.GraphDefVersion = options.GraphDefVersion
+	}
+	snapshot, outcome, err := s.Add(ctx, &reg, options.Force)
+	return Stored{snapshot, outcome}, err
+}
+
+// isSourceList tells TensorFlow's ops.pbtxt from a dump, which always has
+// internal ops.
+func isSourceList(reg *registry.Registry) bool {
+	const smallestRelease = 200
+	return len(reg.Ops()) >= smallestRelease &&
+		!slices.ContainsFunc(reg.Ops(), func(op *registry.Op) bool { return strings.HasPrefix(op.Name, "_") })
+}
+
+// RemoveSnapshot deletes the snapshot with exactly this NAME@VERSION.
+func (r *Resolver) RemoveSnapshot(ctx context.Context, id string) (Snapshot, error) {
+	name, version, err := splitExactID(id)
+	if err != nil {
+		return Snapshot{}, err
+	}
+	var removed Snapshot
+	var known []Snapshot
+	err = r.readStore(func(s *store.Store) error {
+		if removed, err = s.Remove(ctx, name, version); errors.Is(err, store.ErrNotFound) {
+			known, err = s.List(name)
+		}
+		return err
+	})
+	if err == nil && removed.Name == "" {
+		err = r.unknownVersion(name, version, versionsOf(known), false)
+	}
+	return removed, err
+}

@@ -1,0 +1,100 @@
+package store
+
+import (
+	"database/sql"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/hashicorp/go-version"
+
+	"github.com/opcompat/opcompat/internal/releasename"
+	"github.com/opcompat/opcompat/registry"
+)
+
+// ErrNotFound is the error for a snapshot that the store lacks.
+var ErrNotFound = errors.New("no such snapshot")
+
+// Snapshot describes one stored registry. Its Origin is where the ops were
+// read from when it was added.
+type Snapshot struct {
+	registry.Release
+	Added time.Time
+	// Digest identifies the ops, documentation included: "sha256:…".
+	Digest string
+	// Ops is the number of ops.
+	Ops int
+}
+
+// row is a snapshot with what only the store needs.
+type row struct {
+	Snapshot
+	id     int64
+	parsed *version.Version
+	extra  []byte
+}
+
+// List returns the snapshots with a name, or all for "", by name and then by
+// version. Letter case does not count in a name.
+func (s *Store) List(name string) ([]Snapshot, error) {
+	var list []Snapshot
+	err := s.read(func(tx *sql.Tx) error {
+		rows, err := s.rows(tx, name)
+		for _, r := range rows {
+			list = append(list, r.Snapshot)
+		}
+		return err
+	})
+	return list, err
+}
+
+func (s *Store) rows(tx *sql.Tx, name string) ([]row, error) {
+	return s.query(tx, `?1 = '' OR name = ?1`, name)
+}
+
+func (s *Store) query(tx *sql.Tx, condition string, args ...any) ([]row, error) {
+	result, err := tx.Query(`
+		SELECT id, name, version, ifnull(graph_def_version, 0), ifnull(data_types, 'null'),
+			approximate, origin, added, digest, op_count, extra
+		FROM snapshots WHERE `+condition+` ORDER BY name, position`, args...)
+	if err != nil {
+		return nil, err
+	}
+	defer func() { _ = result.Close() }()
+	var rows []row
+	for result.Next() {
+		var r row
+		var types, added string
+		err := result.Scan(&r.id, &r.Name, &r.Version, &r.GraphDefVersion, &types, &r.Approximate, &r.Origin, &added, &r.Digest, &r.Ops, &r.extra)
+		if err == nil {
+			r.parsed, err = releasename.ParseVersion(r.Version)
+		}
+		if err = errors.Join(err, json.Unmarshal([]byte(types), &r.DataTypes), r.Added.UnmarshalText([]byte(added))); err != nil {
+			return nil, s.damaged(err.Error())
+		}
+		rows = append(rows, r)
+	}
+	return rows, result.Err()
+}
+
+// find returns the snapshot with a version, however that is spelt: 1.2 is 1.2.0.
+func (s *Store) find(tx *sql.Tx, name, spelling string) (row, error) {
+	want, err := releasename.Parse(name, spelling)
+	if err != nil {
+		return row{}, err
+	}
+	rows, err := s.query(tx, `name = ? AND version = ?`, name, spelling)
+	if err == nil && len(rows) == 0 {
+		rows, err = s.rows(tx, name)
+	}
+	if err != nil {
+		return row{}, err
+	}
+	for _, r := range rows {
+		if r.parsed.Equal(want) {
+			return r, nil
+		}
+	}
+	return row{}, fmt.Errorf("%s: %w: %s@%s", s.path, ErrNotFound, name, spelling)
+}
