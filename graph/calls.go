@@ -1,0 +1,74 @@
+package graph
+
+import (
+	"maps"
+	"slices"
+
+	"google.golang.org/protobuf/proto"
+
+	"github.com/opcompat/opcompat/internal/tfpb"
+	"github.com/opcompat/opcompat/registry"
+)
+
+// calledFunctions returns a test for the functions that TensorFlow will look
+// into. Importing a graph checks no body, and running it checks those that the
+// main graph reaches. tf.saved_model.load rebuilds every function.
+func (c *graphChecker) calledFunctions() func(*Body) bool {
+	all := func(*Body) bool { return true }
+	if c.model.Kind == SavedModel || len(c.functions) == 0 || len(c.graph.Main.Nodes) == 0 {
+		return all
+	}
+	called := map[*Body]bool{}
+	for todo := []*Body{c.graph.Main}; len(todo) > 0; todo = todo[1:] {
+		for _, n := range todo[0].Nodes {
+			if n.Op == "SymbolicGradient" { // It calls whatever the library names as a gradient.
+				return all
+			}
+			for _, name := range append(namedFunctions(n.Attrs), n.Op) {
+				if f := c.functions[name]; f != nil && !called[f] {
+					called[f], todo = true, append(todo, f)
+				}
+			}
+		}
+	}
+	return func(f *Body) bool { return called[f] }
+}
+
+// namedFunctions returns the functions in attrs, and in their attrs in turn.
+func namedFunctions(attrs registry.NodeAttrs) []string {
+	var names []string
+	for _, a := range attrs {
+		if a.Value.Type().Element() != registry.FuncAttr {
+			continue
+		}
+		for todo := []*tfpb.AttrValue{unpack(a.Value)}; len(todo) > 0; todo = todo[1:] {
+			for _, f := range append(todo[0].GetList().GetFunc(), todo[0].GetFunc()) {
+				if f.GetName() != "" {
+					names = append(names, f.GetName())
+				}
+				todo = slices.AppendSeq(todo, maps.Values(f.GetAttr()))
+			}
+		}
+	}
+	return names
+}
+
+// unpack returns the message behind a value, for what Value does not show.
+func unpack(v registry.Value) *tfpb.AttrValue {
+	message := new(tfpb.AttrValue)
+	_ = proto.Unmarshal(v.Encode(), message) // It was decoded once before.
+	return message
+}
+
+// sameFunction reports whether b repeats a, which TensorFlow allows. Large
+// tensors are not compared.
+func (m *Model) sameFunction(a, b *Body) bool {
+	sameAttr := func(x, y registry.NodeAttr) bool {
+		_, large := m.large[x.Value]
+		return x.Name == y.Name && (large || x.Value.Equal(y.Value))
+	}
+	sameNode := func(x, y *Node) bool {
+		return x.Name == y.Name && x.Op == y.Op && slices.Equal(x.Inputs, y.Inputs) && slices.EqualFunc(x.Attrs, y.Attrs, sameAttr)
+	}
+	return a.Signature.Equal(b.Signature) && maps.Equal(a.Ret, b.Ret) && slices.EqualFunc(a.Nodes, b.Nodes, sameNode)
+}

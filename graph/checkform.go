@@ -1,0 +1,213 @@
+package graph
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/opcompat/opcompat/internal/inert"
+	"github.com/opcompat/opcompat/internal/words"
+	"github.com/opcompat/opcompat/registry"
+)
+
+// form is all that follows from a node's op and attrs alone. A large graph has
+// few distinct ones, so each is worked out once.
+type form struct {
+	op              *registry.Op // nil if unknown
+	inputs, outputs ports
+	faults          []*tally
+	placeholders    []string // the function attrs that the node refers to
+	colocated       []string // the nodes that _class names
+}
+
+// ports is registry.Ports where they may not be known.
+type ports struct {
+	registry.Ports
+	known bool
+}
+
+type formKey struct {
+	op    string
+	attrs *registry.NodeAttr
+	size  int
+	// The findings of a body depend on these two.
+	imported, uncalled bool
+}
+
+var faultRules = map[registry.Fault]RuleID{
+	registry.UnknownAttr:     UnknownAttr,
+	registry.MissingAttr:     MissingAttr,
+	registry.WrongAttrType:   WrongAttrType,
+	registry.ValueNotAllowed: ValueNotAllowed,
+	registry.BelowMinimum:    BelowMinimum,
+	registry.WrongInputCount: WrongInputCount,
+}
+
+func (c *bodyChecker) formOf(n *Node) *form {
+	key := formKey{op: n.Op, size: len(n.Attrs), imported: c.imported, uncalled: c.uncalled}
+	if len(n.Attrs) > 0 {
+		key.attrs = &n.Attrs[0]
+	}
+	f := c.forms[key]
+	if f == nil {
+		f = new(form)
+		(&formChecker{c, f, n}).check()
+		c.forms[key] = f
+	}
+	return f
+}
+
+// formChecker fills in a form from the first node that has it.
+type formChecker struct {
+	*bodyChecker
+	*form
+	node *Node
+}
+
+func (c *formChecker) add(rule RuleID, severity Severity, subject, message string) {
+	t := c.of(cause{rule, severity, c.node.Op, subject, message, c.uncalled})
+	if t.Count == 0 {
+		t.attrs, t.listed = c.node.Attrs, c.listedOp() != nil
+	}
+	c.faults = append(c.faults, t)
+}
+
+// listedOp returns the op as the release that wrote the model defined it, or nil.
+func (c *formChecker) listedOp() *registry.Op {
+	if meta := c.graph.Meta; meta != nil && meta.Ops != nil {
+		return meta.Ops.Op(c.node.Op)
+	}
+	return nil
+}
+
+func (c *formChecker) check() {
+	n := c.node
+	for _, entry := range n.Attrs.Get("_class").Elements() {
+		if name, ok := strings.CutPrefix(entry.Text(), "loc:@"); ok {
+			c.colocated = append(c.colocated, name)
+		}
+	}
+	c.op = c.target.Op(n.Op)
+	if f := c.functions[n.Op]; f != nil {
+		c.op = f.Signature
+	}
+	switch {
+	case n.Op == "":
+		c.add(UnknownOp, Error, "", "the node has no op")
+	case c.op == nil:
+		c.add(UnknownOp, Error, "", fmt.Sprintf("op %s is not registered", n.Op))
+	default:
+		c.inputs.Ports, c.inputs.known = c.op.InputPorts(n.Attrs)
+		c.outputs.Ports, c.outputs.known = c.op.OutputPorts(n.Attrs)
+		c.checkOp()
+		c.checkAttrs()
+		c.checkValues()
+		c.checkDefaults()
+	}
+}
+
+func (c *formChecker) checkOp() {
+	if d, producer := c.op.Deprecation, c.graph.Producer; d != nil && producer >= d.Version {
+		c.add(DeprecatedOp, Error, "", fmt.Sprintf("the op was removed in GraphDef version %d, and the graph's producer is %d", d.Version, producer))
+	} else if d != nil {
+		c.add(DeprecatedOp, Warning, "", fmt.Sprintf("the op was removed in GraphDef version %d, and imports only because the graph's producer is %d", d.Version, producer))
+	}
+	if name := c.node.Op; name == "PyFunc" || name == "PyFuncStateless" || name == "EagerPyFunc" {
+		c.add(PythonOp, Warning, "", "the op calls a Python function, so it runs only in the process that made the graph")
+	}
+	shapes := c.node.Attrs.Get("_output_shapes")
+	if isList := shapes.Type() == registry.ShapeAttr.List() || shapes.IsSet() && shapes.Type() == ""; isList && c.imported && shapes.Len() < c.outputs.Len() {
+		c.add(ShortOutputShapes, Error, "_output_shapes",
+			fmt.Sprintf("_output_shapes has %s for %s", words.Count(shapes.Len(), "shape"), words.Count(c.outputs.Len(), "output")))
+	}
+}
+
+func (c *formChecker) checkAttrs() {
+	for _, p := range c.op.CheckNode(c.node.Attrs, c.inputs.Len()) {
+		switch {
+		case p.Fault != registry.UnknownAttr || c.target.GraphDefVersion < ignoresUnknownAttrs:
+			c.add(faultRules[p.Fault], Error, p.Attr, p.Message)
+		case inert.Attr(c.node.Op, p.Attr):
+			c.add(UnknownAttr, Warning, p.Attr, p.Message+"; it is ignored, and has no effect on results")
+		case c.holdsDefault(p.Attr):
+			c.add(UnknownAttr, Warning, p.Attr, p.Message+"; it is ignored, and holds its default")
+		default:
+			c.add(UnknownAttr, Error, p.Attr, p.Message+"; it is ignored, so the model may compute something else")
+		}
+	}
+}
+
+// holdsDefault reports whether an attr that the target lacks holds the default
+// with which it was introduced. That one stands for the op without the attr.
+func (c *formChecker) holdsDefault(attr string) bool {
+	defaultIn := func(op *registry.Op) registry.Value {
+		if op == nil {
+			return registry.Value{}
+		}
+		return op.AttrValue(nil, attr)
+	}
+	value := c.node.Attrs.Get(attr)
+	for _, release := range c.known() {
+		if d := defaultIn(release.Op(c.node.Op)); d.IsSet() {
+			return d.Equal(value)
+		}
+	}
+	return defaultIn(c.listedOp()).Equal(value)
+}
+
+// checkValues looks into the values of the op's attrs.
+func (c *formChecker) checkValues() {
+	for _, a := range c.node.Attrs {
+		if c.op.Attr(a.Name) == nil {
+			continue
+		}
+		if name := a.Value.Placeholder(); name != "" {
+			c.placeholders = append(c.placeholders, name)
+		}
+		types := dataTypes(a.Value)
+		for _, t := range types {
+			if c.target.DataTypes != nil && t != 0 && !t.IsRef() && !slices.Contains(c.target.DataTypes, t) {
+				c.add(UnknownDataType, Error, t.String(), fmt.Sprintf("the target does not have the dtype %s", t))
+			}
+		}
+		if c.node.Op == "Const" && a.Value.Type() == registry.TensorAttr {
+			if declared := c.node.Attrs.Get("dtype").DataType(); declared != 0 && declared != types[0] {
+				c.add(ConstTypeMismatch, Warning, a.Name, fmt.Sprintf("dtype is %s but the tensor holds %s, so the node fails when it runs", declared, types[0]))
+			}
+		}
+	}
+	for _, name := range namedFunctions(c.node.Attrs) {
+		if c.functions[name] == nil && c.target.Op(name) == nil {
+			c.add(UnknownFunction, Warning, name, fmt.Sprintf("function %s is not in the library, so the node fails when it runs", name))
+		}
+	}
+}
+
+// dataTypes returns the dtypes in a value, those of its tensors included.
+func dataTypes(v registry.Value) []registry.DataType {
+	if v.Type().Element() != registry.TensorAttr {
+		return v.DataTypes()
+	}
+	message := unpack(v)
+	if t := message.GetTensor(); t != nil {
+		return []registry.DataType{registry.DataType(t.GetDtype())}
+	}
+	var types []registry.DataType
+	for _, t := range message.GetList().GetTensor() {
+		types = append(types, registry.DataType(t.GetDtype()))
+	}
+	return types
+}
+
+func (c *formChecker) checkDefaults() {
+	listed := c.listedOp()
+	if listed == nil {
+		return
+	}
+	for _, was := range listed.Attrs {
+		now := c.op.AttrValue(nil, was.Name)
+		if was.Default.IsSet() && now.IsSet() && !c.node.Attrs.Get(was.Name).IsSet() && !was.Default.Equal(now) {
+			c.add(DefaultDiffers, Warning, was.Name, fmt.Sprintf("attr %s is left out, which meant %s and in the target means %s", was.Name, was.Default, now))
+		}
+	}
+}

@@ -1,0 +1,177 @@
+package graph
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+
+	"github.com/opcompat/opcompat/internal/words"
+	"github.com/opcompat/opcompat/registry"
+)
+
+// tensors is what one input stands for: one tensor or, in a function, a list.
+type tensors struct {
+	node  int32 // the producer, or -1
+	count int   // -1 if not known
+	// They are outputs of the node from first on, or else an arg.
+	outputs *ports
+	first   int
+	arg     *registry.Arg
+}
+
+// at returns a tensor's dtype, 0 if not known, and whether it may be a ref.
+func (t tensors) at(i int) (registry.DataType, bool) {
+	switch {
+	case t.arg != nil:
+		return t.arg.Type, t.arg.IsRef
+	case t.outputs != nil:
+		if port, ok := t.outputs.At(t.first + i); ok {
+			return port.Type, port.Arg.IsRef
+		}
+	}
+	return 0, true
+}
+
+// resolve finds what an input of n, or with a nil n a ret, names. It reports
+// an input that names nothing.
+func (c *bodyChecker) resolve(n *Node, text string, in Input) tensors {
+	t := tensors{node: -1, count: -1}
+	if c.body.Signature == nil || in.HasIndex {
+		t.count = 1
+	}
+	if arg := c.args[in.Node]; arg != nil && in.Arg == "" {
+		if t.arg = arg; arg.NumberAttr == "" && arg.TypeListAttr == "" {
+			if t.count = 1; in.Index > 0 {
+				c.fault(n, text, cause{rule: UnknownOutput, message: "an index is given for an arg that is one tensor"})
+			}
+		}
+		return t
+	}
+	index, ok := c.byName[in.Node]
+	if !ok {
+		c.fault(n, text, cause{rule: DanglingInput, message: "an input names an unknown node"})
+		return t
+	}
+	t.node = index
+	producer := c.nodeForms[index]
+	if in.Control || producer.op == nil {
+		return t
+	}
+	first, count, what := 0, producer.outputs.Len(), "the op"
+	if c.body.Signature != nil {
+		if !slices.ContainsFunc(producer.op.Outputs, func(a registry.Arg) bool { return a.Name == in.Arg }) {
+			message := fmt.Sprintf("%s has no output named %s", producer.op.Name, in.Arg)
+			if in.Arg == "" {
+				message = "an input in a function must name its producer's output, as in node:output:0"
+			}
+			c.fault(n, text, cause{rule: UnknownOutput, op: producer.op.Name, subject: in.Arg, message: message})
+			return t
+		}
+		first, count, _ = producer.outputs.Span(in.Arg)
+		what = in.Arg
+	}
+	switch {
+	case !producer.outputs.known:
+	case t.count < 0:
+		t.outputs, t.first, t.count = &producer.outputs, first, count
+	case in.Index < count:
+		t.outputs, t.first = &producer.outputs, first+in.Index
+	default:
+		c.fault(n, text, cause{rule: UnknownOutput, op: producer.op.Name, subject: in.Arg,
+			message: fmt.Sprintf("an input names an invalid output: %s yields only %s", what, words.Count(count, "tensor"))})
+	}
+	return t
+}
+
+func (c *bodyChecker) checkInputs(n *Node, index int32) {
+	f := c.nodeForms[index]
+	given, counted, afterControl := 0, f.inputs.known, false
+	c.feeds = c.feeds[:0]
+	for _, text := range n.Inputs {
+		in := c.body.ParseInput(text)
+		from := c.resolve(n, text, in)
+		c.edges.add(from.node, index, in.Control)
+		if in.Control {
+			afterControl = true
+			continue
+		}
+		if afterControl {
+			c.fault(n, text, cause{rule: ControlInputOrder, message: "control dependencies must come after regular inputs"})
+		}
+		given, counted = given+from.count, counted && from.count >= 0
+		c.feeds = append(c.feeds, feed{text, from})
+	}
+	if !counted {
+		return
+	}
+	if given != f.inputs.Len() { // Which input is meant for which port is anyone's guess.
+		for _, p := range f.op.CheckNode(n.Attrs, given) {
+			if p.Fault == registry.WrongInputCount {
+				t := c.fault(n, "", cause{rule: WrongInputCount, op: n.Op, message: p.Message})
+				t.attrs, t.inputs = n.Attrs, given
+			}
+		}
+		return
+	}
+	position := 0
+	for _, from := range c.feeds {
+		// A list's length comes from an attr and can be huge, but then all its
+		// tensors have one dtype.
+		for i := range min(from.count, maxListChecked) {
+			port, _ := f.inputs.At(position + i)
+			c.checkEdge(n, port, from, i)
+		}
+		position += from.count
+	}
+}
+
+// maxListChecked is how many tensors of one list input have their dtypes checked.
+const maxListChecked = 1024
+
+// feed is a data input as it is written, and what it names.
+type feed struct {
+	text string
+	tensors
+}
+
+func (c *bodyChecker) checkEdge(n *Node, port registry.Port, from feed, i int) {
+	switch dtype, ref := from.at(i); {
+	case dtype != port.Type && usable(dtype) && usable(port.Type):
+		c.fault(n, from.text, cause{rule: EdgeTypeMismatch, op: n.Op, subject: port.Arg.Name,
+			message: fmt.Sprintf("input %s gets %s, incompatible with expected %s", port.Arg.Name, dtype, port.Type)})
+	case port.Arg.IsRef && !ref && usable(dtype):
+		c.fault(n, from.text, cause{rule: RefExpected, op: n.Op, subject: port.Arg.Name,
+			message: fmt.Sprintf("input %s gets %s, incompatible with expected %s_ref", port.Arg.Name, dtype, dtype)})
+	}
+}
+
+// usable leaves out dtypes that are not known or were reported at their attr.
+func usable(t registry.DataType) bool { return t != 0 && !t.IsRef() }
+
+func (c *bodyChecker) checkReturns() {
+	wrong := func(detail, format string, args ...any) {
+		c.fault(nil, detail, cause{rule: WrongReturn, message: fmt.Sprintf(format, args...)})
+	}
+	for _, out := range c.body.Signature.Outputs {
+		text, ok := c.body.Ret[out.Name]
+		in := c.body.ParseInput(text)
+		if !ok || in.Control {
+			wrong(out.Name, "an output has no tensor in ret")
+			continue
+		}
+		from := c.resolve(nil, text, in)
+		switch dtype, _ := from.at(0); {
+		case out.NumberAttr != "" || out.TypeListAttr != "" || from.count < 0:
+		case from.count != 1:
+			wrong(out.Name, "an output is one tensor, and ret gives it %d", from.count)
+		case dtype != out.Type && usable(dtype) && usable(out.Type):
+			wrong(out.Name, "an output is %s, and ret gives it %s", out.Type, dtype)
+		}
+	}
+	for _, key := range slices.Sorted(maps.Keys(c.body.ControlRet)) {
+		name := c.body.ControlRet[key]
+		if _, ok := c.byName[name]; !ok && c.args[name] == nil {
+			wrong(name, "control_ret names an unknown node")
+		}
+	}
+}

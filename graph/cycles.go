@@ -1,0 +1,112 @@
+package graph
+
+// edge leads from one node of a body to another, by their indexes.
+type edge struct {
+	from, to int32
+	control  bool
+}
+
+// edges is the edges of a body.
+type edges struct {
+	all []edge
+	// unsorted says that some node comes before one of its inputs, or that there
+	// is a loop. Without either there can be no cycle.
+	unsorted bool
+	nodes    []*Node
+}
+
+func newEdges(nodes []*Node) edges {
+	size := 0
+	for _, n := range nodes {
+		size += len(n.Inputs)
+	}
+	return edges{all: make([]edge, 0, size), nodes: nodes}
+}
+
+// add records an edge, unless its producer is not a node.
+func (e *edges) add(from, to int32, control bool) {
+	if from >= 0 {
+		e.all = append(e.all, edge{from, to, control})
+		e.unsorted = e.unsorted || from >= to || e.closesLoop(from, to)
+	}
+}
+
+func (e *edges) closesLoop(from, to int32) bool {
+	if op := e.nodes[to].Op; op != "Merge" && op != "RefMerge" && op != "_XlaMerge" {
+		return false
+	}
+	return e.nodes[from].Op == "NextIteration" || e.nodes[from].Op == "RefNextIteration"
+}
+
+// cycles returns the nodes that lie on a cycle or between two.
+//
+// TensorFlow imports a node once it has imported its inputs. The Merge of a
+// loop waits for its control inputs and one more, and never for a NextIteration.
+func (e *edges) cycles() []int32 {
+	if !e.unsorted {
+		return nil
+	}
+	waiting, controls, loop := make([]int32, len(e.nodes)), make([]int32, len(e.nodes)), map[int32]bool{}
+	var forward []edge
+	for _, edge := range e.all {
+		waiting[edge.to]++
+		if edge.control {
+			controls[edge.to]++
+		}
+		if !e.closesLoop(edge.from, edge.to) {
+			forward = append(forward, edge)
+		} else if !edge.control {
+			loop[edge.to] = true
+		}
+	}
+	for merge := range loop {
+		// An input that is no edge here, such as a function's arg, is there already.
+		absent := int32(len(e.nodes[merge].Inputs)) - waiting[merge]
+		waiting[merge] = max(0, controls[merge]+1-absent)
+	}
+	stuck := peel(waiting, forward)
+
+	// Most stuck nodes only wait for a cycle. The same walk backwards sheds them.
+	var backward []edge
+	consumers := make([]int32, len(e.nodes))
+	for _, each := range e.all {
+		if waiting[each.from] > 0 && waiting[each.to] > 0 {
+			backward = append(backward, edge{from: each.to, to: each.from})
+			consumers[each.from]++
+		}
+	}
+	if core := peel(consumers, backward); len(core) > 0 {
+		return core
+	}
+	return stuck[:min(1, len(stuck))]
+}
+
+// peel removes each node that waits for nothing, which lowers the count of
+// those that its edges lead to. It returns the nodes that are left.
+func peel(waiting []int32, all []edge) []int32 {
+	// The edges from one node form a linked list; 0 ends it.
+	head, next := make([]int32, len(waiting)), make([]int32, len(all)+1)
+	for i, e := range all {
+		head[e.from], next[i+1] = int32(i+1), head[e.from]
+	}
+	var ready, left []int32
+	for node, count := range waiting {
+		if count == 0 {
+			ready = append(ready, int32(node))
+		}
+	}
+	for i := 0; i < len(ready); i++ {
+		for at := head[ready[i]]; at != 0; at = next[at] {
+			to := all[at-1].to
+			if waiting[to]--; waiting[to] == 0 {
+				ready = append(ready, to)
+			}
+		}
+	}
+	for node, count := range waiting {
+		if count > 0 {
+			left = append(left, int32(node))
+		}
+	}
+	return left
+}

@@ -1,0 +1,130 @@
+package graph
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/opcompat/opcompat/registry"
+)
+
+// Severity says whether a finding makes a model invalid.
+type Severity string
+
+// The severities.
+const (
+	Error   Severity = "error"
+	Warning Severity = "warning"
+)
+
+// Finding is one cause, with the nodes that it affects.
+type Finding struct {
+	Rule     RuleID
+	Severity Severity
+	// Op is the op of the nodes, or "" where the cause does not lie in one op.
+	Op string
+	// Subject is the attr, input, dtype or function concerned, or "".
+	Subject string
+	Message string
+	// Hint says which releases differ and what helps, in sentences, or is "".
+	Hint string
+	// Uncalled marks a finding in functions that nothing calls. TensorFlow does
+	// not look at those, so it is a warning whatever its rule.
+	Uncalled bool
+	// Count is the number of nodes affected, and Nodes the first few of them.
+	// A finding about the graph as a whole has none.
+	Count int
+	Nodes []NodeRef
+}
+
+// IsError reports whether the finding makes the model invalid.
+func (f Finding) IsError() bool { return f.Severity == Error }
+
+// Valid reports whether none of the findings is an error.
+func Valid(findings []Finding) bool { return !slices.ContainsFunc(findings, Finding.IsError) }
+
+// NodeRef says where a node is.
+type NodeRef struct {
+	// Graph is an index into Model.Graphs.
+	Graph int
+	// Function is "" in the main graph. Node is "" for a fault in a function's
+	// returns.
+	Function, Node string
+	// Detail is what is particular to this node, such as the input at fault.
+	Detail string
+}
+
+// fewNodes is how many nodes a finding names unless all are asked for.
+const fewNodes = 5
+
+// cause is what the nodes of one finding have in common.
+type cause struct {
+	rule                 RuleID
+	severity             Severity
+	op, subject, message string
+	uncalled             bool
+}
+
+// tally is a finding while its nodes are counted.
+type tally struct {
+	Finding
+	// attrs and inputs are those of the first node, to try on other releases.
+	attrs  registry.NodeAttrs
+	inputs int
+	// listed says that the model's own op list has the op.
+	listed bool
+	last   *Node
+}
+
+type tallies struct {
+	byCause  map[cause]*tally
+	allNodes bool
+}
+
+func (ts *tallies) of(c cause) *tally {
+	if c.uncalled {
+		c.severity = Warning
+	}
+	t := ts.byCause[c]
+	if t == nil {
+		t = &tally{Finding: Finding{Rule: c.rule, Severity: c.severity, Op: c.op, Subject: c.subject, Message: c.message, Uncalled: c.uncalled}}
+		ts.byCause[c] = t
+	}
+	return t
+}
+
+// count adds a node, once however many of its inputs share the cause.
+func (ts *tallies) count(t *tally, n *Node, at NodeRef) {
+	if n != nil && t.last == n {
+		return
+	}
+	t.last = n
+	t.Count++
+	if ts.allNodes || len(t.Nodes) < fewNodes {
+		t.Nodes = append(t.Nodes, at)
+	}
+}
+
+// sorted returns errors before warnings, and each in the order of the rules.
+func (ts *tallies) sorted() []*tally {
+	order := make(map[RuleID]int, len(rules))
+	for i, r := range rules {
+		order[r.ID] = i
+	}
+	rank := func(t *tally) int {
+		switch {
+		case t.Uncalled:
+			return 2*len(rules) + order[t.Rule]
+		case !t.IsError():
+			return len(rules) + order[t.Rule]
+		}
+		return order[t.Rule]
+	}
+	all := make([]*tally, 0, len(ts.byCause))
+	for _, t := range ts.byCause {
+		all = append(all, t)
+	}
+	slices.SortFunc(all, func(a, b *tally) int {
+		return cmp.Or(rank(a)-rank(b), cmp.Compare(a.Op, b.Op), cmp.Compare(a.Subject, b.Subject), cmp.Compare(a.Message, b.Message))
+	})
+	return all
+}

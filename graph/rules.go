@@ -1,0 +1,118 @@
+package graph
+
+import "slices"
+
+// RuleID names a kind of finding. IDs never change.
+type RuleID string
+
+// The rules, which Rules explains.
+const (
+	GraphVersion       RuleID = "graph-version"
+	InvalidNodeName    RuleID = "invalid-node-name"
+	DuplicateNodeName  RuleID = "duplicate-node-name"
+	UnknownOp          RuleID = "unknown-op"
+	DeprecatedOp       RuleID = "deprecated-op"
+	PythonOp           RuleID = "python-op"
+	UnknownAttr        RuleID = "unknown-attr"
+	MissingAttr        RuleID = "missing-attr"
+	WrongAttrType      RuleID = "wrong-attr-type"
+	ValueNotAllowed    RuleID = "value-not-allowed"
+	BelowMinimum       RuleID = "below-minimum"
+	DefaultDiffers     RuleID = "default-differs"
+	UnknownDataType    RuleID = "unknown-dtype"
+	ConstTypeMismatch  RuleID = "const-type-mismatch"
+	WrongInputCount    RuleID = "wrong-input-count"
+	ControlInputOrder  RuleID = "control-input-order"
+	DanglingInput      RuleID = "dangling-input"
+	UnknownOutput      RuleID = "unknown-output"
+	EdgeTypeMismatch   RuleID = "edge-type-mismatch"
+	RefExpected        RuleID = "ref-expected"
+	Cycle              RuleID = "cycle"
+	DanglingColocation RuleID = "dangling-colocation"
+	ShortOutputShapes  RuleID = "short-output-shapes"
+	FunctionNameTaken  RuleID = "function-name-taken"
+	UnknownFunction    RuleID = "unknown-function"
+	WrongReturn        RuleID = "wrong-return"
+)
+
+// Rule describes a kind of finding.
+type Rule struct {
+	ID RuleID
+	// Summary is one line, and Explanation says what TensorFlow does and what
+	// helps.
+	Summary, Explanation string
+}
+
+// Rules lists every rule, in the order in which findings are reported.
+func Rules() []Rule { return slices.Clone(rules) }
+
+var rules = []Rule{
+	{GraphVersion, "The graph's versions rule out the release",
+		"A graph can demand a minimum GraphDef version of its consumer (min_consumer) and ban others (bad_consumers). " +
+			"TensorFlow refuses it before it looks at any node. Use a release that the graph admits."},
+	{InvalidNodeName, "A node's name has characters that TensorFlow refuses",
+		"A name starts with a letter, a digit or a dot, and goes on with those, _, /, - and, in TensorFlow 2, >. " +
+			"Only inside a function may it start with _. TensorFlow says \"Node name contains invalid characters\"."},
+	{DuplicateNodeName, "Two nodes have the same name",
+		"Names are unique within the main graph and within each function, whose args count too. " +
+			"TensorFlow says that the node \"is not unique\". This usually comes from joining graphs without a prefix."},
+	{UnknownOp, "The release does not have the op",
+		"TensorFlow says \"Op type not registered\". If another release has the op, use that one or run opcompat migrate. " +
+			"If the op comes from a library that you load first, pass the library's ops with --extra-ops."},
+	{DeprecatedOp, "The op is deprecated",
+		"TensorFlow refuses the op in a graph whose producer is at least the version that deprecated it. " +
+			"With an older producer the graph imports and this is a warning, but the kernel may be gone, " +
+			"and tf.saved_model.load may refuse the op whatever the producer. opcompat migrate replaces such ops."},
+	{PythonOp, "The op calls Python code that is not in the model",
+		"A PyFunc node holds only a token for a function in the process that built the graph. " +
+			"The graph imports anywhere, and the node fails in every other process. This is a warning."},
+	{UnknownAttr, "The op does not have the attr in this release",
+		"Up to 2.4 TensorFlow says \"NodeDef mentions attr\" and refuses the graph. From 2.6 on it ignores the attr, " +
+			"and so may compute something else. There this is a warning if the attr holds its default or is known to have no effect. " +
+			"opcompat migrate drops or rewrites such attrs."},
+	{MissingAttr, "An attr without a default is absent",
+		"TensorFlow says \"NodeDef missing attr\". A model saved with its default attrs stripped " +
+			"has this fault on a release in which the attr had no default yet."},
+	{WrongAttrType, "An attr's value is of the wrong type",
+		"TensorFlow says \"AttrValue had value with type\". A ref dtype is no valid value, " +
+			"and a placeholder such as $T is valid only in a function that declares it."},
+	{ValueNotAllowed, "The op does not allow this value of an attr",
+		"TensorFlow says that the value \"is not in the list of allowed values\". " +
+			"Most often it is a dtype that the op gained in a later release."},
+	{BelowMinimum, "An attr is below its minimum",
+		"An int attr, or the length of a list attr, is less than the op demands."},
+	{DefaultDiffers, "The node relies on a default that differs in this release",
+		"The node leaves an attr out, and the model's own op list gives that attr another default than the release does. " +
+			"The graph loads and may compute something else. This is a warning. opcompat migrate writes the old default into the node."},
+	{UnknownDataType, "The release does not have the dtype",
+		"An attr or a tensor has a dtype that came with a later release. The check is skipped where a release's dtypes are not known."},
+	{ConstTypeMismatch, "A constant's tensor is not of the node's dtype",
+		"The graph imports, and the node fails when it runs. This is a warning."},
+	{WrongInputCount, "The node has too few or too many inputs",
+		"TensorFlow says \"NodeDef expected inputs\". The number follows from the op and from attrs such as N. Control inputs do not count."},
+	{ControlInputOrder, "A control input comes before a data input",
+		"TensorFlow says \"Control dependencies must come after regular dependencies\". Move the inputs that start with ^ to the end."},
+	{DanglingInput, "An input names no node",
+		"TensorFlow says \"Unknown input node\". This usually comes from a tool that removed or renamed a node and not its uses."},
+	{UnknownOutput, "An input names an output that its producer does not have",
+		"TensorFlow says \"Connecting to invalid output\". In a function an input is arg, node:output or node:output:index, " +
+			"so a renamed output has this effect too."},
+	{EdgeTypeMismatch, "An input gets a tensor of another dtype",
+		"TensorFlow says that the input is \"incompatible with expected\". It never converts along an edge."},
+	{RefExpected, "An input needs a variable and gets a plain tensor",
+		"TensorFlow says \"incompatible with expected float_ref\". Most often a graph was frozen with its training nodes, " +
+			"such as the updates of batch normalization, so that a Const stands where a variable was. Freeze a graph built for inference."},
+	{Cycle, "Nodes depend on each other in a cycle",
+		"The only cycles that TensorFlow allows are loops, in which a NextIteration node feeds a Merge node."},
+	{DanglingColocation, "A node is colocated with a node that does not exist",
+		"The attr _class holds loc:@name, and TensorFlow says \"expects to be colocated with unknown node\". " +
+			"This usually comes from pruning a graph. Remove the entry."},
+	{ShortOutputShapes, "_output_shapes has fewer entries than the node has outputs",
+		"TensorFlow refuses the graph. The op may have gained outputs since the graph was saved. The attr is optional and can be removed."},
+	{FunctionNameTaken, "A function has the name of an op or of another function",
+		"TensorFlow says \"Cannot add function\", whether or not the function is called. Rename it."},
+	{UnknownFunction, "An attr names a function that is not in the library",
+		"The graph imports, and the node fails when it runs. This is a warning. It usually comes from a tool that copied nodes without the library."},
+	{WrongReturn, "A function does not return what its signature says",
+		"Each output of a function needs an entry in ret that names a tensor of its dtype, and each entry in control_ret must name a node."},
+}
