@@ -40,8 +40,18 @@ func (r *Resolver) Snapshots(name string) (list []Snapshot, err error) {
 	return list, err
 }
 
-// FindSnapshot describes the snapshot that NAME@VERSION means, leaving the
-// built-in releases aside.
+// BuiltInSnapshots describes the built-in releases, which have no time or digest.
+func BuiltInSnapshots() ([]Snapshot, error) {
+	releases, err := builtInReleases()
+	list := make([]Snapshot, len(releases))
+	for i, reg := range releases {
+		list[i] = Snapshot{Release: reg.Release, Ops: len(reg.Ops())}
+	}
+	return list, err
+}
+
+// FindSnapshot describes the snapshot that NAME@VERSION means. Unlike Resolve,
+// it turns to the built-in releases only if no snapshot matches.
 func (r *Resolver) FindSnapshot(id string) (Snapshot, error) {
 	name, spelling, err := splitID(id)
 	if err != nil {
@@ -51,14 +61,14 @@ func (r *Resolver) FindSnapshot(id string) (Snapshot, error) {
 	if err != nil {
 		return Snapshot{}, err
 	}
-	at, err := releasename.Pick(versionsOf(snapshots), spelling)
-	switch {
-	case err != nil:
-		return Snapshot{}, err
-	case at < 0:
-		return Snapshot{}, r.unknownVersion(name, spelling, versionsOf(snapshots), false)
+	if at, _ := releasename.Pick(versionsOf(snapshots), spelling); at >= 0 {
+		return snapshots[at], nil
 	}
-	return snapshots[at], nil
+	reg, err := r.release(name, spelling, strings.HasPrefix(id, storedPrefix))
+	if err != nil {
+		return Snapshot{}, err
+	}
+	return Snapshot{Release: reg.Release, Ops: len(reg.Ops())}, nil
 }
 
 func splitID(id string) (name, spelling string, err error) {
@@ -93,19 +103,23 @@ func (r *Resolver) AddSnapshot(ctx context.Context, id, source string, options S
 	if err != nil {
 		return Stored{}, err
 	}
-	stored, err := add(ctx, s, name, version, reg, options)
+	stored, err := addSnapshot(ctx, s, name, version, reg, options)
 	if errors.Is(err, store.ErrConflict) {
 		err = fmt.Errorf("%w\n  Give this one a new version, or pass --force to replace the stored one", err)
 	}
 	if err == nil && isTensorFlow(name) {
 		if at, _ := releasename.Pick(builtInVersions(), stored.Version); at >= 0 {
-			r.warn(fmt.Sprintf("%s means the built-in release; name this snapshot as %s%[1]s", name+"@"+stored.Version, storedPrefix))
+			r.warnOfShadow(stored.Snapshot)
 		}
 	}
 	return stored, errors.Join(err, s.Close())
 }
 
-func add(ctx context.Context, s *store.Store, name, version string, source *registry.Registry, options SnapshotOptions) (Stored, error) {
+func (r *Resolver) warnOfShadow(s Snapshot) {
+	r.warn(fmt.Sprintf("%s means the built-in release; name the snapshot as %s%[1]s", s.Name+"@"+s.Version, storedPrefix))
+}
+
+func addSnapshot(ctx context.Context, s *store.Store, name, version string, source *registry.Registry, options SnapshotOptions) (Stored, error) {
 	reg := *source
 	if reg.Name == "" {
 		reg.GraphDefVersion, reg.DataTypes = reg.Header.GraphDefVersion, reg.Header.DataTypes

@@ -11,7 +11,7 @@ The output is a text OpList sorted by name, and the same ops give the same
 bytes under any Python. Without --only it starts with comments that give the
 release's GraphDef version and dtypes, which `opcompat snapshot add` records.
 """
-# This must run under TensorFlow 1.1 and Python 3.5, so it has no f-strings.
+# This runs under TensorFlow 1.2 and later, and so under Python 2.7 too.
 import argparse
 import ctypes
 import os
@@ -60,7 +60,7 @@ def float_text(value, code, usual, full):
 def scalar_text(field, value):
     if field.type in (field.TYPE_STRING, field.TYPE_BYTES):
         data = value if isinstance(value, bytes) else value.encode("utf-8")
-        return '"%s"' % "".join(ESCAPES.get(c, chr(c) if 32 <= c < 127 else "\\%03o" % c) for c in data)
+        return '"%s"' % "".join(ESCAPES.get(c, chr(c) if 32 <= c < 127 else "\\%03o" % c) for c in bytearray(data))
     if field.type == field.TYPE_FLOAT:
         return float_text(value, "f", 6, 9)
     if field.type == field.TYPE_DOUBLE:
@@ -80,7 +80,8 @@ def message_lines(name, message, indent=""):
             items = value if hasattr(value, "extend") else [value]
         for item in items:
             if field.message_type:
-                yield from message_lines(field.name, item, indent + "  ")
+                for line in message_lines(field.name, item, indent + "  "):
+                    yield line
             else:
                 yield "%s  %s: %s" % (indent, field.name, scalar_text(field, item))
     yield indent + "}"
@@ -125,11 +126,11 @@ def main():
         lines.extend(message_lines("op", ops[name]))
     text = ("\n".join(lines) + "\n").encode("ascii")
     if args.output is None:
-        sys.stdout.buffer.write(text)
+        getattr(sys.stdout, "buffer", sys.stdout).write(text)
         return
     with open(args.output + ".partial", "wb") as out:
         out.write(text)
-    os.replace(out.name, args.output)
+    getattr(os, "replace", os.rename)(out.name, args.output)
 
 
 if __name__ == "__main__":

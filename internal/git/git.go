@@ -30,6 +30,24 @@ func ReadFile(dir, rev, path string) ([]byte, error) {
 	return run(dir, "cat-file", "--end-of-options", "blob", object)
 }
 
+// Has reports whether a revision has something at a path. It asks the tree, so
+// a file that a partial clone fails to fetch does not pass for absent.
+func Has(dir, rev, path string) (bool, error) {
+	args := []string{"--literal-pathspecs", "ls-tree"}
+	if !strings.HasPrefix(path, "./") && !strings.HasPrefix(path, "../") {
+		args = append(args, "--full-tree")
+	}
+	out, err := run(dir, append(args, "--end-of-options", rev, path)...)
+	return len(out) > 0, err
+}
+
+// Tags returns the names of the tags that match any of the patterns, or of all
+// tags if there is none.
+func Tags(dir string, patterns ...string) ([]string, error) {
+	out, err := run(dir, append([]string{"tag", "--list", "--no-column", "--sort=refname", "--end-of-options"}, patterns...)...)
+	return strings.Fields(string(out)), err
+}
+
 func run(dir string, args ...string) ([]byte, error) {
 	cmd := exec.Command("git", args...)
 	cmd.Dir = dir

@@ -1,0 +1,114 @@
+package report
+
+import (
+	"bufio"
+	_ "embed" // for the page
+	"html/template"
+	"io"
+	"strings"
+
+	"github.com/opcompat/opcompat"
+	"github.com/opcompat/opcompat/history"
+	"github.com/opcompat/opcompat/internal/words"
+)
+
+var (
+	//go:embed history.html
+	historyTemplate string
+	//go:embed history.css
+	historyStyle template.CSS
+	//go:embed history.js
+	historyScript template.JS
+)
+
+type historyPage struct {
+	Title    string
+	Style    template.CSS
+	Script   template.JS
+	Marks    []history.Mark
+	Releases []chartColumn
+	Ops      []pageOp
+}
+
+type chartColumn struct {
+	Name, Version string
+	Approximate   bool
+	Bars          []chartBar // one for each mark
+}
+
+type chartBar struct {
+	Mark    history.Mark
+	Count   int
+	Percent float64
+}
+
+type pageOp struct {
+	Name, Summary string
+	Events        []pageEvent
+}
+
+type pageEvent struct {
+	history.Event
+	// Column is the release's index, and Percent its place along the time axis.
+	Column          int
+	Percent         float64
+	MarkList        string
+	Headline, Doubt string
+	Signature       []string
+	Shown           []history.Change
+}
+
+// HistoryHTML writes one self-contained page: a chart of the counts per release,
+// and each op's timeline.
+func HistoryHTML(w io.Writer, h *opcompat.History) error {
+	page := historyPage{Title: h.Source, Style: historyStyle, Script: historyScript, Marks: historyMarks[:]}
+	page.Releases = historyChart(h.Tallies)
+	columns := make(map[string]int, len(h.Tallies))
+	for i, tally := range h.Tallies {
+		columns[tally.Release.Version] = i
+	}
+	for _, timeline := range h.Timelines {
+		op := pageOp{Name: timeline.Op, Summary: timelineSummary(timeline)}
+		for i, event := range timeline.Events {
+			e := pageEvent{Event: event, Column: columns[event.Release.Version], Shown: changesToShow(event)}
+			e.Percent = 100 * (float64(e.Column) + 0.5) / float64(len(h.Tallies))
+			e.Headline, e.Doubt = eventHeadline(event, i, h), eventDoubt(event)
+			for _, mark := range event.Marks() {
+				e.MarkList = strings.TrimSpace(e.MarkList + " " + string(mark))
+			}
+			if event.Kind == history.Added {
+				e.Signature = signatureRows(event.Definition)
+			}
+			op.Events = append(op.Events, e)
+		}
+		page.Ops = append(page.Ops, op)
+	}
+	t, err := template.New("history").Funcs(template.FuncMap{"text": words.Printable}).Parse(historyTemplate)
+	if err != nil {
+		return err
+	}
+	out := bufio.NewWriter(w)
+	if err := t.Execute(out, page); err != nil {
+		return err
+	}
+	return out.Flush()
+}
+
+// historyChart gives each mark a scale of its own: a release adds hundreds of
+// ops, and the few that it breaks must still show.
+func historyChart(tallies []history.Tally) (columns []chartColumn) {
+	var peaks [len(historyMarks)]int
+	for _, tally := range tallies {
+		for i, mark := range historyMarks {
+			peaks[i] = max(peaks[i], tally.Counts[mark])
+		}
+	}
+	for _, tally := range tallies {
+		column := chartColumn{Name: tally.Release.String(), Version: tally.Release.Version, Approximate: tally.Release.Approximate}
+		for i, mark := range historyMarks {
+			column.Bars = append(column.Bars, chartBar{mark, tally.Counts[mark], 100 * float64(tally.Counts[mark]) / float64(max(1, peaks[i]))})
+		}
+		columns = append(columns, column)
+	}
+	return columns
+}

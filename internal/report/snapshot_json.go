@@ -1,0 +1,85 @@
+package report
+
+import (
+	"io"
+	"time"
+
+	"github.com/opcompat/opcompat"
+	"github.com/opcompat/opcompat/registry"
+)
+
+// seriesRelease is a release in the JSON of snapshots and histories.
+type seriesRelease struct {
+	Name            string `json:"name,omitempty"`
+	Version         string `json:"version,omitempty"`
+	Origin          string `json:"origin"`
+	GraphDefVersion int    `json:"graph_def_version,omitempty"`
+	BuiltIn         bool   `json:"built_in"`
+	Approximate     bool   `json:"approximate"`
+}
+
+func seriesReleaseOf(r registry.Release) seriesRelease {
+	return seriesRelease{r.Name, r.Version, r.Origin, r.GraphDefVersion, r.BuiltIn, r.Approximate}
+}
+
+type snapshotEntry struct {
+	seriesRelease
+	Ops       int       `json:"ops"`
+	DataTypes []string  `json:"data_types,omitempty"`
+	Added     time.Time `json:"added,omitzero"`
+	Digest    string    `json:"digest,omitempty"`
+}
+
+func snapshotEntryOf(s opcompat.Snapshot) snapshotEntry {
+	entry := snapshotEntry{seriesRelease: seriesReleaseOf(s.Release), Ops: s.Ops, Added: s.Added, Digest: s.Digest}
+	for _, t := range s.DataTypes {
+		entry.DataTypes = append(entry.DataTypes, t.String())
+	}
+	return entry
+}
+
+// SnapshotListJSON writes a list of snapshots.
+func SnapshotListJSON(w io.Writer, list []opcompat.Snapshot) error {
+	entries := make([]snapshotEntry, len(list))
+	for i, s := range list {
+		entries[i] = snapshotEntryOf(s)
+	}
+	return JSON(w, struct {
+		Schema    int             `json:"schema"`
+		Snapshots []snapshotEntry `json:"snapshots"`
+	}{schema, entries})
+}
+
+// SnapshotJSON writes one snapshot, and what was done with it, if anything.
+func SnapshotJSON(w io.Writer, outcome string, s opcompat.Snapshot) error {
+	return JSON(w, struct {
+		Schema   int           `json:"schema"`
+		Outcome  string        `json:"outcome,omitempty"`
+		Snapshot snapshotEntry `json:"snapshot"`
+	}{schema, outcome, snapshotEntryOf(s)})
+}
+
+// GitImportJSON writes what became of each tag.
+func GitImportJSON(w io.Writer, tags []opcompat.ImportedTag) error {
+	type tagEntry struct {
+		Tag      string        `json:"tag"`
+		Outcome  string        `json:"outcome"`
+		Reason   string        `json:"reason,omitempty"`
+		Snapshot snapshotEntry `json:"snapshot,omitzero"`
+	}
+	entries := make([]tagEntry, len(tags))
+	for i, t := range tags {
+		switch {
+		case t.Err != nil:
+			entries[i] = tagEntry{Tag: t.Tag, Outcome: "failed", Reason: t.Err.Error()}
+		case t.Skipped != "":
+			entries[i] = tagEntry{Tag: t.Tag, Outcome: "skipped", Reason: t.Skipped}
+		default:
+			entries[i] = tagEntry{Tag: t.Tag, Outcome: string(t.Stored.Outcome), Snapshot: snapshotEntryOf(t.Stored.Snapshot)}
+		}
+	}
+	return JSON(w, struct {
+		Schema int        `json:"schema"`
+		Tags   []tagEntry `json:"tags"`
+	}{schema, entries})
+}
