@@ -13,19 +13,19 @@ import (
 // calledFunctions returns a test for the functions that TensorFlow will look
 // into. Importing a graph checks no body, and running it checks those that the
 // main graph reaches. tf.saved_model.load rebuilds every function.
-func (c *graphChecker) calledFunctions() func(*Body) bool {
+func (s *survey) calledFunctions(kind Kind) func(*Body) bool {
 	all := func(*Body) bool { return true }
-	if c.model.Kind == SavedModel || len(c.functions) == 0 || len(c.graph.Main.Nodes) == 0 {
+	if kind == SavedModel || len(s.functions) == 0 || len(s.graph.Main.Nodes) == 0 {
 		return all
 	}
 	called := map[*Body]bool{}
-	for todo := []*Body{c.graph.Main}; len(todo) > 0; todo = todo[1:] {
+	for todo := []*Body{s.graph.Main}; len(todo) > 0; todo = todo[1:] {
 		for _, n := range todo[0].Nodes {
 			if n.Op == "SymbolicGradient" { // It calls whatever the library names as a gradient.
 				return all
 			}
-			for _, name := range append(namedFunctions(n.Attrs), n.Op) {
-				if f := c.functions[name]; f != nil && !called[f] {
+			for _, name := range append(n.FuncNames(), n.Op) {
+				if f := s.functions[name]; f != nil && !called[f] {
 					called[f], todo = true, append(todo, f)
 				}
 			}
@@ -34,10 +34,11 @@ func (c *graphChecker) calledFunctions() func(*Body) bool {
 	return func(f *Body) bool { return called[f] }
 }
 
-// namedFunctions returns the functions in attrs, and in their attrs in turn.
-func namedFunctions(attrs registry.NodeAttrs) []string {
+// FuncNames returns the functions or ops that the node's attrs name, and that
+// the attrs given to those name in turn.
+func (n *Node) FuncNames() []string {
 	var names []string
-	for _, a := range attrs {
+	for _, a := range n.Attrs {
 		if a.Value.Type().Element() != registry.FuncAttr {
 			continue
 		}

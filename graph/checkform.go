@@ -3,6 +3,7 @@ package graph
 import (
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/opcompat/opcompat/internal/inert"
@@ -10,8 +11,7 @@ import (
 	"github.com/opcompat/opcompat/registry"
 )
 
-// form is all that follows from a node's op and attrs alone. A large graph has
-// few distinct ones, so each is worked out once.
+// form is all that follows from a node's op and attrs alone.
 type form struct {
 	op              *registry.Op // nil if unknown
 	inputs, outputs ports
@@ -26,12 +26,20 @@ type ports struct {
 	known bool
 }
 
-type formKey struct {
-	op    string
-	attrs *registry.NodeAttr
-	size  int
-	// The findings of a body depend on these two.
-	imported, uncalled bool
+func (p *ports) appendLayout(layout []byte, args []registry.Arg) []byte {
+	layout = strconv.AppendBool(layout, p.known)
+	for _, arg := range args {
+		first, count, _ := p.Span(arg.Name)
+		layout = fmt.Appendf(layout, " %s %t %d:", arg.Name, arg.IsRef, count)
+		if arg.TypeListAttr == "" {
+			count = min(count, 1)
+		}
+		for i := range count {
+			port, _ := p.At(first + i)
+			layout = append(strconv.AppendInt(layout, int64(port.Type), 10), ',')
+		}
+	}
+	return layout
 }
 
 var faultRules = map[registry.Fault]RuleID{
@@ -43,30 +51,16 @@ var faultRules = map[registry.Fault]RuleID{
 	registry.WrongInputCount: WrongInputCount,
 }
 
-func (c *bodyChecker) formOf(n *Node) *form {
-	key := formKey{op: n.Op, size: len(n.Attrs), imported: c.imported, uncalled: c.uncalled}
-	if len(n.Attrs) > 0 {
-		key.attrs = &n.Attrs[0]
-	}
-	f := c.forms[key]
-	if f == nil {
-		f = new(form)
-		(&formChecker{c, f, n}).check()
-		c.forms[key] = f
-	}
-	return f
-}
-
-// formChecker fills in a form from the first node that has it.
+// formChecker fills in the form of a sample.
 type formChecker struct {
-	*bodyChecker
+	*graphChecker
 	*form
-	node *Node
+	sample
 }
 
 func (c *formChecker) add(rule RuleID, severity Severity, subject, message string) {
 	t := c.of(cause{rule, severity, c.node.Op, subject, message, c.uncalled})
-	if t.Count == 0 {
+	if t.attrs == nil {
 		t.attrs, t.listed = c.node.Attrs, c.listedOp() != nil
 	}
 	c.faults = append(c.faults, t)
@@ -176,7 +170,7 @@ func (c *formChecker) checkValues() {
 			}
 		}
 	}
-	for _, name := range namedFunctions(c.node.Attrs) {
+	for _, name := range c.node.FuncNames() {
 		if c.functions[name] == nil && c.target.Op(name) == nil {
 			c.add(UnknownFunction, Warning, name, fmt.Sprintf("function %s is not in the library, so the node fails when it runs", name))
 		}

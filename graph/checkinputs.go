@@ -47,13 +47,13 @@ func (c *bodyChecker) resolve(n *Node, text string, in Input) tensors {
 		}
 		return t
 	}
-	index, ok := c.byName[in.Node]
+	index, ok := c.names.find(in.Node)
 	if !ok {
 		c.fault(n, text, cause{rule: DanglingInput, message: "an input names an unknown node"})
 		return t
 	}
 	t.node = index
-	producer := c.nodeForms[index]
+	producer := c.formOf(index)
 	if in.Control || producer.op == nil {
 		return t
 	}
@@ -84,7 +84,7 @@ func (c *bodyChecker) resolve(n *Node, text string, in Input) tensors {
 }
 
 func (c *bodyChecker) checkInputs(n *Node, index int32) {
-	f := c.nodeForms[index]
+	f := c.formOf(index)
 	given, counted, afterControl := 0, f.inputs.known, false
 	c.feeds = c.feeds[:0]
 	for _, text := range n.Inputs {
@@ -170,7 +170,7 @@ func (c *bodyChecker) checkReturns() {
 	}
 	for _, key := range slices.Sorted(maps.Keys(c.body.ControlRet)) {
 		name := c.body.ControlRet[key]
-		if _, ok := c.byName[name]; !ok && c.args[name] == nil {
+		if _, ok := c.names.find(name); !ok && c.args[name] == nil {
 			wrong(name, "control_ret names an unknown node")
 		}
 	}

@@ -2,6 +2,7 @@ package graph
 
 import (
 	"cmp"
+	"maps"
 	"slices"
 
 	"github.com/opcompat/opcompat/registry"
@@ -80,6 +81,8 @@ type tallies struct {
 	allNodes bool
 }
 
+func newTallies(allNodes bool) *tallies { return &tallies{map[cause]*tally{}, allNodes} }
+
 func (ts *tallies) of(c cause) *tally {
 	if c.uncalled {
 		c.severity = Warning
@@ -92,20 +95,31 @@ func (ts *tallies) of(c cause) *tally {
 	return t
 }
 
+// place is a node or, where that is nil, a function.
+type place struct {
+	graph int
+	body  *Body
+	node  *Node
+}
+
 // count adds a node, once however many of its inputs share the cause.
-func (ts *tallies) count(t *tally, n *Node, at NodeRef) {
-	if n != nil && t.last == n {
+func (ts *tallies) count(t *tally, at place, detail string) {
+	if at.node != nil && t.last == at.node {
 		return
 	}
-	t.last = n
+	t.last = at.node
 	t.Count++
 	if ts.allNodes || len(t.Nodes) < fewNodes {
-		t.Nodes = append(t.Nodes, at)
+		ref := NodeRef{Graph: at.graph, Function: at.body.Name(), Detail: detail}
+		if at.node != nil {
+			ref.Node = at.node.Name
+		}
+		t.Nodes = append(t.Nodes, ref)
 	}
 }
 
 // sorted returns errors before warnings, and each in the order of the rules.
-func (ts *tallies) sorted() []*tally {
+func sorted(sets ...*tallies) []*tally {
 	order := make(map[RuleID]int, len(rules))
 	for i, r := range rules {
 		order[r.ID] = i
@@ -119,9 +133,9 @@ func (ts *tallies) sorted() []*tally {
 		}
 		return order[t.Rule]
 	}
-	all := make([]*tally, 0, len(ts.byCause))
-	for _, t := range ts.byCause {
-		all = append(all, t)
+	var all []*tally
+	for _, set := range sets {
+		all = slices.AppendSeq(all, maps.Values(set.byCause))
 	}
 	slices.SortFunc(all, func(a, b *tally) int {
 		return cmp.Or(rank(a)-rank(b), cmp.Compare(a.Op, b.Op), cmp.Compare(a.Subject, b.Subject), cmp.Compare(a.Message, b.Message))

@@ -69,10 +69,11 @@ func (v *validator) span(what string, has func(*registry.Registry) bool) []strin
 	for !has(known[last]) {
 		last--
 	}
+	gone := last+1 < len(known) && known[last+1].Name == known[last].Name
 	switch {
-	case first == last && last < len(known)-1:
+	case gone && first == last:
 		return []string{fmt.Sprintf("The only known release with %s is %s.", what, known[first].Release)}
-	case last < len(known)-1:
+	case gone:
 		return []string{fmt.Sprintf("The first known release with %s is %s, and the last is %s.", what, known[first].Release, known[last].Release)}
 	}
 	return []string{fmt.Sprintf("The first known release with %s is %s.", what, known[first].Release)}

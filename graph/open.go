@@ -9,9 +9,6 @@ import (
 	"path/filepath"
 	"slices"
 
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
-
 	"github.com/opcompat/opcompat/internal/filekind"
 	"github.com/opcompat/opcompat/internal/inputerr"
 )
@@ -112,7 +109,7 @@ func (m *Model) load(r io.ReaderAt, size int64) error {
 			Try("Save the model as a SavedModel, which keeps its weights in variables/.")
 	}
 	if m.Encoding == Text {
-		wire, err := textToBinary(m.File, m.Kind, asUTF8(io.NewSectionReader(r, 0, size)))
+		wire, err := textToBinary(m.File, m.Kind, filekind.AsUTF8(io.NewSectionReader(r, 0, size)))
 		if err != nil {
 			return err
 		}
@@ -128,11 +125,9 @@ func (m *Model) load(r io.ReaderAt, size int64) error {
 	return nil
 }
 
-func asUTF8(r io.Reader) io.Reader { return transform.NewReader(r, unicode.BOMOverride(transform.Nop)) }
-
 // identify sets the kind and encoding from a file's first bytes.
 func (m *Model) identify(head []byte) error {
-	head, err := io.ReadAll(asUTF8(bytes.NewReader(head)))
+	head, err := io.ReadAll(filekind.AsUTF8(bytes.NewReader(head)))
 	if err != nil {
 		return err
 	}

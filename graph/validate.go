@@ -3,6 +3,7 @@ package graph
 import (
 	"fmt"
 	"slices"
+	"strconv"
 	"sync"
 
 	"github.com/opcompat/opcompat/registry"
@@ -28,23 +29,48 @@ type ValidateOptions struct {
 // TensorFlow to refuse the model or to misread it, errors first. It judges the
 // model as it is in memory, changes included.
 func Validate(m *Model, target *registry.Registry, options ValidateOptions) []Finding {
-	v := &validator{
-		tallies: tallies{byCause: map[cause]*tally{}, allNodes: options.AllNodes},
-		model:   m, target: target, known: func() []*registry.Registry { return nil },
-	}
+	return ValidateEach(m, []*registry.Registry{target}, options)[0]
+}
+
+// ValidateEach is Validate for several targets, in little more time than one takes.
+func ValidateEach(m *Model, targets []*registry.Registry, options ValidateOptions) [][]Finding {
+	known := func() []*registry.Registry { return nil }
 	if options.Known != nil {
-		v.known = sync.OnceValue(options.Known)
+		known = sync.OnceValue(options.Known)
 	}
-	for i, g := range m.Graphs {
-		c := &graphChecker{validator: v, graph: g, index: i, functions: map[string]*Body{}, forms: map[formKey]*form{}}
-		c.check()
+	surveys := make([]*survey, len(m.Graphs))
+	for i := range surveys {
+		surveys[i] = newSurvey(m, i)
 	}
-	var findings []Finding
-	for _, t := range v.sorted() {
-		t.Hint = v.hint(t)
-		findings = append(findings, t.Finding)
+	// The walk over all edges is the slow part, and most releases agree on all
+	// that it depends on.
+	walked := map[string]*tallies{}
+	results := make([][]Finding, len(targets))
+	for i, target := range targets {
+		v := &validator{tallies: newTallies(options.AllNodes), model: m, target: target, known: known}
+		checkers, layout := make([]*graphChecker, len(surveys)), []byte(nil)
+		for j, s := range surveys {
+			checkers[j] = &graphChecker{validator: v, survey: s}
+			checkers[j].checkAgainstOps()
+			if len(targets) > 1 {
+				layout = checkers[j].appendLayout(layout)
+			}
+		}
+		structure := walked[string(layout)]
+		if structure == nil {
+			structure = newTallies(options.AllNodes)
+			for _, c := range checkers {
+				c.checkStructure(structure)
+			}
+			walked[string(layout)] = structure
+		}
+		for _, t := range sorted(v.tallies, structure) {
+			finding := t.Finding
+			finding.Hint = v.hint(t)
+			results[i] = append(results[i], finding)
+		}
 	}
-	return findings
+	return results
 }
 
 // SkippedChecks says, a sentence each, what Validate cannot decide for a target.
@@ -61,7 +87,7 @@ func SkippedChecks(target registry.Release) []string {
 }
 
 type validator struct {
-	tallies
+	*tallies
 	model  *Model
 	target *registry.Registry
 	known  func() []*registry.Registry
@@ -70,22 +96,42 @@ type validator struct {
 // graphChecker checks one graph and its functions.
 type graphChecker struct {
 	*validator
-	graph     *Graph
-	index     int
-	functions map[string]*Body
-	forms     map[formKey]*form
+	*survey
+	forms []form // for each sample
 }
 
-func (c *graphChecker) check() {
+// checkAgainstOps checks all that does not depend on how nodes are connected.
+func (c *graphChecker) checkAgainstOps() {
 	c.checkVersions()
 	c.checkLibrary()
-	called := c.calledFunctions()
-	c.checkBody(c.graph.Main, false)
-	for _, f := range c.graph.Functions {
-		if c.functions[f.Name()] == f {
-			c.checkBody(f, !called(f))
+	c.forms = make([]form, len(c.samples))
+	for i, s := range c.samples {
+		(&formChecker{c, &c.forms[i], s}).check()
+	}
+	for _, b := range c.bodies {
+		for i, at := range b.sampleOf {
+			for _, t := range c.forms[at].faults {
+				c.count(t, place{c.index, b.Body, b.Nodes[i]}, "")
+			}
 		}
 	}
+}
+
+func (c *graphChecker) allowsAngle() bool {
+	return c.target.GraphDefVersion == 0 || c.target.GraphDefVersion >= allowsAngleInNames
+}
+
+// appendLayout appends all that checkStructure takes from the target.
+func (c *graphChecker) appendLayout(layout []byte) []byte {
+	layout = strconv.AppendBool(layout, c.allowsAngle())
+	for i := range c.forms {
+		if f := &c.forms[i]; f.op != nil {
+			layout = f.outputs.appendLayout(f.inputs.appendLayout(layout, f.op.Inputs), f.op.Outputs)
+			layout = fmt.Append(layout, f.placeholders)
+		}
+		layout = append(layout, '\n')
+	}
+	return layout
 }
 
 // refuse records an error that lies in no node.
@@ -115,9 +161,7 @@ func (c *graphChecker) checkLibrary() {
 		switch first := c.functions[name]; {
 		case c.target.Op(name) != nil:
 			c.refuse(FunctionNameTaken, name, "function %s has the name of an op", name)
-		case first == nil:
-			c.functions[name] = f
-		case !c.model.sameFunction(first, f):
+		case first != f && !c.model.sameFunction(first, f):
 			c.refuse(FunctionNameTaken, name, "two different functions are named %s", name)
 		}
 	}
