@@ -3,6 +3,7 @@ package opcompat
 import (
 	"errors"
 	"fmt"
+	"math"
 	"os"
 	"slices"
 	"sync"
@@ -26,8 +27,8 @@ type TargetOptions struct {
 
 // Target resolves a registry and applies the options to it.
 func (r *Resolver) Target(name string, options TargetOptions) (*registry.Registry, error) {
-	if options.GraphDefVersion < 0 {
-		return nil, fmt.Errorf("a GraphDef version cannot be negative, as %d is", options.GraphDefVersion)
+	if options.GraphDefVersion < 0 || options.GraphDefVersion > math.MaxInt32 {
+		return nil, fmt.Errorf("%d is no GraphDef version", options.GraphDefVersion)
 	}
 	target, err := r.Resolve(name)
 	if err != nil {
@@ -37,17 +38,24 @@ func (r *Resolver) Target(name string, options TargetOptions) (*registry.Registr
 		target.GraphDefVersion = options.GraphDefVersion
 	}
 	for _, extra := range options.ExtraOps {
-		load := r.registryOps
-		if isModel(extra) {
-			load = r.customOpsOfModel
-		}
-		ops, err := load(extra, target)
+		ops, err := r.extraOps(extra, target)
 		if err != nil {
 			return nil, err
 		}
-		target = registry.New(target.Release, slices.Concat(target.Ops(), ops))
+		target = withOps(target, ops)
 	}
 	return target, nil
+}
+
+func withOps(target *registry.Registry, ops []*registry.Op) *registry.Registry {
+	return registry.New(target.Release, slices.Concat(target.Ops(), ops))
+}
+
+func (r *Resolver) extraOps(name string, target *registry.Registry) ([]*registry.Op, error) {
+	if isModel(name) {
+		return customOpsOfModel(name, target)
+	}
+	return r.registryOps(name, target)
 }
 
 // isModel reports whether a name is that of a folder, or of a file that holds
@@ -81,7 +89,7 @@ func (r *Resolver) registryOps(name string, target *registry.Registry) ([]*regis
 
 // customOpsOfModel leaves out TensorFlow's own ops. A model lists them as its
 // producer knew them, and with those it would be valid on every release.
-func (r *Resolver) customOpsOfModel(name string, target *registry.Registry) (_ []*registry.Op, err error) {
+func customOpsOfModel(name string, target *registry.Registry) (_ []*registry.Op, err error) {
 	m, err := graph.Open(name)
 	if err != nil {
 		return nil, err

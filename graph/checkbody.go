@@ -24,7 +24,7 @@ func (c *graphChecker) checkStructure(into *tallies) {
 	for _, b := range c.bodies {
 		(&bodyChecker{
 			tallies: into, scrutiny: b.scrutiny, graph: c, body: b.Body, sampleOf: b.sampleOf,
-			names: newNameIndex(b.Nodes), edges: newEdges(b.Nodes),
+			edges: newEdges(b.Nodes),
 		}).check()
 	}
 }
@@ -32,13 +32,15 @@ func (c *graphChecker) checkStructure(into *tallies) {
 func (c *bodyChecker) formOf(index int32) *form { return &c.graph.forms[c.sampleOf[index]] }
 
 func (c *bodyChecker) check() {
-	for i, n := range c.body.Nodes {
+	for _, n := range c.body.Nodes {
 		if !validName(n.Name, c.body.Signature != nil, c.graph.allowsAngle()) {
 			c.fault(n, "", cause{rule: InvalidNodeName, message: "the node's name contains invalid characters"})
 		}
-		if !c.names.add(i) {
-			c.fault(n, "", cause{rule: DuplicateNodeName, message: "the node's name is not unique"})
-		}
+	}
+	var repeats []*Node
+	c.names, repeats = newNameIndex(c.body.Nodes)
+	for _, n := range repeats {
+		c.fault(n, "", cause{rule: DuplicateNodeName, message: "the node's name is not unique"})
 	}
 	c.indexArgs()
 	for i, n := range c.body.Nodes {

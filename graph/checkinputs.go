@@ -34,7 +34,7 @@ func (t tensors) at(i int) (registry.DataType, bool) {
 
 // resolve finds what an input of n, or with a nil n a ret, names. It reports
 // an input that names nothing.
-func (c *bodyChecker) resolve(n *Node, text string, in Input) tensors {
+func (c *bodyChecker) resolve(n *Node, consumer int32, text string, in Input) tensors {
 	t := tensors{node: -1, count: -1}
 	if c.body.Signature == nil || in.HasIndex {
 		t.count = 1
@@ -47,7 +47,7 @@ func (c *bodyChecker) resolve(n *Node, text string, in Input) tensors {
 		}
 		return t
 	}
-	index, ok := c.names.find(in.Node)
+	index, ok := c.names.findBefore(in.Node, consumer)
 	if !ok {
 		c.fault(n, text, cause{rule: DanglingInput, message: "an input names an unknown node"})
 		return t
@@ -89,7 +89,7 @@ func (c *bodyChecker) checkInputs(n *Node, index int32) {
 	c.feeds = c.feeds[:0]
 	for _, text := range n.Inputs {
 		in := c.body.ParseInput(text)
-		from := c.resolve(n, text, in)
+		from := c.resolve(n, index, text, in)
 		c.edges.add(from.node, index, in.Control)
 		if in.Control {
 			afterControl = true
@@ -159,7 +159,7 @@ func (c *bodyChecker) checkReturns() {
 			wrong(out.Name, "an output has no tensor in ret")
 			continue
 		}
-		from := c.resolve(nil, text, in)
+		from := c.resolve(nil, 0, text, in)
 		switch dtype, _ := from.at(0); {
 		case out.NumberAttr != "" || out.TypeListAttr != "" || from.count < 0:
 		case from.count != 1:

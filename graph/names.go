@@ -14,34 +14,48 @@ type nameIndex struct {
 	slots []uint64
 }
 
-func newNameIndex(nodes []*Node) nameIndex {
-	return nameIndex{nodes, maphash.MakeSeed(), make([]uint64, 1<<bits.Len(uint(len(nodes)+len(nodes)/2)))}
+// newNameIndex also returns the nodes whose name an earlier one has.
+func newNameIndex(nodes []*Node) (x nameIndex, repeats []*Node) {
+	x = nameIndex{nodes, maphash.MakeSeed(), make([]uint64, 1<<bits.Len(uint(len(nodes)+len(nodes)/2)))}
+	// Hashing first leaves a loop so short that its cache misses overlap.
+	hashes := make([]uint64, len(nodes))
+	for i, n := range nodes {
+		hashes[i] = maphash.String(x.seed, n.Name)
+	}
+	for i, hash := range hashes {
+		if slot := x.slot(hash, &nodes[i].Name); *slot == 0 {
+			*slot = hash>>32<<32 | uint64(i+1)
+		} else {
+			repeats = append(repeats, nodes[i])
+		}
+	}
+	return x, repeats
 }
 
 // slot returns the slot of a name, or the empty one where it belongs.
-func (x *nameIndex) slot(name string) (slot *uint64, tag uint64) {
-	hash := maphash.String(x.seed, name)
+func (x *nameIndex) slot(hash uint64, name *string) *uint64 {
 	for at := hash; ; at++ {
-		slot = &x.slots[at&uint64(len(x.slots)-1)]
-		if *slot == 0 || *slot>>32 == hash>>32 && x.nodes[uint32(*slot)-1].Name == name {
-			return slot, hash >> 32 << 32
+		slot := &x.slots[at&uint64(len(x.slots)-1)]
+		if *slot == 0 || *slot>>32 == hash>>32 && x.nodes[uint32(*slot)-1].Name == *name {
+			return slot
 		}
 	}
 }
 
-// add indexes a node, and reports false if its name is taken.
-func (x *nameIndex) add(index int) bool {
-	slot, tag := x.slot(x.nodes[index].Name)
-	if *slot != 0 {
-		return false
-	}
-	*slot = tag | uint64(index+1)
-	return true
+func (x *nameIndex) find(name string) (int32, bool) {
+	slot := *x.slot(maphash.String(x.seed, name), &name)
+	return int32(slot) - 1, slot != 0
 }
 
-func (x *nameIndex) find(name string) (int32, bool) {
-	slot, _ := x.slot(name)
-	return int32(*slot) - 1, *slot != 0
+// findBefore is find for an input of the node at an index. Most inputs come
+// from a node just before.
+func (x *nameIndex) findBefore(name string, index int32) (int32, bool) {
+	for i := index - 1; i >= max(0, index-3); i-- {
+		if x.nodes[i].Name == name {
+			return i, true
+		}
+	}
+	return x.find(name)
 }
 
 // validName reports whether TensorFlow accepts the name of a node.

@@ -1,7 +1,72 @@
 package cli
 
-import "github.com/spf13/cobra"
+import (
+	"errors"
 
-func (a *app) modelCommands() []*cobra.Command {
-	return nil
+	"github.com/spf13/cobra"
+
+	"github.com/opcompat/opcompat"
+	"github.com/opcompat/opcompat/internal/report"
+)
+
+const modelHelp = `A MODEL is a GraphDef, a MetaGraph (.meta) or a SavedModel (its folder or its
+saved_model.pb), as text or binary. - reads one from standard input.`
+
+func (a *app) modelCommands() []*cobra.Command { return []*cobra.Command{a.validate(), a.inspect()} }
+
+func (a *app) validate() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "validate MODEL... --against REGISTRY",
+		Short: "Tell whether models load on a release",
+		Long: "Tell whether models load on a release, with every reason why not. Exits 1 if one does\n" +
+			"not, and 2 if one cannot be read.\n\n" + modelHelp + "\n\n" + registryHelp,
+		Example: "  opcompat validate frozen.pb --against tf@1.14\n  opcompat validate models/* --against tf@latest --extra-ops my-ops.pbtxt",
+		Args:    withUsage(cobra.MinimumNArgs(1)),
+	}
+	a.registryFlags(cmd)
+	target, chosen := targetFlags(cmd), formatFlag(cmd)
+	against := cmd.Flags().String("against", "", "the `REGISTRY` that is to load the models")
+	allNodes := cmd.Flags().Bool("all-nodes", false, "name every node of a finding, not only the first few")
+	cmd.RunE = func(cmd *cobra.Command, models []string) error {
+		if *against == "" {
+			return usageError(cmd, errors.New("--against is missing\nTo see which releases load a model, run opcompat inspect MODEL"))
+		}
+		v, err := a.resolver.Validate(models, *against, opcompat.ValidateOptions{TargetOptions: *target, AllNodes: *allNodes})
+		if err != nil {
+			return err
+		}
+		if len(models) == 1 && v.Models[0].Err != nil {
+			return v.Models[0].Err
+		}
+		if err := a.writeValidation(*chosen, v); err != nil {
+			return err
+		}
+		return a.validationOutcome(v)
+	}
+	return cmd
+}
+
+func (a *app) writeValidation(chosen format, v *opcompat.Validation) error {
+	if chosen == jsonFormat {
+		return report.ValidationJSON(a.stdout, v)
+	}
+	return report.Validation(a.stdout, v, report.Style{Colour: a.colour()})
+}
+
+// validationOutcome reports each unreadable model, and returns the last one.
+func (a *app) validationOutcome(v *opcompat.Validation) error {
+	var unreadable error
+	for _, m := range v.Models {
+		if m.Err == nil {
+			continue
+		}
+		if unreadable != nil {
+			a.say("opcompat: ", unreadable.Error())
+		}
+		unreadable = m.Err
+	}
+	if unreadable == nil && !v.Passed() {
+		return errFailed
+	}
+	return unreadable
 }

@@ -1,0 +1,63 @@
+package report
+
+import (
+	"io"
+
+	"github.com/opcompat/opcompat"
+	"github.com/opcompat/opcompat/graph"
+)
+
+type graphFindingEntry struct {
+	Rule     graph.RuleID   `json:"rule"`
+	Severity graph.Severity `json:"severity"`
+	Op       string         `json:"op,omitempty"`
+	Subject  string         `json:"subject,omitempty"`
+	Message  string         `json:"message"`
+	Hint     string         `json:"hint,omitempty"`
+	Uncalled bool           `json:"uncalled,omitempty"`
+	Count    int            `json:"count"`
+	Nodes    []nodeRefEntry `json:"nodes"`
+}
+
+type nodeRefEntry struct {
+	Graph    int    `json:"graph"`
+	Function string `json:"function,omitempty"`
+	Node     string `json:"node"`
+	Detail   string `json:"detail,omitempty"`
+}
+
+func graphFindingEntries(findings []graph.Finding) []graphFindingEntry {
+	entries := make([]graphFindingEntry, len(findings))
+	for i, f := range findings {
+		entries[i] = graphFindingEntry{f.Rule, f.Severity, f.Op, f.Subject, f.Message, f.Hint, f.Uncalled, f.Count, make([]nodeRefEntry, len(f.Nodes))}
+		for j, n := range f.Nodes {
+			entries[i].Nodes[j] = nodeRefEntry(n)
+		}
+	}
+	return entries
+}
+
+// ValidationJSON writes the findings and the verdict of each model.
+func ValidationJSON(w io.Writer, v *opcompat.Validation) error {
+	type modelEntry struct {
+		Path     string              `json:"path"`
+		Kind     graph.Kind          `json:"kind,omitempty"`
+		Passed   bool                `json:"passed"`
+		Error    string              `json:"error,omitempty"`
+		Findings []graphFindingEntry `json:"findings"`
+	}
+	models := make([]modelEntry, len(v.Models))
+	for i, m := range v.Models {
+		models[i] = modelEntry{Path: m.Path, Kind: m.Kind, Passed: m.Passed(), Findings: graphFindingEntries(m.Findings)}
+		if m.Err != nil {
+			models[i].Error = m.Err.Error()
+		}
+	}
+	return JSON(w, struct {
+		Schema int           `json:"schema"`
+		Passed bool          `json:"passed"`
+		Target seriesRelease `json:"target"`
+		Notes  []string      `json:"notes"`
+		Models []modelEntry  `json:"models"`
+	}{schema, v.Passed(), seriesReleaseOf(v.Target), append([]string{}, v.Notes...), models})
+}

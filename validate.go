@@ -1,0 +1,74 @@
+package opcompat
+
+import (
+	"errors"
+	"slices"
+
+	"github.com/opcompat/opcompat/graph"
+	"github.com/opcompat/opcompat/registry"
+)
+
+// ValidateOptions adjusts Resolver.Validate.
+type ValidateOptions struct {
+	TargetOptions
+	// AllNodes lists every node of a finding, not only the first few.
+	AllNodes bool
+}
+
+// Validation is the outcome of validating models against one target.
+type Validation struct {
+	Target registry.Release
+	// Notes says which checks were skipped, and what cannot be relied on.
+	Notes  []string
+	Models []ValidatedModel
+}
+
+// ValidatedModel is the outcome for one model.
+type ValidatedModel struct {
+	// Path is the name under which the model was given, and File the file that
+	// holds its graph.
+	Path, File string
+	Kind       graph.Kind
+	// Graphs is the number of graphs, which only a SavedModel has several of.
+	Graphs   int
+	Findings []graph.Finding
+	// Err says why the model could not be read.
+	Err error
+}
+
+// Passed reports whether the model was read and has no error.
+func (m ValidatedModel) Passed() bool { return m.Err == nil && graph.Valid(m.Findings) }
+
+// Passed reports whether every model passed.
+func (v *Validation) Passed() bool {
+	return !slices.ContainsFunc(v.Models, func(m ValidatedModel) bool { return !m.Passed() })
+}
+
+// Validate tells whether each model loads on the registry with a name. A model
+// that cannot be read has its Err set, and does not stop the others.
+func (r *Resolver) Validate(models []string, against string, options ValidateOptions) (*Validation, error) {
+	names := slices.Concat(models, options.ExtraOps, []string{against})
+	if first := slices.Index(names, "-"); first >= 0 && slices.Contains(names[first+1:], "-") {
+		return nil, errors.New("standard input can be read only once\n  Save the other input to a file")
+	}
+	target, err := r.Target(against, options.TargetOptions)
+	if err != nil {
+		return nil, err
+	}
+	v := &Validation{Target: target.Release, Notes: graph.SkippedChecks(target.Release)}
+	if target.Approximate {
+		v.Notes = append(v.Notes, "The target's ops come from a source tree's ops.pbtxt, which can lag its release, so the result is not certain.")
+	}
+	how := graph.ValidateOptions{Known: r.knownBeside(target.Release), AllNodes: options.AllNodes}
+	for _, name := range models {
+		result := ValidatedModel{Path: name, File: name}
+		var m *graph.Model
+		if m, result.Err = r.OpenModel(name); result.Err == nil {
+			result.File, result.Kind, result.Graphs = m.File, m.Kind, len(m.Graphs)
+			result.Findings = graph.Validate(m, target, how)
+			result.Err = m.Close()
+		}
+		v.Models = append(v.Models, result)
+	}
+	return v, nil
+}
