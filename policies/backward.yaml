@@ -1,0 +1,13 @@
+# The default, and the base of every other policy: graphs written for the old
+# registry must keep working. It fails where TensorFlow's own checker does.
+version: 1
+guard: [backward]
+warn:
+  - op-deprecated
+  - stateful-changed
+  - commutative-changed
+  - aggregate-changed
+  - uninitialized-input-changed
+  - distributed-communication-changed
+  - unknown-field-changed
+  - not-comparable

@@ -1,0 +1,41 @@
+package policies
+
+import "github.com/opcompat/opcompat/compat"
+
+// Problem is a finding about the policy or the version, and not about a change.
+type Problem struct {
+	Rule     compat.RuleID
+	Severity Severity
+	// Op is the op that a waiver names, or "".
+	Op      string
+	Message string
+	// File and Line give a place in a policy file, if there is one.
+	File string
+	Line int
+}
+
+const (
+	waiverExpired compat.RuleID = "waiver-expired"
+	waiverUnused  compat.RuleID = "waiver-unused"
+	bumpTooSmall  compat.RuleID = "bump-too-small"
+)
+
+// Rules describes each kind of Problem.
+func Rules() []compat.Rule {
+	return []compat.Rule{{
+		ID:      waiverExpired,
+		Summary: "A waiver's last day has passed.",
+		Why:     "It no longer waives anything, so the change that it covered counts again.",
+		Avoid:   "Undo the change and delete the waiver, or give it a later date.",
+	}, {
+		ID:      waiverUnused,
+		Summary: "A waiver matches no change.",
+		Why:     "It is misspelt, or its change has been released. Left in place, it could waive a later change that nobody looked at.",
+		Avoid:   "Correct it or delete it.",
+	}, {
+		ID:      bumpTooSmall,
+		Summary: "The version rises by less than the changes demand.",
+		Why:     "Users who pin a major or minor version would get changes that they did not agree to. This is checked where a policy sets enforce_bump.",
+		Avoid:   "Release under a higher version, or hold the changes back.",
+	}}
+}
