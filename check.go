@@ -1,0 +1,203 @@
+package opcompat
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/opcompat/opcompat/compat"
+	"github.com/opcompat/opcompat/internal/releasename"
+	"github.com/opcompat/opcompat/policies"
+	"github.com/opcompat/opcompat/registry"
+)
+
+// CheckOptions adjusts a check. The zero value applies the default policy.
+type CheckOptions struct {
+	Policy *policies.Policy
+	// Old and New tell what a file cannot say of itself.
+	Old, New Side
+	// GraphDefVersion is that of each side that has no other.
+	GraphDefVersion int
+	// AllEarlier also holds the new registry against every release before the
+	// old one, which must be a snapshot or a built-in release.
+	AllEarlier bool
+	// Models, if there are any, limits failures to the changes that hit them.
+	Models []string
+	// Now is the time at which waivers are looked at. Zero means the present.
+	Now time.Time
+}
+
+// Side describes one side of a check. What is set here wins over what a
+// snapshot has recorded.
+type Side struct {
+	Version         string
+	GraphDefVersion int
+}
+
+// CheckResult is the outcome of a check.
+type CheckResult struct {
+	Old, New *registry.Registry
+	// OldVersion and NewVersion are the versions that the policy saw, or "".
+	OldVersion, NewVersion string
+	Policy                 *policies.Policy
+	Passed                 bool
+	// RequiredBump is what the changes demand of the version, waived or not.
+	RequiredBump policies.Bump
+	// Changes lists every change by op, whatever its severity.
+	Changes  []JudgedChange
+	Problems []policies.Problem
+	// Notes says what was skipped, or cannot be relied on.
+	Notes []string
+}
+
+// JudgedChange is a change with all that a check found out about it.
+type JudgedChange struct {
+	compat.Change
+	policies.Ruling
+	// Earlier is the release against which the change shows, if that is not the
+	// old registry but one before it.
+	Earlier *registry.Registry
+}
+
+// Check compares the registries with two names, and judges the changes.
+func (r *Resolver) Check(oldName, newName string, options CheckOptions) (*CheckResult, error) {
+	policy, err := options.policy()
+	if err != nil {
+		return nil, err
+	}
+	before, after, err := r.ResolvePair(oldName, newName)
+	if err != nil {
+		return nil, err
+	}
+	result := &CheckResult{Policy: policy}
+	if result.Old, err = options.Old.describe(before, options.GraphDefVersion); err != nil {
+		return nil, err
+	}
+	if result.New, err = options.New.describe(after, options.GraphDefVersion); err != nil {
+		return nil, err
+	}
+	changes, notes := Diff(result.Old, result.New)
+	result.add(changes, nil)
+	result.Notes = append(notes, skippedRules(result)...)
+
+	// The versions of two different series say nothing about each other.
+	if before.Name == "" || after.Name == "" || strings.EqualFold(before.Name, after.Name) || options.New.Version != "" {
+		result.OldVersion, result.NewVersion = cmp.Or(options.Old.Version, before.Version), cmp.Or(options.New.Version, after.Version)
+	}
+	ctx := policies.Context{
+		OldVersion: result.OldVersion, NewVersion: result.NewVersion,
+		Now: options.Now, Releases: []*registry.Registry{result.Old},
+	}
+	if options.AllEarlier || policy.DeprecationWindow() > 0 {
+		earlier, err := r.earlierReleases(oldName, before, options.AllEarlier, result)
+		if err != nil {
+			return nil, err
+		}
+		ctx.Releases = append(earlier, result.Old)
+		if options.AllEarlier {
+			result.addEarlierBreaks(earlier)
+		}
+	}
+	if err := result.judge(ctx); err != nil {
+		return nil, err
+	}
+	return result, nil
+}
+
+func (o CheckOptions) policy() (*policies.Policy, error) {
+	if o.Policy != nil {
+		return o.Policy, nil
+	}
+	return policies.Load(policies.Default)
+}
+
+// ResolvePair resolves two names at once. Warnings and errors come in the
+// order of the names.
+func (r *Resolver) ResolvePair(oldName, newName string) (before, after *registry.Registry, err error) {
+	if readsStdin(oldName) && readsStdin(newName) {
+		return nil, nil, errors.New("standard input can be only one of the two registries\n  Save the other to a file")
+	}
+	var wait sync.WaitGroup
+	var newErr error
+	wait.Go(func() { after, newErr = r.resolve(newName) })
+	before, err = r.resolve(oldName)
+	wait.Wait()
+	if err = cmp.Or(err, newErr); err != nil {
+		return nil, nil, err
+	}
+	r.warn(before.Warnings...)
+	if !slices.Equal(before.Warnings, after.Warnings) {
+		r.warn(after.Warnings...)
+	}
+	return before, after, nil
+}
+
+func readsStdin(name string) bool { return name == "-" || strings.HasPrefix(name, "-#") }
+
+// describe returns a copy of reg, which may be shared, with its GraphDef version.
+func (s Side) describe(reg *registry.Registry, graphDefVersion int) (*registry.Registry, error) {
+	if s.Version != "" {
+		if _, err := releasename.ParseVersion(s.Version); err != nil {
+			return nil, err
+		}
+	}
+	if s.GraphDefVersion < 0 || graphDefVersion < 0 {
+		return nil, errors.New("a GraphDef version cannot be negative")
+	}
+	described := *reg
+	described.GraphDefVersion = cmp.Or(s.GraphDefVersion, reg.GraphDefVersion, graphDefVersion)
+	return &described, nil
+}
+
+// skippedRules names the rules that the policy cares about and that lacked a
+// GraphDef version.
+func skippedRules(result *CheckResult) []string {
+	var notes []string
+	skip := func(direction compat.Directions, side *registry.Registry, rule, name string) {
+		if result.Policy.Guards().Has(direction) && side.GraphDefVersion == 0 {
+			notes = append(notes, fmt.Sprintf("Skipped %s: the %s registry has no GraphDef version (--%[2]s-graph-def-version).", rule, name))
+		}
+	}
+	skip(compat.Backward, result.Old, "deprecation-backdated", "old")
+	skip(compat.Forward, result.New, "op-revived", "new")
+	return notes
+}
+
+func (result *CheckResult) add(changes []compat.Change, earlier *registry.Registry) {
+	result.Changes = slices.Grow(result.Changes, len(changes))
+	for _, c := range changes {
+		result.Changes = append(result.Changes, JudgedChange{Change: c, Earlier: earlier})
+	}
+}
+
+func (result *CheckResult) judge(ctx policies.Context) error {
+	changes := make([]compat.Change, len(result.Changes))
+	for i := range changes {
+		changes[i] = result.Changes[i].Change
+	}
+	verdict, err := result.Policy.Judge(changes, ctx)
+	if err != nil {
+		return err
+	}
+	for i, ruling := range verdict.Rulings {
+		result.Changes[i].Ruling = ruling
+	}
+	result.Passed, result.RequiredBump, result.Problems = verdict.Passed, verdict.RequiredBump, verdict.Problems
+	result.Notes = append(result.Notes, verdict.Notes...)
+	return nil
+}
+
+// Waivers returns a waiver for each change that fails the check.
+func (result *CheckResult) Waivers(reason string, expires time.Time) []policies.Waiver {
+	var waivers []policies.Waiver
+	for _, c := range result.Changes {
+		if result.Policy.Fails(c.Severity) {
+			waivers = append(waivers, policies.NewWaiver(c.Change, reason, expires))
+		}
+	}
+	return waivers
+}

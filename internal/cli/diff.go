@@ -1,0 +1,68 @@
+package cli
+
+import (
+	"slices"
+
+	"github.com/spf13/cobra"
+
+	"github.com/opcompat/opcompat"
+	"github.com/opcompat/opcompat/internal/inputerr"
+	"github.com/opcompat/opcompat/internal/report"
+	"github.com/opcompat/opcompat/internal/words"
+	"github.com/opcompat/opcompat/registry"
+)
+
+func (a *app) diffCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "diff OLD NEW [OP...]",
+		Short: "Show the signatures that differ between two op registries",
+		Long: "Show the signatures that differ between two op registries, as a unified diff.\n" +
+			"Documentation is left out. The exit code is 0 whatever differs: check is the gate.\n\n" +
+			"OLD and NEW are each a REGISTRY. " + registryHelp,
+		Example: "  opcompat diff tf@1.14 tf@2.19 Conv2D MatMul",
+		Args:    withUsage(cobra.MinimumNArgs(2)),
+	}
+	a.registryFlags(cmd)
+	chosen := formatFlag(cmd)
+	cmd.RunE = func(_ *cobra.Command, args []string) error {
+		before, after, err := a.resolver.ResolvePair(args[0], args[1])
+		if err != nil {
+			return err
+		}
+		ops := args[2:]
+		for _, name := range ops {
+			if before.Op(name) == nil && after.Op(name) == nil {
+				return opInNeither(name, before, after)
+			}
+		}
+		if len(ops) == 0 {
+			changes, notes := opcompat.Diff(before, after)
+			for _, c := range changes {
+				if ops = append(ops, c.Op); c.Op == "" {
+					a.warn("beside the ops, " + c.Message)
+				}
+			}
+			for _, note := range notes {
+				a.say("opcompat: note: ", note)
+			}
+		}
+		diff := report.SignatureDiff{Old: before, New: after, Ops: slices.Compact(ops)}
+		if *chosen == jsonFormat {
+			return diff.JSON(a.stdout)
+		}
+		return diff.Text(a.stdout, report.Style{Colour: a.colour()})
+	}
+	return cmd
+}
+
+func opInNeither(name string, before, after *registry.Registry) error {
+	var names []string
+	for _, op := range slices.Concat(after.Ops(), before.Ops()) {
+		names = append(names, op.Name)
+	}
+	err := inputerr.At("", 0, "neither registry has an op named %.100q", name)
+	if near := words.Nearest(name, names, 3); near != nil {
+		return err.Try("Did you mean %s?", words.Few(near, 3))
+	}
+	return err.Try("Name no op to see all that differ.")
+}

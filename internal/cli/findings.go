@@ -1,0 +1,18 @@
+package cli
+
+import (
+	"io"
+
+	"github.com/opcompat/opcompat/internal/report"
+)
+
+// findingsFormats are the formats, beyond text and JSON, of a command that
+// passes or fails.
+var findingsFormats = []format{"sarif", "junit", "github", "markdown", "html"}
+
+// writeFindings writes a report in one of findingsFormats.
+func (a *app) writeFindings(f format, findings report.Findings) error {
+	return map[format]func(io.Writer, report.Findings) error{
+		"sarif": report.SARIF, "junit": report.JUnit, "github": report.GitHub, "markdown": report.Markdown, "html": report.HTML,
+	}[f](a.stdout, findings)
+}

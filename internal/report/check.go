@@ -1,0 +1,138 @@
+package report
+
+import (
+	"cmp"
+	"fmt"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/opcompat/opcompat"
+	"github.com/opcompat/opcompat/internal/words"
+	"github.com/opcompat/opcompat/policies"
+	"github.com/opcompat/opcompat/registry"
+)
+
+// CheckFindings converts the result of a check.
+func CheckFindings(result *opcompat.CheckResult) Findings {
+	f := Findings{
+		Command: "check",
+		Title:   fmt.Sprintf("Op changes from %s to %s", result.Old.Release, result.New.Release),
+		Passed:  result.Passed,
+		Verdict: checkVerdict(result),
+		Facts: []Fact{
+			{"Old", describeSide(result.Old, result.OldVersion)},
+			{"New", describeSide(result.New, result.NewVersion)},
+			{"Policy", describePolicy(result.Policy)},
+		},
+		Notes: result.Notes,
+		Items: make([]Finding, 0, len(result.Changes)+len(result.Problems)),
+		Rules: checkRules(),
+		Signatures: func(op string) (before, after []string) {
+			return signatureLines(result.Old.Op(op)), signatureLines(result.New.Op(op))
+		},
+	}
+	for i := range result.Changes {
+		f.Items = append(f.Items, changeFinding(result, &result.Changes[i]))
+	}
+	for _, p := range result.Problems {
+		f.Items = append(f.Items, Finding{
+			Level: Level(p.Severity), Fails: result.Policy.Fails(p.Severity), Rule: string(p.Rule), Op: p.Op, Message: p.Message,
+			File: cmp.Or(p.File, pathOnDisk(result.New.File)), Line: p.Line, Place: fileAndLine(p.File, p.Line),
+		})
+	}
+	return f
+}
+
+func changeFinding(result *opcompat.CheckResult, c *opcompat.JudgedChange) Finding {
+	at := c.Location
+	f := Finding{
+		Level: Level(c.Severity), Fails: result.Policy.Fails(c.Severity), Rule: string(c.Rule),
+		Op: c.Op, Subject: c.Subject, Message: c.Message, Effect: c.Effect, Reason: c.Reason,
+		Directions: c.Breaks.Names(), Witness: c.Witness,
+		File: pathOnDisk(at.File), Line: at.Line, Place: fileAndLine(at.File, at.Line),
+	}
+	// The old side is often a revision or a snapshot. Its lines mean nothing in
+	// the checkout, so a removed op is put on the new file as a whole.
+	if at.InOld && f.File != at.File || f.File == "" {
+		f.File, f.Line = pathOnDisk(result.New.File), 0
+	}
+	if c.Waiver != nil && !c.Waiver.Expires.IsZero() {
+		f.Reason += " (until " + c.Waiver.Expires.Format(time.DateOnly) + ")"
+	}
+	if c.Earlier != nil {
+		f.Message += ", compared with " + c.Earlier.String()
+	}
+	return f
+}
+
+// pathOnDisk returns the path in the checkout that a registry's File stands for.
+func pathOnDisk(file string) string {
+	if spec, ok := strings.CutPrefix(file, "git:"); ok {
+		_, file, _ = strings.Cut(spec, ":")
+	}
+	if file == "-" {
+		return ""
+	}
+	return file
+}
+
+func fileAndLine(file string, line int) string {
+	if line == 0 || file == "" {
+		return file
+	}
+	return file + ":" + strconv.Itoa(line)
+}
+
+func describeSide(reg *registry.Registry, version string) string {
+	facts := []string{words.Count(len(reg.Ops()), "op")}
+	if version != "" && version != reg.Version {
+		facts = append(facts, "as version "+version)
+	}
+	if reg.GraphDefVersion != 0 {
+		facts = append(facts, "GraphDef version "+strconv.Itoa(reg.GraphDefVersion))
+	}
+	if reg.Name != "" {
+		facts = append(facts, reg.Origin)
+	}
+	return reg.String() + ", " + strings.Join(facts, ", ")
+}
+
+func describePolicy(p *policies.Policy) string {
+	if p.IsBuiltIn() {
+		return p.Name() + ", built in"
+	}
+	return fmt.Sprintf("%s, guarding %s", p.Name(), p.Guards())
+}
+
+func checkVerdict(result *opcompat.CheckResult) string {
+	counts := map[policies.Severity]int{}
+	for i := range result.Changes {
+		counts[result.Changes[i].Severity]++
+	}
+	for _, p := range result.Problems {
+		counts[p.Severity]++
+	}
+	var parts []string
+	add := func(s policies.Severity, noun string) {
+		if counts[s] > 0 {
+			parts = append(parts, words.Count(counts[s], noun))
+		}
+	}
+	add(policies.Error, "error")
+	add(policies.Warning, "warning")
+	if counts[policies.Warning] > 0 && result.Policy.Fails(policies.Warning) {
+		parts[len(parts)-1] += " (warnings fail)"
+	}
+	add(policies.Waived, "waived change")
+	if len(parts) == 0 {
+		add(policies.Info, "change")
+	} else {
+		add(policies.Info, "other change")
+	}
+	outcome := "Failed"
+	if result.Passed {
+		outcome = "Passed"
+	}
+	return fmt.Sprintf("%s: %s. Required bump: %s.", outcome, cmp.Or(strings.Join(parts, ", "), "no changes"), result.RequiredBump)
+}

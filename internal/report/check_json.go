@@ -1,0 +1,96 @@
+package report
+
+import (
+	"io"
+	"time"
+
+	"github.com/opcompat/opcompat"
+	"github.com/opcompat/opcompat/compat"
+	"github.com/opcompat/opcompat/policies"
+	"github.com/opcompat/opcompat/registry"
+)
+
+type checkDocument struct {
+	Schema       int               `json:"schema"`
+	Passed       bool              `json:"passed"`
+	RequiredBump policies.Bump     `json:"required_bump"`
+	Old          comparedJSON      `json:"old"`
+	New          comparedJSON      `json:"new"`
+	Policy       string            `json:"policy"`
+	Guards       compat.Directions `json:"guards"`
+	Changes      []judgedJSON      `json:"changes"`
+	Problems     []policyIssueJSON `json:"problems"`
+	Notes        []string          `json:"notes"`
+}
+
+type comparedJSON struct {
+	Name            string `json:"name,omitempty"`
+	Version         string `json:"version,omitempty"`
+	Origin          string `json:"origin"`
+	GraphDefVersion int    `json:"graph_def_version,omitempty"`
+	Approximate     bool   `json:"approximate,omitempty"`
+	Ops             int    `json:"ops"`
+}
+
+type judgedJSON struct {
+	Op        string            `json:"op"`
+	Rule      compat.RuleID     `json:"rule"`
+	Subject   string            `json:"subject"`
+	Values    []string          `json:"values,omitempty"`
+	Breaks    compat.Directions `json:"breaks"`
+	Severity  policies.Severity `json:"severity"`
+	Message   string            `json:"message"`
+	Effect    string            `json:"effect,omitempty"`
+	Witness   string            `json:"witness,omitempty"`
+	Successor string            `json:"successor,omitempty"`
+	Reason    string            `json:"reason,omitempty"`
+	Expires   string            `json:"expires,omitempty"`
+	Ignored   bool              `json:"ignored,omitempty"`
+	Earlier   string            `json:"earlier,omitempty"`
+	Location  fileLineJSON      `json:"location,omitzero"`
+}
+
+type policyIssueJSON struct {
+	Rule     compat.RuleID     `json:"rule"`
+	Severity policies.Severity `json:"severity"`
+	Op       string            `json:"op,omitempty"`
+	Message  string            `json:"message"`
+	Location fileLineJSON      `json:"location,omitzero"`
+}
+
+type fileLineJSON struct {
+	File string `json:"file"`
+	Line int    `json:"line,omitempty"`
+}
+
+// CheckJSON writes the result of a check as JSON.
+func CheckJSON(w io.Writer, result *opcompat.CheckResult) error {
+	document := checkDocument{
+		Schema: schema, Passed: result.Passed, RequiredBump: result.RequiredBump,
+		Old: compared(result.Old), New: compared(result.New),
+		Policy: result.Policy.Name(), Guards: result.Policy.Guards(),
+		Changes: make([]judgedJSON, len(result.Changes)), Problems: []policyIssueJSON{}, Notes: append([]string{}, result.Notes...),
+	}
+	for i, c := range result.Changes {
+		entry := judgedJSON{
+			Op: c.Op, Rule: c.Rule, Subject: c.Subject, Values: c.Values, Breaks: c.Breaks, Severity: c.Severity,
+			Message: c.Message, Effect: c.Effect, Witness: c.Witness, Successor: c.Successor, Reason: c.Reason, Ignored: c.Ignored,
+			Location: fileLineJSON{c.Location.File, c.Location.Line},
+		}
+		if c.Waiver != nil && !c.Waiver.Expires.IsZero() {
+			entry.Expires = c.Waiver.Expires.Format(time.DateOnly)
+		}
+		if c.Earlier != nil {
+			entry.Earlier = c.Earlier.Name + "@" + c.Earlier.Version
+		}
+		document.Changes[i] = entry
+	}
+	for _, p := range result.Problems {
+		document.Problems = append(document.Problems, policyIssueJSON{p.Rule, p.Severity, p.Op, p.Message, fileLineJSON{p.File, p.Line}})
+	}
+	return JSON(w, document)
+}
+
+func compared(reg *registry.Registry) comparedJSON {
+	return comparedJSON{reg.Name, reg.Version, reg.Origin, reg.GraphDefVersion, reg.Approximate, len(reg.Ops())}
+}

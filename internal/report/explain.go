@@ -1,0 +1,85 @@
+package report
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/opcompat/opcompat/compat"
+	"github.com/opcompat/opcompat/graph"
+	"github.com/opcompat/opcompat/policies"
+	"github.com/opcompat/opcompat/registry"
+)
+
+// Explanation describes a rule of any command.
+type Explanation struct {
+	ID string `json:"id"`
+	// Command is the one that reports the rule.
+	Command string `json:"command"`
+	Summary string `json:"summary"`
+	Why     string `json:"why,omitempty"`
+	Avoid   string `json:"avoid,omitempty"`
+	// Breaks lists the directions that a change under the rule can break.
+	Breaks []string `json:"breaks,omitempty"`
+	// Example is the lines of a diff, and Reported what check says of it.
+	Example  []string `json:"example,omitempty"`
+	Reported string   `json:"reported,omitempty"`
+}
+
+// Explanations returns every rule of every command, with its example.
+func Explanations() ([]Explanation, error) {
+	all := checkRules()
+	for i, rule := range compat.Rules() {
+		if err := all[i].illustrate(rule.Example); err != nil {
+			return nil, err
+		}
+	}
+	return append(all, ValidationRules()...), nil
+}
+
+// checkRules starts with compat.Rules, in their order, and has no examples.
+func checkRules() []Explanation {
+	var all []Explanation
+	for _, r := range append(compat.Rules(), policies.Rules()...) {
+		all = append(all, Explanation{ID: string(r.ID), Command: "check", Summary: r.Summary, Why: r.Why, Avoid: r.Avoid, Breaks: r.Breaks.Names()})
+	}
+	return all
+}
+
+// ValidationRules describes the rules of validate.
+func ValidationRules() []Explanation {
+	var all []Explanation
+	for _, r := range graph.Rules() {
+		all = append(all, Explanation{ID: string(r.ID), Command: "validate", Summary: r.Summary + ".", Why: r.Explanation})
+	}
+	return all
+}
+
+// illustrate runs the example through the differ, so that it cannot go stale.
+func (e *Explanation) illustrate(example compat.Example) error {
+	var sides [2]*registry.Registry
+	for i, fields := range [...]string{example.Old, example.New} {
+		sides[i] = registry.New(registry.Release{}, nil)
+		if fields != "" {
+			var err error
+			if sides[i], err = registry.Read(e.ID, strings.NewReader(`op { name: "Example" `+fields+" }"), registry.ReadOptions{}); err != nil {
+				return err
+			}
+		}
+		sides[i].GraphDefVersion = example.GraphDefVersion
+	}
+	lines := func(side *registry.Registry) []string {
+		op := side.Op("Example")
+		if op != nil && op.Summary != "" {
+			return append(signatureLines(op), "  summary "+op.Summary)
+		}
+		return signatureLines(op)
+	}
+	e.Example = markedLines(lines(sides[0]), lines(sides[1]))
+	for _, c := range compat.Diff(sides[0], sides[1]) {
+		if string(c.Rule) == e.ID {
+			e.Reported = c.Message
+			return nil
+		}
+	}
+	return fmt.Errorf("the example of %s does not show its rule", e.ID)
+}

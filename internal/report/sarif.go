@@ -1,0 +1,145 @@
+package report
+
+import (
+	"crypto/sha256"
+	"fmt"
+	"io"
+	"net/url"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/opcompat/opcompat/internal/words"
+)
+
+type sarifLog struct {
+	Schema  string     `json:"$schema"`
+	Version string     `json:"version"`
+	Runs    []sarifRun `json:"runs"`
+}
+
+type sarifRun struct {
+	Tool struct {
+		Driver struct {
+			Name  string      `json:"name"`
+			URI   string      `json:"informationUri"`
+			Rules []sarifRule `json:"rules"`
+		} `json:"driver"`
+	} `json:"tool"`
+	Invocations [1]struct {
+		Successful    bool                `json:"executionSuccessful"`
+		Notifications []sarifNotification `json:"toolExecutionNotifications"`
+	} `json:"invocations"`
+	Results []sarifResult `json:"results"`
+}
+
+type sarifText struct {
+	Text string `json:"text"`
+}
+
+type sarifNotification struct {
+	Level   string    `json:"level"`
+	Message sarifText `json:"message"`
+}
+
+type sarifRule struct {
+	ID    string    `json:"id"`
+	Short sarifText `json:"shortDescription"`
+	Full  sarifText `json:"fullDescription"`
+	Help  sarifText `json:"help"`
+}
+
+type sarifResult struct {
+	RuleID       string             `json:"ruleId"`
+	Level        string             `json:"level"`
+	Message      sarifText          `json:"message"`
+	Locations    []sarifLocation    `json:"locations,omitempty"`
+	Fingerprints map[string]string  `json:"partialFingerprints"`
+	Suppressions []sarifSuppression `json:"suppressions"` // on every result, or on none
+	Properties   struct {
+		Breaks  []string `json:"breaks,omitempty"`
+		Witness string   `json:"witness,omitempty"`
+	} `json:"properties,omitzero"`
+}
+
+type sarifSuppression struct {
+	Kind          string `json:"kind"`
+	Justification string `json:"justification"`
+}
+
+type sarifLocation struct {
+	Physical struct {
+		Artifact struct {
+			URI string `json:"uri"`
+		} `json:"artifactLocation"`
+		Region struct {
+			StartLine int `json:"startLine"`
+		} `json:"region,omitzero"`
+	} `json:"physicalLocation"`
+}
+
+// SARIF writes a SARIF 2.1.0 log. A waived finding is a suppressed result.
+func SARIF(w io.Writer, f Findings) error {
+	run := sarifRun{Results: []sarifResult{}}
+	used := map[string]bool{}
+	for _, item := range f.ranked() {
+		used[item.Rule] = true
+		run.Results = append(run.Results, sarifResultOf(item))
+	}
+	driver := &run.Tool.Driver
+	driver.Name, driver.URI, driver.Rules = "opcompat", "https://github.com/opcompat/opcompat", []sarifRule{}
+	for _, r := range f.Rules {
+		if used[r.ID] {
+			driver.Rules = append(driver.Rules, sarifRule{
+				r.ID, sarifMessage(r.Summary), sarifMessage(r.Summary + " " + r.Why), sarifMessage(strings.TrimSpace(r.Why + " " + r.Avoid)),
+			})
+		}
+	}
+	invocation := &run.Invocations[0]
+	invocation.Successful = true // the analysis ran, whatever it found
+	for _, line := range slices.Compact(f.summaryLines()) {
+		invocation.Notifications = append(invocation.Notifications, sarifNotification{"note", sarifMessage(words.Printable(line))})
+	}
+	return JSON(w, sarifLog{"https://json.schemastore.org/sarif-2.1.0.json", "2.1.0", []sarifRun{run}})
+}
+
+func sarifResultOf(item Finding) sarifResult {
+	identity := sha256.Sum256(fmt.Appendf(nil, "%q", []string{item.Rule, item.Op, item.Subject, item.Message}))
+	result := sarifResult{
+		RuleID: item.Rule, Level: "note", Message: sarifMessage(item.fullText()),
+		Fingerprints: map[string]string{"opcompat/v1": fmt.Sprintf("%x", identity[:16])},
+		Suppressions: []sarifSuppression{},
+	}
+	result.Properties.Witness = item.Witness
+	if len(item.Directions) > 0 {
+		result.Properties.Breaks = item.Directions
+	}
+	switch {
+	case item.Fails:
+		result.Level = "error"
+	case item.Level == LevelWarning:
+		result.Level = "warning"
+	case item.Level == LevelWaived:
+		result.Suppressions = []sarifSuppression{{"external", words.Printable(item.Reason)}}
+	}
+	if item.File != "" {
+		uri := url.URL{Path: repositoryPath(item.File)}
+		if filepath.IsAbs(filepath.FromSlash(uri.Path)) {
+			uri.Scheme, uri.Path = "file", "/"+strings.TrimPrefix(uri.Path, "/")
+		}
+		var at sarifLocation
+		at.Physical.Artifact.URI, at.Physical.Region.StartLine = uri.String(), item.Line
+		result.Locations = []sarifLocation{at}
+	}
+	return result
+}
+
+// sarifMessage escapes what viewers would take for a placeholder or a link
+// (sections 3.11.5 and 3.11.6 of the standard).
+func sarifMessage(text string) sarifText {
+	text = strings.ReplaceAll(strings.ReplaceAll(text, "{", "{{"), "}", "}}")
+	if strings.Contains(text, "](") {
+		text = strings.NewReplacer(`\`, `\\`, "[", `\[`, "]", `\]`).Replace(text)
+	}
+	return sarifText{text}
+}
