@@ -44,7 +44,9 @@ type CheckResult struct {
 	// OldVersion and NewVersion are the versions that the policy saw, or "".
 	OldVersion, NewVersion string
 	Policy                 *policies.Policy
-	Passed                 bool
+	// Models are those of the options.
+	Models []string
+	Passed bool
 	// RequiredBump is what the changes demand of the version, waived or not.
 	RequiredBump policies.Bump
 	// Changes lists every change by op, whatever its severity.
@@ -61,6 +63,8 @@ type JudgedChange struct {
 	// Earlier is the release against which the change shows, if that is not the
 	// old registry but one before it.
 	Earlier *registry.Registry
+	// Hits are the nodes of the given models that the change affects.
+	Hits []Hit
 }
 
 // Check compares the registries with two names, and judges the changes.
@@ -73,7 +77,7 @@ func (r *Resolver) Check(oldName, newName string, options CheckOptions) (*CheckR
 	if err != nil {
 		return nil, err
 	}
-	result := &CheckResult{Policy: policy}
+	result := &CheckResult{Policy: policy, Models: options.Models}
 	if result.Old, err = options.Old.describe(before, options.GraphDefVersion); err != nil {
 		return nil, err
 	}
@@ -100,6 +104,11 @@ func (r *Resolver) Check(oldName, newName string, options CheckOptions) (*CheckR
 		ctx.Releases = append(earlier, result.Old)
 		if options.AllEarlier {
 			result.addEarlierBreaks(earlier)
+		}
+	}
+	if len(options.Models) > 0 {
+		if ctx.Harmless, err = result.findHits(options.Models); err != nil {
+			return nil, err
 		}
 	}
 	if err := result.judge(ctx); err != nil {
@@ -172,6 +181,34 @@ func (result *CheckResult) add(changes []compat.Change, earlier *registry.Regist
 	for _, c := range changes {
 		result.Changes = append(result.Changes, JudgedChange{Change: c, Earlier: earlier})
 	}
+}
+
+// findHits fills in the changes' Hits, and says of each whether it has none.
+func (result *CheckResult) findHits(models []string) (harmless []bool, err error) {
+	// The old registry is always among the baselines, so the models are read
+	// even where nothing changed.
+	baselines, indexes := []*registry.Registry{nil}, map[*registry.Registry][]int{}
+	for i, c := range result.Changes {
+		if !slices.Contains(baselines, c.Earlier) {
+			baselines = append(baselines, c.Earlier)
+		}
+		indexes[c.Earlier] = append(indexes[c.Earlier], i)
+	}
+	harmless = make([]bool, len(result.Changes))
+	for _, baseline := range baselines {
+		var changes []compat.Change
+		for _, i := range indexes[baseline] {
+			changes = append(changes, result.Changes[i].Change)
+		}
+		hits, err := modelHits(changes, cmp.Or(baseline, result.Old), result.New, models)
+		if err != nil {
+			return nil, err
+		}
+		for n, i := range indexes[baseline] {
+			result.Changes[i].Hits, harmless[i] = hits[n], len(hits[n]) == 0
+		}
+	}
+	return harmless, nil
 }
 
 func (result *CheckResult) judge(ctx policies.Context) error {

@@ -69,6 +69,7 @@ func (a *app) checkFlags(cmd *cobra.Command) func(oldName, newName string) (*opc
 	flags.IntVar(&options.Old.GraphDefVersion, "old-graph-def-version", 0, "the GraphDef version `N` of OLD")
 	flags.IntVar(&options.New.GraphDefVersion, "new-graph-def-version", 0, "the GraphDef version `N` of NEW")
 	flags.BoolVar(&options.AllEarlier, "all-earlier", false, "also hold NEW against every release before OLD, which must be NAME@VERSION")
+	flags.StringArrayVar(&options.Models, "model", nil, "fail only on the changes that hit this `MODEL`; repeatable")
 	return func(oldName, newName string) (result *opcompat.CheckResult, err error) {
 		// An unset variable in a script must not quietly weaken the gate.
 		for _, name := range []string{"policy", "old-version", "new-version"} {

@@ -3,6 +3,7 @@ package report
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"strconv"
 	"strings"
 	"time"
@@ -32,6 +33,9 @@ func CheckFindings(result *opcompat.CheckResult) Findings {
 			return signatureLines(result.Old.Op(op)), signatureLines(result.New.Op(op))
 		},
 	}
+	if len(result.Models) > 0 {
+		f.Facts = append(f.Facts, Fact{"Models", describeModels(result)})
+	}
 	for i := range result.Changes {
 		f.Items = append(f.Items, changeFinding(result, &result.Changes[i]))
 	}
@@ -49,7 +53,7 @@ func changeFinding(result *opcompat.CheckResult, c *opcompat.JudgedChange) Findi
 	f := Finding{
 		Level: Level(c.Severity), Fails: result.Policy.Fails(c.Severity), Rule: string(c.Rule),
 		Op: c.Op, Subject: c.Subject, Message: c.Message, Effect: c.Effect, Reason: c.Reason,
-		Directions: c.Breaks.Names(), Witness: c.Witness,
+		Directions: c.Breaks.Names(), Witness: c.Witness, Details: hitLines(c.Hits),
 		File: pathOnDisk(at.File), Line: at.Line, Place: fileAndLine(at.File, at.Line),
 	}
 	// The old side is often a revision or a snapshot. Its lines mean nothing in
@@ -64,6 +68,37 @@ func changeFinding(result *opcompat.CheckResult, c *opcompat.JudgedChange) Findi
 		f.Message += ", compared with " + c.Earlier.String()
 	}
 	return f
+}
+
+// hitLines names a few nodes of each model. The hits come model by model.
+func hitLines(hits []opcompat.Hit) []string {
+	var lines, nodes []string
+	for i, hit := range hits {
+		switch {
+		case hit.Node != "" && hit.Function != "":
+			nodes = append(nodes, hit.Node+" in "+hit.Function)
+		case hit.Function != "":
+			nodes = append(nodes, "the function "+hit.Function)
+		default:
+			nodes = append(nodes, cmp.Or(hit.Node, "the whole model"))
+		}
+		if i+1 == len(hits) || hits[i+1].Model != hit.Model {
+			lines, nodes = append(lines, fmt.Sprintf("Hits %s: %s", hit.Model, words.Few(nodes, 5))), nil
+		}
+	}
+	return lines
+}
+
+func describeModels(result *opcompat.CheckResult) string {
+	hit := map[string]bool{}
+	for _, c := range result.Changes {
+		if c.Breaks.Has(result.Policy.Guards()) && !c.Ignored {
+			hit[c.Op] = hit[c.Op] || len(c.Hits) > 0
+		}
+	}
+	n := len(hit)
+	maps.DeleteFunc(hit, func(_ string, isHit bool) bool { return !isHit })
+	return fmt.Sprintf("%s, hit by %d of %s", words.Few(result.Models, 3), len(hit), words.Count(n, "broken op"))
 }
 
 // pathOnDisk returns the path in the checkout that a registry's File stands for.

@@ -18,6 +18,7 @@ type checkDocument struct {
 	New          comparedJSON      `json:"new"`
 	Policy       string            `json:"policy"`
 	Guards       compat.Directions `json:"guards"`
+	Models       []string          `json:"models,omitempty"`
 	Changes      []judgedJSON      `json:"changes"`
 	Problems     []policyIssueJSON `json:"problems"`
 	Notes        []string          `json:"notes"`
@@ -48,6 +49,7 @@ type judgedJSON struct {
 	Ignored   bool              `json:"ignored,omitempty"`
 	Earlier   string            `json:"earlier,omitempty"`
 	Location  fileLineJSON      `json:"location,omitzero"`
+	Hits      []opcompat.Hit    `json:"hits,omitempty"`
 }
 
 type policyIssueJSON struct {
@@ -68,14 +70,14 @@ func CheckJSON(w io.Writer, result *opcompat.CheckResult) error {
 	document := checkDocument{
 		Schema: schema, Passed: result.Passed, RequiredBump: result.RequiredBump,
 		Old: compared(result.Old), New: compared(result.New),
-		Policy: result.Policy.Name(), Guards: result.Policy.Guards(),
+		Policy: result.Policy.Name(), Guards: result.Policy.Guards(), Models: result.Models,
 		Changes: make([]judgedJSON, len(result.Changes)), Problems: []policyIssueJSON{}, Notes: append([]string{}, result.Notes...),
 	}
 	for i, c := range result.Changes {
 		entry := judgedJSON{
 			Op: c.Op, Rule: c.Rule, Subject: c.Subject, Values: c.Values, Breaks: c.Breaks, Severity: c.Severity,
 			Message: c.Message, Effect: c.Effect, Witness: c.Witness, Successor: c.Successor, Reason: c.Reason, Ignored: c.Ignored,
-			Location: fileLineJSON{c.Location.File, c.Location.Line},
+			Location: fileLineJSON{c.Location.File, c.Location.Line}, Hits: c.Hits,
 		}
 		if c.Waiver != nil && !c.Waiver.Expires.IsZero() {
 			entry.Expires = c.Waiver.Expires.Format(time.DateOnly)
