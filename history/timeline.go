@@ -207,6 +207,8 @@ func missingPart(c compat.Change) string {
 		return strings.TrimSuffix(string(c.Rule), "-removed") + " " + c.Subject
 	case "attr-values-removed":
 		return strings.Join(c.Values, ", ") + " for attr " + c.Subject
+	case "input-specialised", "output-specialised":
+		return "the general form of " + strings.TrimSuffix(string(c.Rule), "-specialised") + " " + c.Subject
 	case "deprecation-lifted", "op-revived":
 		return "the deprecation"
 	}

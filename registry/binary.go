@@ -26,18 +26,31 @@ func parseBinary(data []byte) (*opList, error) {
 			return nil, undecodable(offset)
 		}
 		field := data[offset : offset+size]
-		if number == opField {
-			op, err := decoder.decode(payload(field))
-			if kind != protowire.BytesType || err != nil {
-				return nil, undecodable(offset)
-			}
-			list.ops = append(list.ops, op)
-		} else {
-			list.extra = append(list.extra, field...)
+		if err := list.addField(&decoder, number, kind, field); errors.As(err, new(*inputerr.Error)) {
+			return nil, err
+		} else if err != nil {
+			return nil, undecodable(offset)
 		}
 		offset += size
 	}
 	return list, nil
+}
+
+func (l *opList) addField(decoder *Decoder, number protowire.Number, kind protowire.Type, field []byte) error {
+	switch {
+	case number != opField && Extra(field).Fields()[0].NameOnly:
+		return errReservedField
+	case number != opField:
+		l.extra = append(l.extra, field...)
+		return l.spendOnUnknown(0, len(field))
+	case kind != protowire.BytesType:
+		return errors.New("the op is no message")
+	}
+	op, err := decoder.decode(payload(field))
+	if err != nil {
+		return err
+	}
+	return l.add(op)
 }
 
 func undecodable(offset int) error {

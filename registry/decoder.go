@@ -1,29 +1,34 @@
 package registry
 
 import (
+	"bytes"
+	"errors"
 	"fmt"
 
 	"google.golang.org/protobuf/encoding/protowire"
 	"google.golang.org/protobuf/proto"
 
-	"github.com/opcompat/opcompat/internal/tfpb"
+	"github.com/opcompat/opcompat/internal/pbtext"
 )
 
-// The numbers of the fields of OpDef that hold its members.
-const (
-	inputField  = 2
-	outputField = 3
-	attrField   = 4
-)
-
-// Decoder is DecodeOp for many ops. Most args and attrs recur from op to op,
-// and it decodes each distinct one once. The zero value is ready to use. It is
-// not safe for concurrent use.
+// Decoder is DecodeOp for many ops, and faster: it decodes each distinct arg
+// and attr once. The zero value is ready to use. It is not safe for concurrent
+// use.
 type Decoder struct {
-	args  map[string]*tfpb.OpDef_ArgDef
-	attrs map[string]*tfpb.OpDef_AttrDef
-	rest  []byte
+	args    map[string]*member[Arg]
+	attrs   map[string]*member[Attr]
+	builder builder
+	rest    []byte
+	// unchecked lifts the checks on what is not read from a user's registry.
+	unchecked bool
 }
+
+// DecodeOp reads one binary OpDef and checks that it is well formed.
+func DecodeOp(wire []byte) (*Op, error) { return new(Decoder).Decode(wire) }
+
+// DecodeSignature reads the binary OpDef of a function. TensorFlow does not
+// hold those to the rules for ops, so nothing is checked.
+func DecodeSignature(wire []byte) (*Op, error) { return (&Decoder{unchecked: true}).decode(wire) }
 
 // Decode reads one binary OpDef and checks that it is well formed.
 func (d *Decoder) Decode(wire []byte) (*Op, error) {
@@ -39,9 +44,10 @@ func (d *Decoder) Decode(wire []byte) (*Op, error) {
 
 func (d *Decoder) decode(wire []byte) (*Op, error) {
 	if d.args == nil {
-		d.args, d.attrs = map[string]*tfpb.OpDef_ArgDef{}, map[string]*tfpb.OpDef_AttrDef{}
+		d.args, d.attrs = map[string]*member[Arg]{}, map[string]*member[Attr]{}
 	}
-	def := new(tfpb.OpDef)
+	b := &d.builder
+	b.reset()
 	for d.rest = d.rest[:0]; len(wire) > 0; {
 		number, kind, size := protowire.ConsumeField(wire)
 		if size < 0 {
@@ -49,41 +55,51 @@ func (d *Decoder) decode(wire []byte) (*Op, error) {
 		}
 		var err error
 		switch field := wire[:size]; {
-		case kind == protowire.BytesType && number == inputField:
-			err = decodeMember(field, d.args, &def.InputArg)
-		case kind == protowire.BytesType && number == outputField:
-			err = decodeMember(field, d.args, &def.OutputArg)
-		case kind == protowire.BytesType && number == attrField:
-			err = decodeMember(field, d.attrs, &def.Attr)
-		default:
+		case kind != protowire.BytesType || number < inputField || number > attrField:
 			d.rest = append(d.rest, field...)
+		case b.members() == maxMembers && !d.unchecked:
+			err = tooManyMembers(0)
+		case number == inputField:
+			err = decodeMember(d, field, d.args, newArg, inputField, &b.inputs)
+		case number == outputField:
+			err = decodeMember(d, field, d.args, newArg, outputField, &b.outputs)
+		default:
+			err = decodeMember(d, field, d.attrs, newAttr, attrField, &b.attrs)
 		}
 		if err != nil {
 			return nil, err
 		}
 		wire = wire[size:]
 	}
-	if err := unmarshalBinary(d.rest, def); err != nil {
+	rest, novel, err := d.unmarshal(d.rest, &b.rest)
+	if err != nil {
 		return nil, err
 	}
-	return newOp(def), nil
+	return b.op(rest, novel), nil
 }
 
-func decodeMember[T any, M interface {
-	*T
-	proto.Message
-}](field []byte, seen map[string]M, members *[]M) error {
+func decodeMember[T Arg | Attr, D any, M message[D]](
+	d *Decoder, field []byte, seen map[string]*member[T], convert func(M) T, number protowire.Number, list *memberList[T],
+) error {
 	wire := payload(field)
-	member := seen[string(wire)]
-	if member == nil {
-		member = new(T)
-		if err := unmarshalBinary(wire, member); err != nil {
+	m := seen[string(wire)]
+	if m == nil {
+		def := M(new(D))
+		canonical, novel, err := d.unmarshal(wire, def)
+		if err != nil {
 			return err
 		}
-		seen[string(wire)] = member
+		m = &member[T]{convert(def), canonical, novel}
+		seen[string(wire)] = m
 	}
-	*members = append(*members, member)
+	list.add(number, m)
 	return nil
+}
+
+// message is a pointer to the generated type D.
+type message[D any] interface {
+	*D
+	proto.Message
 }
 
 // payload returns the content of a whole length-delimited field.
@@ -93,6 +109,30 @@ func payload(field []byte) []byte {
 	return content
 }
 
-func unmarshalBinary(wire []byte, into proto.Message) error {
-	return proto.UnmarshalOptions{Merge: true, RecursionLimit: maxDepth}.Unmarshal(wire, into)
+// unmarshal returns the message as we encode it, and whether it may hold
+// unknown fields. If it encodes the same without them, it has none: that is
+// much cheaper to find out than by walking it.
+func (d *Decoder) unmarshal(wire []byte, into proto.Message) (canonical []byte, novel bool, err error) {
+	if err := checkMemberSize(0, wire); err != nil && !d.unchecked {
+		return nil, false, err
+	}
+	options := proto.UnmarshalOptions{RecursionLimit: maxDepth, DiscardUnknown: true}
+	if err := options.Unmarshal(wire, into); err != nil {
+		return nil, false, err
+	}
+	if canonical = encode(into); bytes.Equal(canonical, wire) {
+		return canonical, false, nil
+	}
+	options.DiscardUnknown = false
+	if err := options.Unmarshal(wire, into); err != nil {
+		return nil, false, err
+	}
+	if !d.unchecked && pbtext.FirstNameOnly(into.ProtoReflect()) != "" {
+		return nil, false, errReservedField
+	}
+	return encode(into), true, nil
 }
+
+// errReservedField keeps a binary file from passing off text as an unknown
+// field, which an export would then write out as it stands.
+var errReservedField = errors.New("a field has the number that opcompat reserves")

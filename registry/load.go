@@ -3,9 +3,11 @@ package registry
 import (
 	"bufio"
 	"bytes"
+	"compress/flate"
 	"compress/gzip"
 	"errors"
 	"io"
+	"io/fs"
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
@@ -14,22 +16,21 @@ import (
 	"github.com/opcompat/opcompat/internal/inputerr"
 )
 
-// maxSize is the most bytes that a registry may have, after decompression.
-// TensorFlow's largest has 1.4 MB.
-const maxSize = 128 << 20
-
 // load returns the content of r, decompressed and without a byte order mark.
 // It looks at the start first, so a large file of another kind is not read.
 func load(r io.Reader) ([]byte, error) {
+	size := sizeOf(r)
 	in := bufio.NewReaderSize(r, filekind.HeadSize)
 	if magic, _ := in.Peek(2); bytes.Equal(magic, []byte{0x1f, 0x8b}) {
 		unzipped, err := gzip.NewReader(in)
 		if err != nil {
 			return nil, readError(err)
 		}
-		in = bufio.NewReader(unzipped)
+		in = bufio.NewReaderSize(unzipped, filekind.HeadSize)
 	}
-	in = bufio.NewReaderSize(transform.NewReader(in, unicode.BOMOverride(transform.Nop)), filekind.HeadSize)
+	if first, _ := in.Peek(1); len(first) == 1 && first[0] >= 0xef { // every byte order mark starts so
+		in = bufio.NewReaderSize(transform.NewReader(in, unicode.BOMOverride(transform.Nop)), filekind.HeadSize)
+	}
 	head, err := in.Peek(filekind.HeadSize)
 	if err != nil && !errors.Is(err, io.EOF) {
 		return nil, readError(err)
@@ -37,19 +38,34 @@ func load(r io.Reader) ([]byte, error) {
 	if kind := filekind.Of(head); kind != filekind.Unknown && kind != filekind.OpList {
 		return nil, wrongKind(kind)
 	}
-	data, err := io.ReadAll(io.LimitReader(in, maxSize+1))
-	if err != nil {
-		return nil, readError(err)
+	data := bytes.NewBuffer(make([]byte, 0, min(size, maxSize)+bytes.MinRead))
+	if size <= maxSize {
+		if size, err = data.ReadFrom(io.LimitReader(in, maxSize+1)); err != nil {
+			return nil, readError(err)
+		}
 	}
-	if len(data) > maxSize {
-		return nil, inputerr.At("", 0, "larger than the limit of %d MiB for a registry", maxSize>>20).Try("Check that this is an OpList.")
+	if size > maxSize {
+		return nil, pastLimit(0, "larger than the limit of %d MiB for a registry", maxSize>>20)
 	}
-	return data, nil
+	return data.Bytes(), nil
+}
+
+// sizeOf returns the size of a file, and 0 for any other reader.
+func sizeOf(r io.Reader) int64 {
+	if f, ok := r.(fs.File); ok {
+		if info, err := f.Stat(); err == nil {
+			return max(0, info.Size())
+		}
+	}
+	return 0
 }
 
 func readError(err error) error {
 	if errors.Is(err, io.ErrUnexpectedEOF) {
 		return inputerr.At("", 0, "the file is truncated: its gzip data ends early").Try("Copy or download the file again.")
+	}
+	if errors.Is(err, gzip.ErrChecksum) || errors.Is(err, gzip.ErrHeader) || errors.As(err, new(flate.CorruptInputError)) {
+		return inputerr.At("", 0, "the file's gzip data is damaged: %v", err).Try("Copy or download the file again.")
 	}
 	return err
 }

@@ -45,10 +45,13 @@ func (n *newNames) setAside(body span, message protoreflect.MessageDescriptor, p
 		field := message.Fields().ByName(protoreflect.Name(f.name))
 		if field == nil {
 			if !isFieldName(f.name) {
-				return inputerr.At("", f.line, "%s has no field %q", message.Name(), f.name).Try("Field names are written in lower case.")
+				return inputerr.At("", f.line, "%s has no field %.40q", message.Name(), f.name).Try("Field names are written in lower case.")
 			}
-			n.list.noteUnknown("field " + string(f.name))
-			n.aside = append(n.aside, asideField{slices.Clone(path), canonical(n.text, f)})
+			text, err := n.list.unknownField(n.text, f)
+			if err != nil {
+				return err
+			}
+			n.aside = append(n.aside, asideField{slices.Clone(path), text})
 			n.replace(f.span, strings.Repeat("\n", bytes.Count(n.text[f.start:f.end], []byte("\n"))))
 			continue
 		}
@@ -98,34 +101,46 @@ func (n *newNames) restore(root protoreflect.Message) {
 	}
 }
 
-// canonical returns an unknown field on one line, so that layout, comments
-// and the choice of quotes do not count as changes.
-func canonical(text []byte, f textField) string {
-	var parts []string
-	for _, v := range f.values {
-		if f.message {
-			parts = append(parts, string(f.name)+" { "+canonicalBody(text, v)+"}")
-		} else {
-			parts = append(parts, string(f.name)+": "+canonicalScalar(text[v.start:v.end]))
-		}
-	}
-	if len(parts) == 0 {
-		return string(f.name) + ": []"
-	}
-	return strings.Join(parts, " ")
+// unknownField notes a field that we do not know, and returns it on one line,
+// so that layout, comments and the choice of quotes do not count as changes.
+func (l *opList) unknownField(text []byte, f textField) (string, error) {
+	l.noteUnknown("field " + string(f.name))
+	out, err := l.appendCanonical(nil, text, f)
+	return strings.TrimSuffix(string(out), " "), err
 }
 
-func canonicalBody(text []byte, body span) string {
-	var b strings.Builder
+func (l *opList) appendCanonical(out, text []byte, f textField) ([]byte, error) {
+	if len(f.values) == 0 {
+		return append(append(out, f.name...), ": [] "...), l.spendOnUnknown(f.line, len(f.name))
+	}
+	for _, v := range f.values {
+		// A message is paid for at each level, since each level scans it.
+		err := l.spendOnUnknown(f.line, len(f.name)+v.end-v.start)
+		if out = append(out, f.name...); err == nil && f.message {
+			out, err = l.appendCanonicalBody(append(out, " { "...), text, v)
+			out = append(out, "} "...)
+		} else if err == nil {
+			out = append(out, ": "+canonicalScalar(text[v.start:v.end])+" "...)
+		}
+		if err != nil {
+			return nil, err
+		}
+	}
+	return out, nil
+}
+
+func (l *opList) appendCanonicalBody(out, text []byte, body span) ([]byte, error) {
 	for s := scan(text, body); ; {
 		f, more, err := s.next()
 		switch {
-		case err != nil: // an extension or an expanded Any, which stays as it was written
-			return b.String() + string(text[f.start:body.end])
-		case !more:
-			return b.String()
+		case err != nil && text[f.start] == '[': // an extension or an expanded Any, which stays as it was written
+			return append(out, text[f.start:body.end]...), nil
+		case err != nil || !more:
+			return out, err
 		}
-		b.WriteString(canonical(text, f) + " ")
+		if out, err = l.appendCanonical(out, text, f); err != nil {
+			return nil, err
+		}
 	}
 }
 

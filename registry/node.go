@@ -114,8 +114,16 @@ func (a *Attr) check(v Value) (Fault, string) {
 	if a.Type.IsList() {
 		given = v.Elements()
 	}
+	allows := a.allows
+	if len(given) > 100 { // a search for each would take quadratic time
+		listed := map[string]bool{}
+		for _, e := range a.Allowed.Elements() {
+			listed[string(e.Encode())] = true
+		}
+		allows = func(e Value) bool { return listed[string(e.Encode())] }
+	}
 	for _, e := range given {
-		if !a.allows(e) {
+		if !allows(e) {
 			return ValueNotAllowed, fmt.Sprintf("holds %s, which is not among %s", e, join(a.Allowed.Elements()))
 		}
 	}

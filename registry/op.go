@@ -2,11 +2,10 @@ package registry
 
 import (
 	"bytes"
-	"sync"
+	"slices"
 
 	"google.golang.org/protobuf/proto"
 
-	"github.com/opcompat/opcompat/internal/pbtext"
 	"github.com/opcompat/opcompat/internal/tfpb"
 )
 
@@ -31,9 +30,10 @@ type Op struct {
 	// Line is where the op starts in a text file, or 0.
 	Line int
 
-	def      *tfpb.OpDef
-	wireOnce sync.Once
-	wire     []byte
+	// wire is the whole OpDef. Equal definitions have equal bytes.
+	wire []byte
+	// novel is true if it may hold a field or enum name that we do not know.
+	novel bool
 }
 
 // Arg is an input or output. Exactly one of Type, TypeAttr and TypeListAttr
@@ -62,72 +62,14 @@ type Attr struct {
 	Minimum     int64
 	Description string
 	Line        int
+
+	sound bool // known to be well formed
 }
 
 // Deprecation says from which GraphDef version on an op is rejected.
 type Deprecation struct {
 	Version     int
 	Explanation string
-}
-
-func newOp(def *tfpb.OpDef) *Op {
-	op := &Op{
-		Name:                       def.GetName(),
-		Inputs:                     newArgs(def.GetInputArg()),
-		Outputs:                    newArgs(def.GetOutputArg()),
-		Attrs:                      make([]Attr, len(def.GetAttr())),
-		ControlOutputs:             def.GetControlOutput(),
-		Summary:                    def.GetSummary(),
-		Description:                def.GetDescription(),
-		IsCommutative:              def.GetIsCommutative(),
-		IsAggregate:                def.GetIsAggregate(),
-		IsStateful:                 def.GetIsStateful(),
-		AllowsUninitializedInput:   def.GetAllowsUninitializedInput(),
-		IsDistributedCommunication: def.GetIsDistributedCommunication(),
-		def:                        def,
-	}
-	for i, a := range def.GetAttr() {
-		op.Attrs[i] = Attr{
-			Name: a.GetName(), Type: AttrType(a.GetType()),
-			Default: Value{a.GetDefaultValue()}, Allowed: Value{a.GetAllowedValues()},
-			HasMinimum: a.GetHasMinimum(), Minimum: a.GetMinimum(), Description: a.GetDescription(),
-		}
-	}
-	if d := def.GetDeprecation(); d != nil {
-		op.Deprecation = &Deprecation{Version: int(d.GetVersion()), Explanation: d.GetExplanation()}
-	}
-	return op
-}
-
-func newArgs(defs []*tfpb.OpDef_ArgDef) []Arg {
-	args := make([]Arg, len(defs))
-	for i, a := range defs {
-		args[i] = Arg{
-			Name: a.GetName(), Type: DataType(a.GetType()), TypeAttr: a.GetTypeAttr(),
-			TypeListAttr: a.GetTypeListAttr(), NumberAttr: a.GetNumberAttr(),
-			IsRef: a.GetIsRef(), Description: a.GetDescription(),
-		}
-		if full := a.GetExperimentalFullType(); full != nil {
-			args[i].FullType = "{" + pbtext.Line(full) + "}"
-		}
-		if handles := a.GetHandleData(); len(handles) > 0 {
-			args[i].HandleData = pbtext.Line(&tfpb.OpDef_ArgDef{HandleData: handles})
-		}
-	}
-	return args
-}
-
-// DecodeOp reads one binary OpDef and checks that it is well formed.
-func DecodeOp(wire []byte) (*Op, error) { return new(Decoder).Decode(wire) }
-
-// DecodeSignature reads the binary OpDef of a function. TensorFlow does not
-// hold those to the rules for ops, so nothing is checked.
-func DecodeSignature(wire []byte) (*Op, error) {
-	def := new(tfpb.OpDef)
-	if err := proto.Unmarshal(wire, def); err != nil {
-		return nil, err
-	}
-	return newOp(def), nil
 }
 
 // Attr returns the attr with that name, or nil.
@@ -143,41 +85,45 @@ func (op *Op) Attr(name string) *Attr {
 // Equal reports whether the two definitions agree in every field,
 // documentation, order and unknown fields included.
 func (op *Op) Equal(other *Op) bool {
-	return op == other || bytes.Equal(op.encoded(), other.encoded())
+	return op == other || bytes.Equal(op.wire, other.wire)
 }
 
-func (op *Op) encoded() []byte {
-	op.wireOnce.Do(func() { op.wire = encode(op.def) })
-	return op.wire
+// def returns a new copy of the op's message.
+func (op *Op) def() *tfpb.OpDef {
+	def := new(tfpb.OpDef)
+	_ = proto.Unmarshal(op.wire, def) // these are bytes that we encoded
+	return def
 }
 
 // WithoutDocs returns the op with no summary, descriptions or deprecation
 // text, as TensorFlow's op history keeps it.
 func (op *Op) WithoutDocs() *Op {
-	def := proto.CloneOf(op.def)
-	def.Summary, def.Description = "", ""
-	for _, a := range def.GetInputArg() {
-		a.Description = ""
+	if !op.hasDocs() {
+		return op
 	}
-	for _, a := range def.GetOutputArg() {
-		a.Description = ""
+	def := op.def()
+	bare := *op
+	def.Summary, def.Description, bare.Summary, bare.Description = "", "", "", ""
+	bare.Inputs, bare.Outputs, bare.Attrs = slices.Clone(op.Inputs), slices.Clone(op.Outputs), slices.Clone(op.Attrs)
+	for i, a := range def.GetInputArg() {
+		a.Description, bare.Inputs[i].Description = "", ""
 	}
-	for _, a := range def.GetAttr() {
-		a.Description = ""
+	for i, a := range def.GetOutputArg() {
+		a.Description, bare.Outputs[i].Description = "", ""
+	}
+	for i, a := range def.GetAttr() {
+		a.Description, bare.Attrs[i].Description = "", ""
 	}
 	if d := def.GetDeprecation(); d != nil {
-		d.Explanation = ""
+		d.Explanation, bare.Deprecation = "", &Deprecation{Version: op.Deprecation.Version}
 	}
-	bare := newOp(def)
-	bare.Line = op.Line
-	for i := range bare.Inputs {
-		bare.Inputs[i].Line = op.Inputs[i].Line
-	}
-	for i := range bare.Outputs {
-		bare.Outputs[i].Line = op.Outputs[i].Line
-	}
-	for i := range bare.Attrs {
-		bare.Attrs[i].Line = op.Attrs[i].Line
-	}
-	return bare
+	bare.wire = encode(def)
+	return &bare
+}
+
+func (op *Op) hasDocs() bool {
+	described := func(a Arg) bool { return a.Description != "" }
+	return op.Summary != "" || op.Description != "" || op.Deprecation != nil && op.Deprecation.Explanation != "" ||
+		slices.ContainsFunc(op.Inputs, described) || slices.ContainsFunc(op.Outputs, described) ||
+		slices.ContainsFunc(op.Attrs, func(a Attr) bool { return a.Description != "" })
 }

@@ -24,6 +24,8 @@ type opList struct {
 	unknown  []string
 	warnings []string
 	joined   []int // the lines at whose end recovery joined a string, in order
+
+	entries, unknownSize int // counted against the limits
 }
 
 func (l *opList) noteUnknown(name string) {
@@ -90,6 +92,9 @@ func parse(r io.Reader, options ReadOptions) (*opList, error) {
 	// Prose can pass for unknown fields, so recovery also looks at those.
 	if err == nil && (!options.Recover || len(list.extra) == 0) {
 		return list, nil
+	}
+	if len(data) > maxRecoverSize {
+		return list, err
 	}
 	recovered, recoverErr := parseRecovered(data)
 	var place *inputerr.Error

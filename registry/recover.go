@@ -9,18 +9,12 @@ import (
 	"github.com/opcompat/opcompat/internal/words"
 )
 
-var (
-	tableRow  = regexp.MustCompile(`^\s*\|(?:\s*\d+\s*\|)? ?(.*?) ?\|\s*$`)
-	tableRule = regexp.MustCompile(`^[\s|:-]*$`)
-	opStart   = regexp.MustCompile(`^\s*op\s*:?\s*[{<\[]|\bop\s*:?\s*[{<]\s*(name\s*:|$)`)
-	fieldLine = regexp.MustCompile(`^\s*(?:(?:input_arg|output_arg|attr|deprecation)\s*:?\s*[{<]|(?:name|summary|type\w*|number_attr)\s*:\s*(?:["']|DT_)|is_\w+\s*:\s*true)`)
-	lastField = regexp.MustCompile(`(\w+)\s*:\s*$`)
-)
-
 // recovery undoes what copying from a web page does to a text registry. Lines
 // keep their numbers. It refuses wherever a repair could lose an op or change
 // a signature.
 type recovery struct {
+	tableRow, tableRule, opStart, fieldLine, lastField *regexp.Regexp
+
 	out   strings.Builder
 	depth int
 	quote byte   // the quote of a string that is still open
@@ -30,13 +24,20 @@ type recovery struct {
 	// outside any op since line strayLine.
 	fields, stray strings.Builder
 	strayLine     int
+	strayRuns     int
 
 	joined                       []int // the lines that end inside a string
 	rows, prose, escapes, spaces int
 }
 
 func parseRecovered(text []byte) (*opList, error) {
-	var r recovery
+	r := recovery{
+		tableRow:  regexp.MustCompile(`^\s*\|(?:\s*\d+\s*\|)? ?(.*?) ?\|\s*$`),
+		tableRule: regexp.MustCompile(`^[\s|:-]*$`),
+		opStart:   regexp.MustCompile(`^\s*op\s*:?\s*[{<\[]|\bop\s*:?\s*[{<]\s*(name\s*:|$)`),
+		fieldLine: regexp.MustCompile(`^\s*(?:(?:input_arg|output_arg|attr|deprecation)\s*:?\s*[{<]|(?:name|summary|type\w*|number_attr)\s*:\s*(?:["']|DT_)|is_\w+\s*:\s*true)`),
+		lastField: regexp.MustCompile(`(\w+)\s*:\s*$`),
+	}
 	number := 0
 	for line := range strings.Lines(string(text)) {
 		number++
@@ -71,9 +72,9 @@ func parseRecovered(text []byte) (*opList, error) {
 }
 
 func (r *recovery) unwrap(line string) string {
-	if row := tableRow.FindStringSubmatch(line); row != nil && (r.quote == 0 || r.rows > 0) {
+	if row := r.tableRow.FindStringSubmatch(line); row != nil && (r.quote == 0 || r.rows > 0) {
 		r.rows++
-		if tableRule.MatchString(line) {
+		if r.tableRule.MatchString(line) {
 			return ""
 		}
 		return strings.ReplaceAll(row[1], `\|`, "|")
@@ -87,7 +88,7 @@ func (r *recovery) line(line string, number int) error {
 		line = strings.ReplaceAll(head, "\u00a0", " ") + line[len(head):]
 	}
 	if r.quote != 0 {
-		if opStart.MatchString(line) {
+		if r.opStart.MatchString(line) {
 			return inputerr.At("", number, "cannot recover: an op starts inside a string that was never closed")
 		}
 		r.out.WriteByte(r.quote)
@@ -101,7 +102,7 @@ func (r *recovery) line(line string, number int) error {
 				return err
 			}
 		}
-		if fieldLine.MatchString(line) {
+		if r.fieldLine.MatchString(line) {
 			r.fields.WriteString(strings.TrimSpace(line) + "\n")
 		}
 		line = r.copyOp(line)
@@ -126,13 +127,13 @@ func (r *recovery) skipProse(line string, number int) string {
 		return ""
 	}
 	start := len(line)
-	if at := opStart.FindStringIndex(line); at != nil {
+	if at := r.opStart.FindStringIndex(line); at != nil {
 		start = at[0]
 	}
 	if strings.Trim(line[:start], " \t,;") != "" {
 		r.prose++
 	}
-	if fieldLine.MatchString(line[:start]) {
+	if r.fieldLine.MatchString(line[:start]) {
 		if r.stray.Len() == 0 {
 			r.strayLine = number
 		}
@@ -143,8 +144,12 @@ func (r *recovery) skipProse(line string, number int) string {
 
 // checkStray lets fields outside an op pass only if they repeat earlier text.
 func (r *recovery) checkStray() error {
+	if r.stray.Len() == 0 {
+		return nil
+	}
 	defer r.stray.Reset()
-	if !strings.Contains(r.fields.String(), r.stray.String()) {
+	const mostRuns = 100 // each costs a search of all the text before it
+	if r.strayRuns++; r.strayRuns > mostRuns || !strings.Contains(r.fields.String(), r.stray.String()) {
 		return inputerr.At("", r.strayLine, "cannot recover: this is part of an op whose start is missing").
 			Try("Copy the file again, from its first op on.")
 	}
@@ -167,7 +172,7 @@ func (r *recovery) copyOp(line string) string {
 			}
 		case c == '"' || c == '\'':
 			r.quote, r.field = c, "s" // a string whose field is not in sight may be a value
-			if m := lastField.FindStringSubmatch(line[max(0, i-40):i]); m != nil {
+			if m := r.lastField.FindStringSubmatch(line[max(0, i-40):i]); m != nil {
 				r.field = m[1]
 			}
 		case c == '#':

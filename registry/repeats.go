@@ -12,10 +12,15 @@ import (
 func withoutRepeats(name string, list *opList, options ReadOptions) (ops []*Op, warnings []string, err error) {
 	all, repeats := list.ops, 0
 	seen := make(map[string]*Op, len(all))
+	bare := map[string]*Op{} // those of seen that were repeated, without their documentation
 	for i, op := range all {
-		switch earlier := seen[op.Name]; {
+		earlier := seen[op.Name]
+		if earlier != nil && bare[op.Name] == nil {
+			bare[op.Name] = earlier.WithoutDocs()
+		}
+		switch {
 		case earlier == nil:
-		case earlier.WithoutDocs().Equal(op.WithoutDocs()):
+		case bare[op.Name].Equal(op.WithoutDocs()):
 			repeats++
 			continue
 		case list.spliced(i) && all[i-1].Name != op.Name:
@@ -31,6 +36,7 @@ func withoutRepeats(name string, list *opList, options ReadOptions) (ops []*Op, 
 			return nil, nil, conflict(name, all, earlier, op, options)
 		}
 		seen[op.Name] = op
+		delete(bare, op.Name)
 		ops = append(ops, op)
 	}
 	if repeats > 0 {

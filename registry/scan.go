@@ -8,10 +8,6 @@ import (
 	"github.com/opcompat/opcompat/internal/inputerr"
 )
 
-// maxDepth is the deepest nesting of messages that is read. It is also the
-// limit of TensorFlow's own binary parser.
-const maxDepth = 100
-
 // span is a range of the scanned text, and the line on which it starts.
 type span struct{ start, end, line int }
 
@@ -102,6 +98,9 @@ func (s *scanner) value(f *textField) error {
 		if v.end = s.pos; v.end == v.start {
 			return s.unexpected(s.pos, s.line)
 		}
+	}
+	if len(s.values) == maxEntries {
+		return pastLimit(f.line, "a list has more than the limit of %d values", maxEntries)
 	}
 	s.values = append(s.values, v)
 	return nil

@@ -2,6 +2,7 @@ package registry_test
 
 import (
 	"bytes"
+	"errors"
 	"os"
 	"path/filepath"
 	"strconv"
@@ -106,9 +107,20 @@ func TestRecoverPastedRegistry(t *testing.T) {
 }
 
 func BenchmarkReadText(b *testing.B) {
-	data := readShared(b, "source/tf-2.21.0-dev.pbtxt")
-	b.SetBytes(int64(len(data)))
+	benchmarkRead(b, "source/tf-2.21.0-dev.pbtxt")
+}
+
+func BenchmarkReadBinary(b *testing.B) { benchmarkRead(b, "runtime/tf-2.19.1.pb") }
+
+func benchmarkRead(b *testing.B, name string) {
+	b.SetBytes(int64(len(readShared(b, name))))
 	for b.Loop() {
-		mustRead(b, data, registry.ReadOptions{})
+		f, err := os.Open(sharedtest.Path(b, "registries", name))
+		if err != nil {
+			b.Fatal(err)
+		}
+		if _, err := registry.Read(name, f, registry.ReadOptions{}); errors.Join(err, f.Close()) != nil {
+			b.Fatal(err)
+		}
 	}
 }

@@ -3,12 +3,12 @@ package registry
 import (
 	"bytes"
 	"errors"
-	"fmt"
 	"regexp"
 	"strconv"
 	"strings"
 
 	"google.golang.org/protobuf/encoding/prototext"
+	"google.golang.org/protobuf/encoding/protowire"
 	"google.golang.org/protobuf/proto"
 	"google.golang.org/protobuf/reflect/protoreflect"
 
@@ -17,17 +17,20 @@ import (
 	"github.com/opcompat/opcompat/internal/tfpb"
 )
 
-// textParser reads a text OpList. Most args and attrs recur from op to op,
-// byte for byte, so each distinct one goes through prototext once.
+// textParser reads a text OpList. Each distinct arg and attr goes through
+// prototext once.
 type textParser struct {
-	text  []byte
-	args  map[string]*tfpb.OpDef_ArgDef
-	attrs map[string]*tfpb.OpDef_AttrDef
-	list  *opList
+	text    []byte
+	args    map[string]*member[Arg]
+	attrs   map[string]*member[Attr]
+	list    *opList
+	builder builder
+	scanner scanner // of the current op
+	rest    []byte  // its other fields, each still on its own line
 }
 
 func parseText(text []byte) (*opList, error) {
-	p := textParser{text: text, args: map[string]*tfpb.OpDef_ArgDef{}, attrs: map[string]*tfpb.OpDef_AttrDef{}, list: new(opList)}
+	p := textParser{text: text, args: map[string]*member[Arg]{}, attrs: map[string]*member[Attr]{}, list: new(opList)}
 	var err error
 	if p.list.header, err = parseHeader(text); err != nil {
 		return nil, err
@@ -52,9 +55,13 @@ func parseText(text []byte) (*opList, error) {
 				}
 			}
 		case couldBeNewListField(f.name):
-			p.list.extra = pbtext.AppendTextField(p.list.extra, p.unknownField(f))
+			field, err := p.list.unknownField(text, f)
+			if err != nil {
+				return nil, err
+			}
+			p.list.extra = pbtext.AppendTextField(p.list.extra, field)
 		default:
-			return nil, inputerr.At("", f.line, "not an op registry: found %q where an op should start", f.name)
+			return nil, inputerr.At("", f.line, "not an op registry: found %.40q where an op should start", f.name)
 		}
 	}
 }
@@ -67,18 +74,16 @@ func couldBeNewListField(name []byte) bool {
 }
 
 func isFieldName(name []byte) bool {
-	return name[0] >= 'a' && name[0] <= 'z' && bytes.Equal(name, bytes.ToLower(name))
+	const longest = 100
+	return len(name) <= longest && name[0] >= 'a' && name[0] <= 'z' && bytes.Equal(name, bytes.ToLower(name))
 }
 
 func (p *textParser) op(body span) error {
-	var (
-		members                            tfpb.OpDef
-		inputLines, outputLines, attrLines []int
-		// rest is the op's other fields, each still on its own line.
-		rest []byte
-	)
-	restLine := body.line
-	for s := scan(p.text, body); ; {
+	b, s := &p.builder, &p.scanner
+	b.reset()
+	*s = scanner{text: p.text, pos: body.start, end: body.end, line: body.line, values: s.values}
+	p.rest = p.rest[:0]
+	for restLine := body.line; ; {
 		f, more, err := s.next()
 		if err != nil {
 			return err
@@ -88,90 +93,85 @@ func (p *textParser) op(body span) error {
 		}
 		switch name := string(f.name); {
 		case f.message && name == "input_arg":
-			err = parseMembers(p, f, p.args, &members.InputArg, &inputLines)
+			err = parseMembers(p, f, p.args, newArg, inputField, &b.inputs)
 		case f.message && name == "output_arg":
-			err = parseMembers(p, f, p.args, &members.OutputArg, &outputLines)
+			err = parseMembers(p, f, p.args, newArg, outputField, &b.outputs)
 		case f.message && name == "attr":
-			err = parseMembers(p, f, p.attrs, &members.Attr, &attrLines)
+			err = parseMembers(p, f, p.attrs, newAttr, attrField, &b.attrs)
 		case name == "op":
 			err = inputerr.At("", f.line, "an op starts inside the op of line %d", body.line).Try("Add the missing closing brace.")
 		default:
 			for ; restLine < f.line; restLine++ {
-				rest = append(rest, '\n')
+				p.rest = append(p.rest, '\n')
 			}
-			rest, restLine = append(rest, p.text[f.start:f.end]...), s.line
+			p.rest, restLine = append(p.rest, p.text[f.start:f.end]...), s.line
 		}
 		if err != nil {
 			return err
 		}
 	}
-	def := new(tfpb.OpDef)
-	if err := p.unmarshal(rest, body.line, def); err != nil {
+	novel, err := p.unmarshal(p.rest, body.line, &b.rest)
+	if err != nil {
 		return err
 	}
-	def.InputArg, def.OutputArg, def.Attr = members.InputArg, members.OutputArg, members.Attr
-	op := newOp(def)
+	op := b.op(encode(&b.rest), novel)
 	op.Line = body.line
-	for i, line := range inputLines {
-		op.Inputs[i].Line = line
-	}
-	for i, line := range outputLines {
-		op.Outputs[i].Line = line
-	}
-	for i, line := range attrLines {
-		op.Attrs[i].Line = line
-	}
-	p.list.ops = append(p.list.ops, op)
-	return nil
+	return p.list.add(op)
 }
 
-func parseMembers[T any, M interface {
-	*T
-	proto.Message
-}](p *textParser, f textField, seen map[string]M, members *[]M, lines *[]int) error {
+func parseMembers[T Arg | Attr, D any, M message[D]](
+	p *textParser, f textField, seen map[string]*member[T], convert func(M) T, number protowire.Number, list *memberList[T],
+) error {
 	for _, v := range f.values {
+		if p.builder.members() == maxMembers {
+			return tooManyMembers(v.line)
+		}
 		text := p.text[v.start:v.end]
-		member := seen[string(text)]
-		if member == nil {
-			member = new(T)
-			if err := p.unmarshal(text, v.line, member); err != nil {
+		m := seen[string(text)]
+		if m == nil {
+			def := M(new(D))
+			novel, err := p.unmarshal(text, v.line, def)
+			if err != nil {
 				return err
 			}
-			seen[string(text)] = member
+			m = &member[T]{convert(def), encode(def), novel}
+			seen[string(text)] = m
 		}
-		*members, *lines = append(*members, member), append(*lines, v.line)
+		switch added := any(list.add(number, m)).(type) {
+		case *Arg:
+			added.Line = v.line
+		case *Attr:
+			added.Line = v.line
+		}
 	}
 	return nil
 }
 
-// unmarshal parses the inside of a message that starts on the given line.
-func (p *textParser) unmarshal(text []byte, line int, m proto.Message) error {
+// unmarshal parses the inside of a message that starts on the given line. It
+// reports whether that held a name that we do not know.
+func (p *textParser) unmarshal(text []byte, line int, m proto.Message) (novel bool, err error) {
+	if err := checkMemberSize(line, text); err != nil {
+		return false, err
+	}
 	if prototext.Unmarshal(text, m) == nil {
-		return nil
+		return false, nil
 	}
 	n := newNames{text: text, list: p.list}
 	if err := n.setAside(span{0, len(text), line}, m.ProtoReflect().Descriptor(), nil); err != nil {
-		return err
+		return false, err
 	}
 	if err := prototext.Unmarshal(append(n.known, text[n.copied:]...), m); err != nil {
-		return placeError(err, line)
+		return false, placeError(err, line)
 	}
 	n.restore(m.ProtoReflect())
-	return nil
+	return true, nil
 }
-
-func (p *textParser) unknownField(f textField) string {
-	p.list.noteUnknown("field " + string(f.name))
-	return canonical(p.text, f)
-}
-
-var prototextPlace = regexp.MustCompile(`(?s)^.*?\(line (\d+):\d+\): (.*)$`)
 
 func placeError(err error, firstLine int) error {
 	cause := strings.ReplaceAll(err.Error(), "opcompat.tensorflow.", "")
-	if m := prototextPlace.FindStringSubmatch(cause); m != nil {
+	if m := regexp.MustCompile(`(?s)^.*?\(line (\d+):\d+\): (.{0,200})`).FindStringSubmatch(cause); m != nil {
 		line, _ := strconv.Atoi(m[1])
 		firstLine, cause = firstLine+line-1, m[2]
 	}
-	return &inputerr.Error{Line: firstLine, Cause: fmt.Sprintf("%.200s", cause)}
+	return inputerr.At("", firstLine, "%.200s", cause).Try("Correct the text, or write the file again from its source.")
 }

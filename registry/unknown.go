@@ -23,9 +23,12 @@ type UnknownField struct {
 // UnknownFields lists the op's unknown fields. Those inside a default are
 // left out, because Value.Equal already compares them.
 func (op *Op) UnknownFields() []UnknownField {
+	if !op.novel {
+		return nil
+	}
 	var all []UnknownField
 	member := ""
-	pbtext.Walk(op.def.ProtoReflect(), func(holder protoreflect.FieldDescriptor, m protoreflect.Message) bool {
+	pbtext.Walk(op.def().ProtoReflect(), func(holder protoreflect.FieldDescriptor, m protoreflect.Message) bool {
 		switch def := m.Interface().(type) {
 		case *tfpb.OpDef_ArgDef:
 			member = def.GetName()

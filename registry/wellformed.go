@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"sync"
 )
 
 // wellFormed applies the checks of TensorFlow's ValidateOpDef. With an error
@@ -57,14 +58,22 @@ func validOpName(name string) bool {
 }
 
 // namesDataType reports whether TensorFlow would read name as a dtype.
-func namesDataType(name string) bool {
-	base := strings.TrimSuffix(name, "_ref")
-	t, ok := ParseDataType(base)
-	return ok && !t.IsRef() && t.String() == base || base == "float16" || base == "float32" || base == "float64"
-}
+func namesDataType(name string) bool { return dataTypeNames()[strings.TrimSuffix(name, "_ref")] }
+
+var dataTypeNames = sync.OnceValue(func() map[string]bool {
+	names := map[string]bool{"float16": true, "float32": true, "float64": true}
+	for t := DataType(1); t < refOffset; t++ {
+		if t.Known() {
+			names[t.String()] = true
+		}
+	}
+	return names
+})
 
 func (a *Attr) wellFormed() error {
 	switch {
+	case a.sound:
+		return nil
 	case namesDataType(a.Name):
 		return errors.New("has the name of a dtype")
 	case !slices.Contains(elementTypes[:], a.Type.Element()):

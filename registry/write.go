@@ -13,10 +13,12 @@ import (
 // MarshalBinary returns the op as a binary OpDef. It fails if the op holds a
 // field or dtype that is known only by name.
 func (op *Op) MarshalBinary() ([]byte, error) {
-	if name := pbtext.FirstNameOnly(op.def.ProtoReflect()); name != "" {
-		return nil, fmt.Errorf("op %s: %w", op.Name, noNumber(name))
+	if op.novel {
+		if name := pbtext.FirstNameOnly(op.def().ProtoReflect()); name != "" {
+			return nil, fmt.Errorf("op %s: %w", op.Name, noNumber(name))
+		}
 	}
-	return bytes.Clone(op.encoded()), nil
+	return bytes.Clone(op.wire), nil
 }
 
 func noNumber(name string) error {
@@ -27,7 +29,7 @@ func noNumber(name string) error {
 // TensorFlow prints it. It fails if the op holds a field that is known only
 // by number.
 func (op *Op) MarshalText() ([]byte, error) {
-	text, err := pbtext.Marshal(&tfpb.OpList{Op: []*tfpb.OpDef{op.def}})
+	text, err := pbtext.Marshal(&tfpb.OpList{Op: []*tfpb.OpDef{op.def()}})
 	if err != nil {
 		return nil, fmt.Errorf("op %s: %w", op.Name, err)
 	}

@@ -13,18 +13,11 @@ release's GraphDef version and dtypes, which `opcompat snapshot add` records.
 """
 # This runs under TensorFlow 1.2 and later, and so under Python 2.7 too.
 import argparse
-import ctypes
 import os
 import struct
 import sys
 
 ESCAPES = {10: r"\n", 13: r"\r", 9: r"\t", 34: r"\"", 39: r"\'", 92: r"\\"}
-
-
-class Buffer(ctypes.Structure):
-    """The start of the C API's TF_Buffer."""
-
-    _fields_ = [("data", ctypes.c_void_p), ("length", ctypes.c_size_t)]
 
 
 def serialized_ops():
@@ -35,14 +28,9 @@ def serialized_ops():
         from tensorflow.python.client import pywrap_tf_session as api
     except ImportError:  # before 2.2
         pass
-    if hasattr(api, "TF_GetAllOpList"):
-        return api.TF_GetBuffer(api.TF_GetAllOpList())
-    # The first releases have the C function but no binding for it.
-    native = next(m for name, m in sys.modules.items() if name.endswith("_pywrap_tensorflow_internal"))
-    get = ctypes.CDLL(native.__file__).TF_GetAllOpList
-    get.restype = ctypes.POINTER(Buffer)
-    buffer = get().contents
-    return ctypes.string_at(buffer.data, buffer.length)
+    if not hasattr(api, "TF_GetAllOpList"):
+        sys.exit("This TensorFlow cannot list its ops. Use core/ops/ops.pbtxt from its source.")
+    return api.TF_GetBuffer(api.TF_GetAllOpList())
 
 
 def registered_ops():

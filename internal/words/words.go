@@ -3,7 +3,6 @@ package words
 
 import (
 	"fmt"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -48,11 +47,11 @@ func Nearest(word string, candidates []string, limit int) []string {
 	return near[:min(limit, len(near))]
 }
 
-var plainWord = regexp.MustCompile(`^[\w@%+=:,./-]+$`)
+const plainCharacters = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_@%+=:,./-"
 
 // Shell quotes s, where needed, as one word of a command that users may paste.
 func Shell(s string) string {
-	if plainWord.MatchString(s) {
+	if s != "" && strings.Trim(s, plainCharacters) == "" {
 		return s
 	}
 	return "'" + strings.ReplaceAll(s, "'", `'\''`) + "'"
@@ -61,6 +60,9 @@ func Shell(s string) string {
 // Printable escapes every character of s that a terminal would act on or
 // hide, line breaks included.
 func Printable(s string) string {
+	if !strings.ContainsFunc(s, func(r rune) bool { return r < ' ' || r > '~' }) {
+		return s
+	}
 	var b strings.Builder
 	for _, r := range s {
 		if unicode.IsGraphic(r) {

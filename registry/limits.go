@@ -1,0 +1,57 @@
+package registry
+
+import "github.com/opcompat/opcompat/internal/inputerr"
+
+// The limits on a registry. TensorFlow's largest has 1.4 MB, 1,897 ops, and no
+// op with more than a few dozen members.
+const (
+	// maxSize is in bytes, after decompression.
+	maxSize = 128 << 20
+	// maxDepth is the deepest nesting of messages, as in TensorFlow's own parser.
+	maxDepth = 100
+	// maxMembers is the most inputs, outputs and attrs of one op.
+	maxMembers = 2000
+	// maxEntries is the most ops, inputs, outputs and attrs of one file, which
+	// bounds memory: each can take 30 times its size in the file.
+	maxEntries = 2_000_000
+	// maxMemberSize is the most bytes of one input, output or attr, or of all an
+	// op's other fields.
+	maxMemberSize = 4 << 20
+	// maxUnknownSize is the most bytes of all the fields that we do not know.
+	maxUnknownSize = 16 << 20
+	// maxRecoverSize is the largest text that is recovered.
+	maxRecoverSize = 16 << 20
+)
+
+func pastLimit(line int, format string, args ...any) error {
+	return inputerr.At("", line, format, args...).Try("Check that this is an OpList.")
+}
+
+func tooManyMembers(line int) error {
+	return pastLimit(line, "an op has more than the limit of %d inputs, outputs and attrs", maxMembers)
+}
+
+func checkMemberSize(line int, content []byte) error {
+	if len(content) > maxMemberSize {
+		return pastLimit(line, "a part of an op is larger than the limit of %d MiB", maxMemberSize>>20)
+	}
+	return nil
+}
+
+// add appends an op, unless the list is full.
+func (l *opList) add(op *Op) error {
+	if l.entries += 1 + len(op.Inputs) + len(op.Outputs) + len(op.Attrs); l.entries > maxEntries {
+		return pastLimit(op.Line, "there are more than the limit of %d ops, inputs, outputs and attrs", maxEntries)
+	}
+	l.ops = append(l.ops, op)
+	return nil
+}
+
+// spendOnUnknown accounts for the bytes of a field that we do not know.
+func (l *opList) spendOnUnknown(line, size int) error {
+	const overhead = 16 // so that millions of tiny fields count too
+	if l.unknownSize += size + overhead; l.unknownSize > maxUnknownSize {
+		return pastLimit(line, "the fields that opcompat does not know take more than the limit of %d MiB", maxUnknownSize>>20)
+	}
+	return nil
+}
