@@ -140,8 +140,8 @@ func (a *Attr) allows(e Value) bool {
 
 // mismatch says why v is not of type want, or returns "".
 func (v Value) mismatch(want AttrType) string {
-	if name := v.Placeholder(); name != "" {
-		return "is the placeholder $" + name
+	if _, ok := v.pb.GetValue().(*tfpb.AttrValue_Placeholder); ok {
+		return "is the placeholder $" + v.Placeholder()
 	}
 	for i, n := range v.listLengths() {
 		if n > 0 && (!want.IsList() || want.Element() != elementTypes[i]) {

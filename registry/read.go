@@ -94,6 +94,9 @@ func parse(r io.Reader, options ReadOptions) (*opList, error) {
 		return list, nil
 	}
 	if len(data) > maxRecoverSize {
+		if err != nil && options.Recover {
+			err = pastLimit(0, "the text is damaged, and larger than the limit of %d MiB for recovery", maxRecoverSize>>20)
+		}
 		return list, err
 	}
 	recovered, recoverErr := parseRecovered(data)

@@ -1,6 +1,7 @@
 package registry
 
 import (
+	"cmp"
 	"fmt"
 	"regexp"
 	"strings"
@@ -13,7 +14,7 @@ import (
 // keep their numbers. It refuses wherever a repair could lose an op or change
 // a signature.
 type recovery struct {
-	tableRow, tableRule, opStart, fieldLine, lastField *regexp.Regexp
+	tableRow, tableRule, opStart, fieldLine, nameField, lastField *regexp.Regexp
 
 	out   strings.Builder
 	depth int
@@ -32,19 +33,25 @@ type recovery struct {
 
 func parseRecovered(text []byte) (*opList, error) {
 	r := recovery{
-		tableRow:  regexp.MustCompile(`^\s*\|(?:\s*\d+\s*\|)? ?(.*?) ?\|\s*$`),
+		tableRow:  regexp.MustCompile(`^\s*\|(?:[\s\d]*\|)? ?(.*?) ?\|\s*$`),
 		tableRule: regexp.MustCompile(`^[\s|:-]*$`),
 		opStart:   regexp.MustCompile(`^\s*op\s*:?\s*[{<\[]|\bop\s*:?\s*[{<]\s*(name\s*:|$)`),
 		fieldLine: regexp.MustCompile(`^\s*(?:(?:input_arg|output_arg|attr|deprecation)\s*:?\s*[{<]|(?:name|summary|type\w*|number_attr)\s*:\s*(?:["']|DT_)|is_\w+\s*:\s*true)`),
+		nameField: regexp.MustCompile(`\bname\s*:\s*["']`),
 		lastField: regexp.MustCompile(`(\w+)\s*:\s*$`),
 	}
-	number := 0
+	number, last := 0, ""
 	for line := range strings.Lines(string(text)) {
 		number++
-		if err := r.line(r.unwrap(strings.TrimRight(line, "\r\n")), number); err != nil {
+		line = r.unwrap(strings.TrimRight(line, "\r\n"))
+		if err := r.line(line, number); err != nil {
 			return nil, err
 		}
 		r.out.WriteByte('\n')
+		last = cmp.Or(strings.Trim(line, " \t|:"), last)
+	}
+	if last == "o" || last == "op" { // the start of an op, not prose
+		return nil, truncated(number)
 	}
 	if err := r.checkStray(); err != nil {
 		return nil, err
@@ -133,7 +140,7 @@ func (r *recovery) skipProse(line string, number int) string {
 	if strings.Trim(line[:start], " \t,;") != "" {
 		r.prose++
 	}
-	if r.fieldLine.MatchString(line[:start]) {
+	if r.fieldLine.MatchString(line[:start]) || r.nameField.MatchString(line[:start]) {
 		if r.stray.Len() == 0 {
 			r.strayLine = number
 		}

@@ -46,7 +46,7 @@ func (s *scanner) next() (textField, bool, error) {
 	colon := s.accept(':')
 	if c := s.peek(); len(f.name) == 0 || !colon && c != '{' && c != '<' && c != '[' {
 		if len(f.name) > 0 && s.pos == len(s.text) && f.start > 0 && !bytes.ContainsRune(s.text[f.start:], '\n') {
-			return f, false, s.truncated(f.line)
+			return f, false, truncated(f.line)
 		}
 		return f, false, s.unexpected(f.start, f.line)
 	}
@@ -119,7 +119,7 @@ func (s *scanner) skipMessage() error {
 			i++
 		}
 		if s.pos += i; s.pos == s.end {
-			return s.truncated(first)
+			return truncated(first)
 		}
 		switch c := rest[i]; c {
 		case '\n':
@@ -164,7 +164,7 @@ func (s *scanner) skipString() error {
 			}
 		}
 	}
-	return s.truncated(s.line)
+	return truncated(s.line)
 }
 
 func (s *scanner) skipSpace() {
@@ -198,14 +198,14 @@ func (s *scanner) accept(c byte) bool {
 	return true
 }
 
-func (s *scanner) truncated(opened int) error {
+func truncated(opened int) error {
 	return inputerr.At("", opened, "the file is truncated, or a closing brace is missing: what starts here never ends").
 		Try("Copy or download the file again.")
 }
 
 func (s *scanner) unexpected(pos, line int) error {
 	if pos == len(s.text) {
-		return s.truncated(line)
+		return truncated(line)
 	}
 	const shown = 30
 	rest, _, _ := bytes.Cut(s.text[pos:min(len(s.text), pos+4*shown+4)], []byte("\n"))

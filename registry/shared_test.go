@@ -22,27 +22,6 @@ func readShared(t testing.TB, name string) []byte {
 	return data
 }
 
-func mustRead(t testing.TB, data []byte, options registry.ReadOptions) *registry.Registry {
-	t.Helper()
-	r, err := registry.Read("ops", bytes.NewReader(data), options)
-	if err != nil {
-		t.Fatal(err)
-	}
-	return r
-}
-
-func sameOps(t *testing.T, got, want *registry.Registry) {
-	t.Helper()
-	if len(got.Ops()) != len(want.Ops()) {
-		t.Fatalf("got %d ops, want %d", len(got.Ops()), len(want.Ops()))
-	}
-	for i, op := range got.Ops() {
-		if !op.Equal(want.Ops()[i]) {
-			t.Errorf("op %s differs", op.Name)
-		}
-	}
-}
-
 func TestRealRegistriesSurviveBothEncodings(t *testing.T) {
 	for _, row := range sharedtest.Rows(t, "registries", "releases.tsv")[1:] {
 		t.Run(row[0], func(t *testing.T) {
@@ -96,14 +75,7 @@ func TestRecoverPastedRegistry(t *testing.T) {
 	if len(got.Warnings) != 5 {
 		t.Errorf("got warnings %q, want one each for prose, strings, a backslash, a splice and repeats", got.Warnings)
 	}
-	bare := func(r *registry.Registry) *registry.Registry {
-		var ops []*registry.Op
-		for _, op := range r.Ops() {
-			ops = append(ops, op.WithoutDocs())
-		}
-		return registry.New(r.Release, ops)
-	}
-	sameOps(t, bare(got), bare(mustRead(t, readShared(t, "damaged/ops-pasted.expected.pb"), registry.ReadOptions{})))
+	sameOps(t, withoutDocs(got), withoutDocs(mustRead(t, readShared(t, "damaged/ops-pasted.expected.pb"), registry.ReadOptions{})))
 }
 
 func BenchmarkReadText(b *testing.B) {
@@ -119,7 +91,8 @@ func benchmarkRead(b *testing.B, name string) {
 		if err != nil {
 			b.Fatal(err)
 		}
-		if _, err := registry.Read(name, f, registry.ReadOptions{}); errors.Join(err, f.Close()) != nil {
+		_, err = registry.Read(name, f, registry.ReadOptions{})
+		if err := errors.Join(err, f.Close()); err != nil {
 			b.Fatal(err)
 		}
 	}

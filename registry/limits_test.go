@@ -1,0 +1,97 @@
+package registry_test
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/opcompat/opcompat/registry"
+)
+
+func numbered(format string, n int) string {
+	var b strings.Builder
+	for i := range n {
+		fmt.Fprintf(&b, format, i)
+	}
+	return b.String()
+}
+
+func TestLimits(t *testing.T) {
+	nested := field(1, "f")
+	for range 50 {
+		nested = field(2, field(1, "a"), field(2, field(10, nested)))
+	}
+	crowded := field(1, field(1, "A"), strings.Repeat(field(4, field(1, "a")), 1999))
+	for name, c := range map[string]struct{ content, want string }{
+		"decompressed size": {strings.Repeat(gzipped(strings.Repeat(" ", 1<<20)), 129), "larger than the limit of 128 MiB"},
+		"text nesting":      {"op { name: 'A' " + strings.Repeat("a { ", 1<<20), "nested more than 100 deep"},
+		"binary nesting":    {field(1, field(1, "A"), field(4, field(1, "a"), field(3, field(10, nested)))), "is no OpDef"},
+		"members as text":   {"op { name: 'A' " + numbered("attr { name: 'a%d' type: 'int' } ", 2001) + "}", "limit of 2000 inputs"},
+		"members as binary": {field(1, field(1, "A"), strings.Repeat(field(4, field(1, "a")), 2001)), "limit of 2000 inputs"},
+		"entries":           {strings.Repeat(crowded, 1001), "limit of 2000000 ops"},
+		"a long list":       {"op { name: 'A' x: [" + strings.Repeat("1,", 2_000_000) + "1] }", "limit of 2000000 values"},
+		"a large member":    {"op { name: 'A' summary: '" + strings.Repeat("x", 4<<20) + "' }", "limit of 4 MiB"},
+		"unknown fields":    {"op { name: 'A' }" + strings.Repeat("x", 100) + ": [" + strings.Repeat("1,", 150_000) + "1]", "limit of 16 MiB"},
+		"an endless name":   {"op { name: 'A' }\n" + strings.Repeat("x", 1<<20) + ": [1, 1]", "where an op should start"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			_, err := read(c.content)
+			if wantError(t, err, c.want); err != nil && len(err.Error()) > 300 {
+				t.Errorf("the message has %d bytes", len(err.Error()))
+			}
+		})
+	}
+}
+
+func TestLargeFileIsRefusedUnread(t *testing.T) {
+	f, err := os.Create(filepath.Join(t.TempDir(), "sparse"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer func() { _ = f.Close() }()
+	if err := f.Truncate(129 << 20); err != nil {
+		t.Fatal(err)
+	}
+	_, err = registry.Read("ops", f, registry.ReadOptions{})
+	wantError(t, err, "larger than the limit of 128 MiB")
+	if offset, _ := f.Seek(0, 1); offset > 1<<20 {
+		t.Errorf("%d bytes were read", offset)
+	}
+}
+
+func TestRecoveryHasALimit(t *testing.T) {
+	_, err := recovered("Some prose.\n" + twoOps + strings.Repeat(" ", 16<<20))
+	wantError(t, err, "limit of 16 MiB for recovery")
+}
+
+// BenchmarkHostile reads inputs that a careless reader would take quadratic
+// time on. Each one's MB/s is the same at both sizes.
+func BenchmarkHostile(b *testing.B) {
+	for name, build := range map[string]func(n int) string{
+		"ops":      func(n int) string { return numbered("op { name: 'A%d' attr { name: 'T' type: 'type' } }\n", n) },
+		"one line": func(n int) string { return "Some prose " + numbered("op { name: 'A%d' } and ", n) },
+		"repeats": func(n int) string {
+			return "op { name: 'A' summary: '" + strings.Repeat("x", 20*n) + "' }" + strings.Repeat("op { name: 'A' }", n)
+		},
+		"allowed values": func(n int) string {
+			list := "list { " + numbered("s: '%d' ", n) + "}"
+			return "op { name: 'A' attr { name: 'a' type: 'list(string)' default_value { " + list + " } allowed_values { " + list + " } } }"
+		},
+		"unknown fields": func(n int) string { return "op { name: 'A' " + numbered("f%d: 1\n", n) + "}" },
+		"broken string":  func(n int) string { return "op { name: 'A' summary: '" + strings.Repeat("word\n", n) + "' }" },
+	} {
+		for _, n := range []int{2_000, 20_000} {
+			b.Run(fmt.Sprint(name, "/", n), func(b *testing.B) {
+				text := build(n)
+				b.SetBytes(int64(len(text)))
+				for b.Loop() {
+					if _, err := recovered(text); err != nil {
+						b.Fatal(err)
+					}
+				}
+			})
+		}
+	}
+}
