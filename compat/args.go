@@ -177,9 +177,9 @@ func (m *argPairs) findRetyped(want retyping) {
 		}
 		breaks, how := m.blame([]registry.Arg{was}, []registry.Arg{now}), retyped
 		switch {
-		case m.backward.widens(was, now):
+		case m.backward.widens(was, now), !m.broken.Has(Backward) && m.backward.introduces(now):
 			breaks, how = breaks&^Backward, generalised
-		case m.forward.widens(now, was):
+		case m.forward.widens(now, was), !m.broken.Has(Forward) && m.forward.introduces(was):
 			breaks, how = breaks&^Forward, specialised
 		}
 		if how != want {
@@ -198,6 +198,12 @@ func (m *argPairs) findRetyped(want retyping) {
 }
 
 func isList(a registry.Arg) bool { return a.NumberAttr != "" || a.TypeListAttr != "" }
+
+// introduces reports whether the read arg uses an attr that the writer lacks.
+func (v view) introduces(read registry.Arg) bool {
+	names := attrsOf(read)
+	return slices.ContainsFunc(names[:], func(name string) bool { return name != "" && v.writer.attrs[name] == nil })
+}
 
 // widens reports whether the read arg covers the written one, by way of attrs
 // that the writer lacks. Where such an attr has no default it is taken to have

@@ -111,8 +111,12 @@ var valueRules = []Rule{{
 			return nil
 		}
 		c := minimumChange("raised", was, now, Backward)
-		c.Effect = fmt.Sprintf("Graphs with %s whose %s is below %d stop loading.", p.after.Name, now.Name, now.Minimum)
-		if now.Type.IsList() {
+		switch {
+		case !now.Type.IsList():
+			c.Effect = fmt.Sprintf("Graphs with %s whose %s is below %d stop loading.", p.after.Name, now.Name, now.Minimum)
+		case now.Minimum == 0:
+			c.Effect = "No list is that short, but TensorFlow's checker rejects any first minimum."
+		default:
 			c.Effect = fmt.Sprintf("Graphs with %s whose %s is shorter than %d stop loading.", p.after.Name, now.Name, now.Minimum)
 		}
 		size := min(0, now.Minimum-1)
