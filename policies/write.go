@@ -24,7 +24,8 @@ func NewFile(extends string, waivers []Waiver) ([]byte, error) {
 // anchors and line ends stay; indentation and blank lines may not. The name is
 // used in errors.
 func AddWaivers(name string, file []byte, waivers []Waiver) ([]byte, error) {
-	document, err := yamlfile.Parse(name, bytes.NewReader(file))
+	// yaml.v3 takes the CR of a comment line for a blank line.
+	document, err := yamlfile.Parse(name, bytes.NewReader(bytes.ReplaceAll(file, []byte("\r\n"), []byte("\n"))))
 	if err != nil {
 		return nil, err
 	}

@@ -1,8 +1,8 @@
 package cli
 
 import (
-	"bytes"
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"io"
@@ -11,10 +11,10 @@ import (
 	"strings"
 	"time"
 
-	"github.com/natefinch/atomic"
 	"github.com/spf13/cobra"
 
 	"github.com/opcompat/opcompat/internal/inputerr"
+	"github.com/opcompat/opcompat/internal/staged"
 	"github.com/opcompat/opcompat/internal/words"
 	"github.com/opcompat/opcompat/policies"
 )
@@ -45,7 +45,9 @@ func (a *app) waiveCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		if err := a.saveWaivers(result.Policy, result.Waivers(*reason, lastDay), *output); err != nil {
+		ctx, stop := interruptible(cmd)
+		defer stop()
+		if err := a.saveWaivers(ctx, result.Policy, result.Waivers(*reason, lastDay), *output); err != nil {
 			return err
 		}
 		for _, p := range result.Problems {
@@ -73,7 +75,7 @@ func parseExpiry(text string) (time.Time, error) {
 	return day, nil
 }
 
-func (a *app) saveWaivers(policy *policies.Policy, waivers []policies.Waiver, output string) error {
+func (a *app) saveWaivers(ctx context.Context, policy *policies.Policy, waivers []policies.Waiver, output string) error {
 	if len(waivers) == 0 && output == "" {
 		_, err := fmt.Fprintln(a.stdout, "No change fails the check, so nothing was written.")
 		return err
@@ -90,7 +92,7 @@ func (a *app) saveWaivers(policy *policies.Policy, waivers []policies.Waiver, ou
 		_, err := a.stdout.Write(content)
 		return err
 	}
-	if err := replacePolicy(output, content); err != nil {
+	if err := staged.WriteFile(ctx, output, content); err != nil {
 		return err
 	}
 	_, err = fmt.Fprintf(a.stdout, "Wrote %s to %s.\n", words.Count(len(waivers), "waiver"), words.Printable(output))
@@ -124,16 +126,6 @@ func withWaivers(policy *policies.Policy, waivers []policies.Waiver, output stri
 		relative = "./" + relative // so that it is never the name of a built-in policy
 	}
 	return policies.NewFile(filepath.ToSlash(relative), waivers)
-}
-
-func replacePolicy(path string, content []byte) error {
-	if target, err := filepath.EvalSymlinks(path); err == nil {
-		return atomic.WriteFile(target, bytes.NewReader(content))
-	}
-	if err := atomic.WriteFile(path, bytes.NewReader(content)); err != nil {
-		return err
-	}
-	return os.Chmod(path, 0o644) // a temporary file starts out private
 }
 
 func (a *app) policySchemaCommand() *cobra.Command {
