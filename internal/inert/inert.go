@@ -17,9 +17,18 @@ var byOp = map[string][]string{
 	"VarHandleOp": {"debug_name"},
 	// This only adds an error for inputs that older releases let through.
 	"AssignVariableOp": {"validate_shape"},
-	// How many iterations may run at once.
-	"While":          {"parallel_iterations"},
-	"StatelessWhile": {"parallel_iterations"},
+	// How many iterations may run at once, and hints for shape inference.
+	"While":          {"parallel_iterations", "output_shapes"},
+	"StatelessWhile": {"parallel_iterations", "output_shapes"},
+	"If":             {"output_shapes"},
+	"StatelessIf":    {"output_shapes"},
+	// The form of the gradient, which is built outside the graph.
+	"SparseSegmentMean": {"sparse_gradient"}, "SparseSegmentMeanWithNumSegments": {"sparse_gradient"},
+	"SparseSegmentSqrtN": {"sparse_gradient"}, "SparseSegmentSqrtNWithNumSegments": {"sparse_gradient"},
+	"SparseSegmentSum": {"sparse_gradient"}, "SparseSegmentSumWithNumSegments": {"sparse_gradient"},
+	// Session settings for the called function.
+	"PartitionedCall":         {"config", "config_proto"},
+	"StatefulPartitionedCall": {"config", "config_proto"},
 }
 
 // Attr reports whether dropping this attr from a node of this op is safe.

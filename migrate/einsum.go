@@ -1,0 +1,212 @@
+package migrate
+
+import (
+	"slices"
+	"strings"
+)
+
+// einsum expands an equation of one or two operands into transposes, sums and
+// one BatchMatMul. All sizes are taken at run time, so no shape need be known.
+// An ellipsis is folded into one axis, and unfolded in the result.
+func (s *scope) einsum(equation text, inputs list) (value, error) {
+	left, result, ok := strings.Cut(strings.NewReplacer("...", ellipsis, " ", "").Replace(string(equation)), "->")
+	terms := strings.Split(left, ",")
+	if !ok || len(terms) != len(inputs) || len(terms) > 2 || !validLabels(terms, result) {
+		return nil, cannotf("the equation %s is not valid, or repeats a label in its result", equation)
+	}
+	c := &contraction{expansion: s.expansion}
+	operands := make([]labelled, len(terms))
+	for i, term := range terms {
+		operands[i] = labelled{inputs[i], term}
+	}
+	folded := c.foldEllipsis(operands)
+	if folded == nil {
+		result = strings.ReplaceAll(result, ellipsis, "")
+	}
+	for i := range operands {
+		operands[i] = c.sumOut(c.diagonals(operands[i]), result+operands[len(operands)-1-i].labelsIf(len(operands) == 2))
+	}
+	out := operands[0]
+	if len(operands) == 2 {
+		out = c.contract(operands[0], operands[1], result)
+	}
+	t := c.arrange(out, result).tensor
+	if at := strings.Index(result, ellipsis); at >= 0 {
+		shape := c.op("Shape", t)
+		t = c.op("Reshape", t, c.concat(c.part(shape, integer(0), integer(at)), folded, c.part(shape, integer(at+1), nil)))
+	}
+	return t, c.err
+}
+
+// ellipsis is the label that stands for "...".
+const ellipsis = "*"
+
+func validLabels(terms []string, result string) bool {
+	all := strings.Join(terms, "")
+	for _, label := range all + result {
+		isLetter := label >= 'a' && label <= 'z' || label >= 'A' && label <= 'Z'
+		if strings.Count(result, string(label)) > 1 || string(label) != ellipsis && (!isLetter || !strings.ContainsRune(all, label)) {
+			return false
+		}
+	}
+	return !slices.ContainsFunc(terms, func(term string) bool { return strings.Count(term, ellipsis) > 1 })
+}
+
+// labelled is a tensor with one label for each axis.
+type labelled struct {
+	tensor value
+	labels string
+}
+
+func (l labelled) labelsIf(wanted bool) string {
+	if wanted {
+		return l.labels
+	}
+	return ""
+}
+
+// axes returns the position of each of these labels.
+func (l labelled) axes(labels string) list {
+	axes := list{}
+	for _, label := range labels {
+		axes = append(axes, integer(strings.IndexRune(l.labels, label)))
+	}
+	return axes
+}
+
+// among returns those of labels that are, or are not, in set.
+func among(labels, set string, in bool) string {
+	return strings.Map(func(label rune) rune {
+		if strings.ContainsRune(set, label) == in {
+			return label
+		}
+		return -1
+	}, labels)
+}
+
+// contraction builds the nodes of one einsum. The first error sticks.
+type contraction struct {
+	*expansion
+	err error
+}
+
+func (c *contraction) do(build func() (value, error)) value {
+	var v value = list{}
+	if c.err == nil {
+		v, c.err = build()
+	}
+	return v
+}
+
+func (c *contraction) op(name string, args ...value) value {
+	return c.do(func() (value, error) { return c.tensorOp(name, nil, args...) })
+}
+
+func (c *contraction) part(vector, low, high value) value {
+	return c.do(func() (value, error) { return c.slice(vector, low, high) })
+}
+
+func (c *contraction) concat(vectors ...value) value {
+	return c.op("ConcatV2", list(vectors), integer(0))
+}
+
+// sizes returns a vector of the sizes of these labels.
+func (c *contraction) sizes(l labelled, labels string) value {
+	return c.op("Gather", c.op("Shape", l.tensor), l.axes(labels))
+}
+
+// foldEllipsis reshapes each operand's ellipsis into one axis, after
+// broadcasting them together. It returns their shape, or nil if there is none.
+func (c *contraction) foldEllipsis(operands []labelled) value {
+	var (
+		middle        value
+		before, after [2]value
+		count         int
+	)
+	for i, o := range operands {
+		at := strings.Index(o.labels, ellipsis)
+		if at < 0 {
+			continue
+		}
+		shape := c.op("Shape", o.tensor)
+		var end value
+		before[i], after[i] = c.part(shape, integer(0), integer(at)), list{}
+		if trailing := len(o.labels) - at - 1; trailing > 0 {
+			end = integer(-trailing)
+			after[i] = c.part(shape, end, nil)
+		}
+		if own := c.part(shape, integer(at), end); middle == nil {
+			middle = own
+		} else {
+			middle = c.op("BroadcastArgs", middle, own)
+		}
+		count++
+	}
+	for i, o := range operands {
+		if before[i] == nil {
+			continue
+		}
+		t := o.tensor
+		if count == 2 { // Line the ranks up where the ellipsis is, then broadcast.
+			missing := c.op("Sub", c.op("Add", c.op("Size", middle), integer(len(o.labels)-1)), c.op("Rank", t))
+			rest := c.part(c.op("Shape", t), integer(strings.Index(o.labels, ellipsis)), nil)
+			t = c.op("Reshape", t, c.concat(before[i], c.op("Fill", list{missing}, integer(1)), rest))
+			t = c.op("BroadcastTo", t, c.concat(before[i], middle, after[i]))
+		}
+		operands[i].tensor = c.op("Reshape", t, c.concat(before[i], list{c.op("Prod", middle, integer(0))}, after[i]))
+	}
+	return middle
+}
+
+// diagonals takes the diagonal for each label that an operand repeats.
+func (c *contraction) diagonals(l labelled) labelled {
+	for first, label := range l.labels {
+		second := strings.LastIndex(l.labels, string(label))
+		if second == first {
+			continue
+		}
+		order, labels := list{}, ""
+		for axis, other := range l.labels {
+			if axis != first && axis != second {
+				order, labels = append(order, integer(axis)), labels+string(other)
+			}
+		}
+		pairLast := c.op("Transpose", l.tensor, append(order, integer(first), integer(second)))
+		return c.diagonals(labelled{c.op("MatrixDiagPart", pairLast), labels + string(label)})
+	}
+	return l
+}
+
+// sumOut sums over the labels that are not needed any more.
+func (c *contraction) sumOut(l labelled, needed string) labelled {
+	if gone := among(l.labels, needed, false); gone != "" {
+		return labelled{c.op("Sum", l.tensor, l.axes(gone)), among(l.labels, needed, true)}
+	}
+	return l
+}
+
+func (c *contraction) arrange(l labelled, labels string) labelled {
+	if labels == l.labels {
+		return l
+	}
+	return labelled{c.op("Transpose", l.tensor, l.axes(labels)), labels}
+}
+
+func (c *contraction) contract(a, b labelled, result string) labelled {
+	shared := among(a.labels, b.labels, true)
+	batch, summed := among(shared, result, true), among(shared, result, false)
+	rows, columns := among(a.labels, shared, false), among(b.labels, shared, false)
+	matrices := func(l labelled, groups ...string) value {
+		shape := list{}
+		for _, group := range groups {
+			if group == "" {
+				shape = append(shape, integer(1))
+			} else {
+				shape = append(shape, c.op("Prod", c.sizes(l, group), integer(0)))
+			}
+		}
+		return c.op("Reshape", c.arrange(l, strings.Join(groups, "")).tensor, shape)
+	}
+	product := c.op("BatchMatMul", matrices(a, batch, rows, summed), matrices(b, batch, summed, columns))
+	return labelled{c.op("Reshape", product, c.concat(c.sizes(a, batch+rows), c.sizes(b, columns))), batch + rows + columns}
+}

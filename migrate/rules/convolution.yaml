@@ -1,0 +1,157 @@
+# Convolution, pooling, batch normalization and resizing.
+format: 1
+
+define:
+  pairs(p): each(i, 4, list(p[2*i], p[2*i+1]))
+  channels_first(format): format == "NCHW" || format == "NCDHW"
+  # Puts rate - 1 zeros between the rows, and between the columns, of a filter.
+  dilate(filter, rows, columns): >-
+    Slice(
+      Reshape(
+        Pad(Reshape(filter, list(Shape(filter)[0], 1, Shape(filter)[1], 1, -1)),
+            list(list(0, 0), list(0, rows - 1), list(0, 0), list(0, columns - 1), list(0, 0))),
+        Shape(filter) * list(rows, columns, 1, 1)),
+      list(0, 0, 0, 0),
+      Shape(filter) * list(rows, columns, 1, 1) - list(rows - 1, columns - 1, 0, 0))
+  # The centre of each pixel of the result along one axis, in pixels of the image.
+  centres(images, size, axis): >-
+    (cast(Range(0, size[axis-1], 1), float) + 0.5) * (cast(Shape(images)[axis], float) / cast(size[axis-1], float))
+  pick(images, at, axis): GatherV2(images, Maximum(Minimum(cast(at, int32), Shape(images)[axis] - 1), 0), axis)
+  blend(low, high, weight): low + (high - low) * weight
+  interpolate(images, at, axis): >-
+    blend(pick(images, Floor(at), axis), pick(images, Ceil(at), axis),
+          Reshape(at - Floor(at), choose(axis == 1, list(-1, 1, 1), list(-1, 1))))
+
+rules:
+  - id: conv-explicit-padding
+    doc: Pads with zeros first.
+    op: [Conv2D, DepthwiseConv2dNative]
+    when: padding == "EXPLICIT"
+    become: 'Self{padding: "VALID", explicit_paddings: list()}(Pad(input, pairs(explicit_paddings)), filter)'
+
+  - id: conv-transpose-explicit-padding
+    doc: Computes the padded result, and cuts the padding off.
+    op: Conv2DBackpropInput
+    when: padding == "EXPLICIT"
+    require:
+      - that: dim(input_sizes, 0) == 4
+        else: input_sizes is not known to have four elements
+    let:
+      padded: input_sizes + each(i, 4, explicit_paddings[2*i] + explicit_paddings[2*i+1])
+    outputs: >-
+      Slice(Self{padding: "VALID", explicit_paddings: list()}(padded, filter, out_backprop),
+            each(i, 4, explicit_paddings[2*i]), input_sizes)
+
+  - id: max-pool-explicit-padding
+    doc: Pads with the dtype's lowest value first, since zeros could win the maximum.
+    op: MaxPool
+    when: padding == "EXPLICIT"
+    become: 'Self{padding: "VALID", explicit_paddings: list()}(PadV2(input, pairs(explicit_paddings), lowest(T)))'
+
+  - id: conv-groups
+    doc: Splits a grouped convolution for releases up to 2.4, whose CPU kernel has no groups. Groups of one channel become a depthwise convolution.
+    op: Conv2D
+    trigger: target < 808 && producer != target && dim(filter, 2) > 0 && channels > dim(filter, 2)
+    let:
+      axis: choose(channels_first(data_format), 1, -1)
+      channels: dim(input, axis)
+      groups: channels / dim(filter, 2)
+      inputs: "Split{num_split: groups}(axis, input)"
+      filters: "Split{num_split: groups}(3, filter)"
+      depthwise: >-
+        dim(filter, 2) == 1 && strides[1] == strides[2] && axis == -1 &&
+        dilations == list(1, 1, 1, 1) && padding != "EXPLICIT" && T == float
+    outputs: >-
+      choose(depthwise,
+        DepthwiseConv2dNative{strides: strides, padding: padding}(
+          input, Reshape(filter, list(Shape(filter)[0], Shape(filter)[1], channels, -1))),
+        ConcatV2(each(i, groups, Self(inputs[i], filters[i])), axis))
+    drop: use_cudnn_on_gpu
+
+  - id: conv-maybe-groups
+    doc: Where channels are not known until run time, spreads the filter over all of them, with zeros between any groups.
+    op: Conv2D
+    trigger: target < 808 && producer >= 808 && (dim(filter, 2) < 0 || dim(input, axis) < 0)
+    let:
+      axis: choose(channels_first(data_format), 1, -1)
+      channels: Shape(input)[axis]
+      size: Shape(filter)
+      groups: channels / size[2]
+      same_group: ExpandDims(Range(0, channels, 1) / size[2], 1) == Range(0, size[3], 1) / (size[3] / groups)
+    become: Self(input, Tile(filter, list(1, 1, groups, 1)) * cast(same_group, T))
+
+  - id: conv-dilation
+    doc: Puts zeros between the filter's taps for releases up to 1.5, whose kernel has no dilations.
+    op: Conv2D
+    trigger: target <= 24 && dilations != list(1, 1, 1, 1)
+    let:
+      first: choose(channels_first(data_format), 2, 1)
+    become: "Self{dilations: list(1, 1, 1, 1)}(input, dilate(filter, dilations[first], dilations[first+1]))"
+
+  - id: bias-add-channels-first
+    doc: Adds the reshaped bias for releases up to 1.12, whose CPU kernel has no NCHW.
+    op: BiasAdd
+    trigger: target <= 27 && producer > 27 && data_format == "NCHW"
+    outputs: value + Reshape(bias, ConcatV2(list(list(-1), Fill(list(Rank(value) - 2), 1)), 0))
+    drop: data_format
+
+  - id: fused-batch-norm-spelt-out
+    doc: >-
+      Spells out the normalization where older kernels cannot do it: with 5-D or channels-first input,
+      with mixed precision, or when training with running averages.
+    op: [FusedBatchNorm, FusedBatchNormV2, FusedBatchNormV3]
+    trigger: >-
+      rejected && (is_training && exponential_avg_factor != 1 || data_format != "NHWC" || T != float) ||
+      target < 119 && producer >= 119 && (is_training || data_format != "NHWC" || T != float)
+    let:
+      wide: cast(x, float)
+      rank: choose(data_format == "NHWC" || data_format == "NCHW", 4, 5)
+      first: channels_first(data_format)
+      axes: each(i, rank - 1, choose(first && i > 0, i + 1, i))
+      per_channel: choose(first, each(i, rank - 1, choose(i == 0, -1, 1)), list(-1))
+      centre: choose(is_training, Mean(wide, axes), mean)
+      centred: wide - Reshape(centre, per_channel)
+      spread: choose(is_training, Mean(Square(centred), axes), variance)
+      count: cast(Size(x) / Size(scale), float)
+      unbiased: spread * (count / Maximum(count - 1, 1))
+      averaged: is_training && exponential_avg_factor != 1
+    outputs:
+      - cast(centred * Reshape(Rsqrt(spread + epsilon) * scale, per_channel) + Reshape(offset, per_channel), T)
+      - choose(averaged, blend(mean, centre, exponential_avg_factor), centre)
+      - choose(averaged, blend(variance, unbiased, exponential_avg_factor), choose(is_training, unbiased, spread))
+      - centre
+      - spread
+
+  - id: fused-batch-norm-v3
+    doc: Renames to V2. The sixth output goes.
+    op: FusedBatchNormV3
+    rename: FusedBatchNormV2
+    drop: exponential_avg_factor
+
+  - id: fused-batch-norm-v2
+    doc: Renames to FusedBatchNorm.
+    op: FusedBatchNormV2
+    rename: FusedBatchNorm
+    drop: exponential_avg_factor
+
+  - id: fused-batch-norm-inference
+    doc: Drops exponential_avg_factor, which counts only when training.
+    op: [FusedBatchNorm, FusedBatchNormV2, FusedBatchNormV3]
+    when: exponential_avg_factor != 1 && !is_training
+    become: "Self{exponential_avg_factor: 1}(x, scale, offset, mean, variance)"
+
+  - id: resize-bilinear-half-pixel
+    doc: Gathers and blends the neighbours of each pixel's centre.
+    op: ResizeBilinear
+    when: half_pixel_centers
+    let:
+      across: interpolate(cast(images, float), centres(images, size, 2) - 0.5, 2)
+    outputs: interpolate(across, centres(images, size, 1) - 0.5, 1)
+    drop: half_pixel_centers
+
+  - id: resize-nearest-half-pixel
+    doc: Gathers the pixel under each pixel's centre.
+    op: ResizeNearestNeighbor
+    when: half_pixel_centers
+    outputs: pick(pick(images, Floor(centres(images, size, 1)), 1), Floor(centres(images, size, 2)), 2)
+    drop: half_pixel_centers

@@ -1,0 +1,41 @@
+# Non-maximum suppression, one version at a time.
+format: 1
+
+define:
+  pad_to(vector, size): Pad(vector, list(list(0, size - Size(vector))))
+
+rules:
+  - id: nms-v5
+    doc: Uses V4 and gathers the scores. Soft suppression has no older form.
+    op: NonMaxSuppressionV5
+    require:
+      - that: value(soft_nms_sigma) == 0
+        else: soft suppression changes scores as it goes, which no older op does
+    let:
+      v4: NonMaxSuppressionV4(boxes, scores, max_output_size, iou_threshold, score_threshold)
+      kept: Gather(scores, v4.selected_indices)
+    outputs:
+      - choose(pad_to_max_output_size, pad_to(v4.selected_indices, max_output_size), v4.selected_indices)
+      - choose(pad_to_max_output_size, pad_to(kept, max_output_size), kept)
+      - v4.valid_outputs
+
+  - id: nms-v4
+    doc: Uses V3, and counts and pads its result.
+    op: NonMaxSuppressionV4
+    let:
+      v3: NonMaxSuppressionV3(boxes, scores, max_output_size, iou_threshold, score_threshold)
+    outputs:
+      - choose(pad_to_max_output_size, pad_to(v3, max_output_size), v3)
+      - Size(v3)
+
+  - id: nms-v3
+    doc: Runs V2 on the boxes above the score threshold.
+    op: NonMaxSuppressionV3
+    let:
+      above: cast(Reshape(Where(scores > cast(score_threshold, T)), list(-1)), int32)
+    outputs: Gather(above, NonMaxSuppressionV2(Gather(boxes, above), Gather(scores, above), max_output_size, iou_threshold))
+
+  - id: nms-v2
+    doc: Turns a constant threshold into the attr of NonMaxSuppression.
+    op: NonMaxSuppressionV2
+    become: "NonMaxSuppression{iou_threshold: value(iou_threshold)}(boxes, scores, max_output_size)"

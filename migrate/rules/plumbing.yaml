@@ -1,0 +1,41 @@
+# Ops that pass values on, call functions or only give hints.
+format: 1
+
+rules:
+  - id: disable-copy-on-read
+    doc: Keeps only the node's name and edges. The op saves memory while a checkpoint is written.
+    op: DisableCopyOnRead
+    become: NoOp()
+
+  - id: identity-like
+    doc: Uses Identity for an op that only copies, or checks or hints at what it passes on.
+    op: [EnsureShape, Snapshot, GuaranteeConst, DeepCopy]
+    become: Identity(input(0))
+    drop: shape
+
+  - id: check-numerics-v2
+    doc: Renames to CheckNumerics, which fails on the same values with a shorter message.
+    op: CheckNumericsV2
+    rename: CheckNumerics
+
+  - id: quantize-and-dequantize-v4
+    doc: Renames to V2, which differs only in its gradient.
+    op: QuantizeAndDequantizeV4
+    rename: QuantizeAndDequantizeV2
+
+  - id: stateless-control-flow
+    doc: Renames to the form that may have state.
+    rename:
+      StatelessCase: Case
+      StatelessIf: If
+      StatelessWhile: While
+
+  - id: static-regex-match
+    doc: Passes the pattern to RegexFullMatch as an input.
+    op: StaticRegexFullMatch
+    become: RegexFullMatch(input, pattern)
+
+  - id: static-regex-replace
+    doc: Passes the pattern and the rewrite to RegexReplace as inputs.
+    op: StaticRegexReplace
+    become: RegexReplace(input, pattern, rewrite)
