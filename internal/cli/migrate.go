@@ -1,7 +1,171 @@
 package cli
 
-import "github.com/spf13/cobra"
+import (
+	"bufio"
+	"context"
+	"errors"
+	"fmt"
+	"runtime"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
+	"github.com/opcompat/opcompat"
+	"github.com/opcompat/opcompat/internal/report"
+	"github.com/opcompat/opcompat/internal/words"
+)
+
+type migrateCommand struct {
+	*app
+	options            opcompat.MigrateOptions
+	to, output, outDir string
+	jobs               int
+	diff               bool
+	format             *format
+}
 
 func (a *app) migrateCommands() []*cobra.Command {
+	c := &migrateCommand{app: a}
+	cmd := &cobra.Command{
+		Use:   "migrate MODEL... --to REGISTRY (-o OUT | --out-dir DIR)",
+		Short: "Rewrite models to run on another release",
+		Long: "Rewrite models to run on another release, newer or older. The output computes what the\n" +
+			"input did, or the exit code is 1 and nothing is written.\n\n" + modelHelp +
+			"\nWith --out-dir, - reads a list of models instead, one a line.\n\n" + registryHelp,
+		Example: "  opcompat migrate frozen.pb --to tf@1.14 -o frozen-1.14.pb\n" +
+			"  find models -name saved_model.pb | opcompat migrate - --to tf@2.19 --out-dir migrated",
+		Args: withUsage(cobra.MinimumNArgs(1)),
+	}
+	a.registryFlags(cmd)
+	target := targetFlags(cmd)
+	c.format = formatFlag(cmd)
+	flags := cmd.Flags()
+	flags.StringVar(&c.to, "to", "", "the `REGISTRY` that is to run the models")
+	flags.StringVar(&c.options.From, "from", "", "the `REGISTRY` for which they were written, else their own op list, else inferred")
+	flags.StringVarP(&c.output, "output", "o", "", "the `PATH` to write one model to")
+	flags.StringVar(&c.outDir, "out-dir", "", "the `DIR` in which to mirror the models' paths; prints a JSON line for each")
+	flags.StringArrayVar(&c.options.RuleFiles, "rules", nil, "a `FILE` of your own rules; repeatable")
+	flags.BoolVar(&c.options.Modernize, "modernize", false, "also move queues, stacks, tables and accumulators to resources")
+	flags.BoolVar(&c.options.DryRun, "dry-run", false, "show the plan and write nothing")
+	flags.BoolVar(&c.diff, "diff", false, "with --dry-run, show each changed node before and after")
+	flags.BoolVar(&c.options.Force, "force", false, "replace an output that exists")
+	flags.BoolVar(&c.options.SkipDone, "skip-done", false, "skip a model whose output is there and needs no migration")
+	flags.IntVarP(&c.jobs, "jobs", "j", runtime.GOMAXPROCS(0), "how many models to migrate at once")
+	cmd.RunE = func(cmd *cobra.Command, models []string) error {
+		if err := c.checkFlags(models); err != nil {
+			return usageError(cmd, err)
+		}
+		c.options.TargetOptions = *target
+		migrator, err := a.resolver.Migrator(c.to, c.options)
+		if err != nil {
+			return err
+		}
+		if c.outDir != "" {
+			if models, err = c.withListed(models); err != nil {
+				return err
+			}
+			if !flags.Changed("format") {
+				*c.format = jsonFormat
+			}
+		}
+		ctx, stop := interruptible(cmd)
+		defer stop()
+		if c.outDir != "" {
+			return c.many(ctx, migrator, models)
+		}
+		return c.one(migrator.Migrate(ctx, models[0], c.output))
+	}
+	return []*cobra.Command{cmd}
+}
+
+func (c *migrateCommand) checkFlags(models []string) error {
+	switch {
+	case c.to == "":
+		return errors.New("--to is missing")
+	case c.output != "" && c.outDir != "":
+		return errors.New("give -o or --out-dir, not both")
+	case len(models) > 1 && c.outDir == "":
+		return errors.New("several models need --out-dir")
+	case c.output == "" && c.outDir == "" && !c.options.DryRun:
+		return errors.New("give -o, --out-dir or --dry-run")
+	case c.output == "-":
+		return errors.New("-o needs a path: a model is written whole or not at all, which a pipe cannot promise")
+	case c.diff && !c.options.DryRun:
+		return errors.New("--diff goes with --dry-run")
+	case c.jobs < 1:
+		return errors.New("--jobs must be at least 1")
+	}
+	return nil
+}
+
+// withListed puts the lines of standard input in the place of "-".
+func (c *migrateCommand) withListed(models []string) ([]string, error) {
+	at := slices.Index(models, "-")
+	if at < 0 {
+		return models, nil
+	}
+	var listed []string
+	lines := bufio.NewScanner(transform.NewReader(c.stdin, unicode.BOMOverride(transform.Nop)))
+	for lines.Scan() {
+		if line := strings.TrimSpace(lines.Text()); line != "" {
+			listed = append(listed, line)
+		}
+	}
+	if err := lines.Err(); err != nil {
+		return nil, fmt.Errorf("reading the list of models: %w", err)
+	}
+	if len(listed) == 0 {
+		return nil, errors.New("the list of models on standard input is empty")
+	}
+	return slices.Replace(models, at, at+1, listed...), nil
+}
+
+func (c *migrateCommand) one(m opcompat.Migration) error {
+	if m.Err != nil {
+		return m.Err
+	}
+	if err := c.write(m); err != nil {
+		return err
+	}
+	if m.Outcome == opcompat.Refused {
+		return errFailed
+	}
+	return nil
+}
+
+func (c *migrateCommand) write(m opcompat.Migration) error {
+	view := report.Migration{Migration: m, Diff: c.diff}
+	if *c.format == jsonFormat {
+		return view.JSON(c.stdout, c.outDir != "")
+	}
+	for _, warning := range m.Report.Warnings {
+		c.warn(m.Model + ": " + warning)
+	}
+	return view.Text(c.stdout, report.Style{Colour: c.colour()})
+}
+
+func (c *migrateCommand) many(ctx context.Context, migrator *opcompat.Migrator, models []string) error {
+	bar := c.progress(len(models), "migrating")
+	outcomes := map[opcompat.Outcome]int{}
+	var writeErr error
+	err := migrator.MigrateAll(ctx, models, c.outDir, c.jobs, func(m opcompat.Migration) {
+		outcomes[m.Outcome]++
+		_ = bar.Clear()
+		if writeErr == nil {
+			writeErr = c.write(m)
+		}
+		_ = bar.Add(1)
+	})
+	switch err = errors.Join(err, writeErr); {
+	case err != nil:
+		return err
+	case outcomes[opcompat.Failed] > 0:
+		return fmt.Errorf("%d of %s failed", outcomes[opcompat.Failed], words.Count(len(models), "model"))
+	case outcomes[opcompat.Refused] > 0:
+		return errFailed
+	}
 	return nil
 }

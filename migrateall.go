@@ -1,0 +1,115 @@
+package opcompat
+
+import (
+	"context"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/opcompat/opcompat/graph"
+	"github.com/opcompat/opcompat/internal/inputerr"
+)
+
+// MigrateAll migrates models into a folder that mirrors their paths, up to
+// jobs of them at once. A .meta file takes its checkpoint along.
+//
+// It calls done for each model in order, and one failure does not stop the
+// rest. Its own error means that outputs would collide, and that nothing was
+// written.
+func (m *Migrator) MigrateAll(ctx context.Context, models []string, folder string, jobs int, done func(Migration)) error {
+	outputs, err := mirror(models, folder)
+	if err != nil {
+		return err
+	}
+	results := make([]chan Migration, len(models))
+	for i := range results {
+		results[i] = make(chan Migration, 1)
+	}
+	go func() {
+		var workers errgroup.Group
+		workers.SetLimit(max(1, jobs))
+		for i, model := range models {
+			workers.Go(func() error {
+				results[i] <- m.migrate(ctx, model, outputs[i], graph.SaveOptions{Force: m.options.Force, Checkpoint: true})
+				return nil
+			})
+		}
+	}()
+	for _, result := range results {
+		done(<-result)
+	}
+	return nil
+}
+
+// mirror returns each model's output. A path keeps its form from the working
+// directory on, less any root and leading "..". That depends on no other model,
+// so a rerun with another list finds the same outputs.
+func mirror(models []string, folder string) ([]string, error) {
+	here, err := os.Getwd()
+	if err != nil {
+		return nil, err
+	}
+	outputs := make([]string, len(models))
+	var claims []claim
+	for i, model := range models {
+		path := filepath.Clean(model)
+		if name := filepath.Base(path); name == "saved_model.pb" || name == "saved_model.pbtxt" {
+			path = filepath.Dir(path)
+		}
+		claims = append(claims, claim{realPath(path), model, false})
+		if relative, err := filepath.Rel(here, path); err == nil && filepath.IsLocal(relative) {
+			path = relative
+		}
+		// Joined to a root, a path loses the ".." that would lead above it.
+		outputs[i] = filepath.Join(folder, filepath.Join(string(filepath.Separator), path[len(filepath.VolumeName(path)):]))
+		claims = append(claims, claim{realPath(outputs[i]), model, true})
+	}
+	return outputs, collision(claims)
+}
+
+// claim is a path that a model reads or writes.
+type claim struct {
+	path, model string
+	writes      bool
+}
+
+// collision finds an output that is, holds or lies in another claim.
+func collision(claims []claim) error {
+	for i := range claims {
+		claims[i].path += string(filepath.Separator)
+	}
+	slices.SortStableFunc(claims, func(a, b claim) int { return strings.Compare(a.path, b.path) })
+	var outer []claim
+	for _, c := range claims {
+		for len(outer) > 0 && !strings.HasPrefix(c.path, outer[len(outer)-1].path) {
+			outer = outer[:len(outer)-1]
+		}
+		for _, o := range outer {
+			switch {
+			case o.writes && c.writes:
+				return inputerr.At(c.model, 0, "its output would collide with that of %s, at %s", o.model, filepath.Clean(c.path)).
+					Try("List each model once, by its path from a folder that holds them all. Nothing was written.")
+			case o.writes || c.writes:
+				return inputerr.At(c.model, 0, "an output would overlap an input, at %s", filepath.Clean(c.path)).
+					Try("Choose an output folder apart from the models. Nothing was written.")
+			}
+		}
+		outer = append(outer, c)
+	}
+	return nil
+}
+
+// realPath resolves the links in as much of a path as exists.
+func realPath(path string) string {
+	path, _ = filepath.Abs(path)
+	if resolved, err := filepath.EvalSymlinks(path); err == nil {
+		return resolved
+	}
+	if parent := filepath.Dir(path); parent != path {
+		return filepath.Join(realPath(parent), filepath.Base(path))
+	}
+	return path
+}
