@@ -153,10 +153,14 @@ func TestUpdateRestoresTensorFlowsSingleFiles(t *testing.T) {
 		var latest []*registry.Op
 		for _, op := range archive.Names() {
 			versions := archive.Releases(op)
-			for _, version := range versions[:len(versions)-1] {
+			kept := len(versions) - 1
+			latest = append(latest, versions[kept].Op(op))
+			if kept > 0 && versions[kept-1].Op(op).Equal(versions[kept].Op(op)) {
+				kept++ // a few ops were edited by hand into two equal versions
+			}
+			for _, version := range versions[:kept] {
 				cut = append(cut, must(version.MarshalText())...)
 			}
-			latest = append(latest, versions[len(versions)-1].Op(op))
 		}
 		path := filepath.Join(t.TempDir(), name)
 		write(t, path, cut)
