@@ -2,6 +2,7 @@
 package staged
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -35,7 +36,7 @@ func Write(ctx context.Context, folder string, files ...File) error {
 	defer func() { _ = os.RemoveAll(aside) }()
 	for i, f := range files {
 		final := filepath.Join(folder, f.Name)
-		if err := errors.Join(context.Cause(ctx), create(filepath.Join(aside, strconv.Itoa(i)), f.Content, final)); err != nil {
+		if err := cmp.Or(create(filepath.Join(aside, strconv.Itoa(i)), f.Content, final), context.Cause(ctx)); err != nil {
 			return unwritten(final, err)
 		}
 	}
