@@ -24,12 +24,20 @@ type argPairs struct {
 }
 
 type argPair struct {
-	before, after registry.Arg
+	before, after *registry.Arg
 	position      int // among the new args
 }
 
 func matchArgs(p *pair, s side, before, after []registry.Arg) *argPairs {
 	m := &argPairs{pair: p, side: s, backward: view{s, p.before, p.after}, forward: view{s, p.after, p.before}}
+	m.matched = make([]argPair, 0, len(before))
+	same := func(a, b registry.Arg) bool { return a.Name == b.Name && a.IsRef == b.IsRef && plain(a) == plain(b) }
+	if slices.EqualFunc(before, after, same) { // as most are
+		for i := range before {
+			m.matched = append(m.matched, argPair{&before[i], &after[i], i})
+		}
+		return m
+	}
 	m.broken = m.misfits(before, after)
 	position := make(map[string]int, len(after))
 	for i, arg := range after {
@@ -42,7 +50,7 @@ func matchArgs(p *pair, s side, before, after []registry.Arg) *argPairs {
 		}
 	}
 	next := 0
-	for _, arg := range before {
+	for n, arg := range before {
 		i, ok := position[arg.Name]
 		// An unknown name in the place of a vanished one is a rename, unless
 		// both the type and the number of args say otherwise.
@@ -53,7 +61,7 @@ func matchArgs(p *pair, s side, before, after []registry.Arg) *argPairs {
 			m.removed = append(m.removed, arg)
 			continue
 		}
-		m.matched = append(m.matched, argPair{arg, after[i], i})
+		m.matched = append(m.matched, argPair{&before[n], &after[i], i})
 		next = i + 1
 	}
 	for i, arg := range after {
@@ -147,7 +155,7 @@ func (m *argPairs) findReordered() {
 
 func unzip(pairs []argPair) (before, after []registry.Arg) {
 	for _, a := range pairs {
-		before, after = append(before, a.before), append(after, a.after)
+		before, after = append(before, *a.before), append(after, *a.after)
 	}
 	return before, after
 }
@@ -171,8 +179,8 @@ const (
 
 func (m *argPairs) findRetyped(want retyping) {
 	for _, a := range m.matched {
-		was, now := plain(a.before), plain(a.after)
-		if was.Spec() == now.Spec() && was.Type == now.Type || m.followsRenamedAttr(was, now) {
+		was, now := plain(*a.before), plain(*a.after)
+		if spelling(was) == spelling(now) || m.followsRenamedAttr(was, now) {
 			continue
 		}
 		breaks, how := m.blame([]registry.Arg{was}, []registry.Arg{now}), retyped
@@ -195,6 +203,12 @@ func (m *argPairs) findRetyped(want retyping) {
 		}
 		m.report(a.after.Line, c)
 	}
+}
+
+// spelling is equal for two args that differ only in the kind of an attr, which
+// is reported for the attr.
+func spelling(a registry.Arg) slot {
+	return slot{length: a.NumberAttr, typeAttr: a.TypeAttr + a.TypeListAttr, dtype: a.Type}
 }
 
 func isList(a registry.Arg) bool { return a.NumberAttr != "" || a.TypeListAttr != "" }

@@ -1,11 +1,6 @@
 package compat
 
-import (
-	"slices"
-	"strings"
-
-	"github.com/opcompat/opcompat/registry"
-)
+import "github.com/opcompat/opcompat/registry"
 
 // Diff returns every change from one registry to the next, sorted by op.
 //
@@ -15,16 +10,15 @@ import (
 func Diff(before, after *registry.Registry) []Change {
 	changes := diffExtra(before.Extra, after.Extra)
 	successors := successors{before: before, after: after}
-	for _, op := range before.Ops() {
-		if now := after.Op(op.Name); now != nil {
-			changes = append(changes, diffOp(op, now, before.Release, after.Release)...)
-		} else {
-			changes = append(changes, opRemoved(op, successors.of(op)))
-		}
-	}
-	for _, op := range after.Ops() {
-		if before.Op(op.Name) == nil {
-			changes = append(changes, opAdded(op))
+	for was, now := before.Ops(), after.Ops(); len(was)+len(now) > 0; {
+		switch {
+		case len(now) == 0 || len(was) > 0 && was[0].Name < now[0].Name:
+			changes, was = append(changes, opRemoved(was[0], successors.of(was[0]))), was[1:]
+		case len(was) == 0 || now[0].Name < was[0].Name:
+			changes, now = append(changes, opAdded(now[0])), now[1:]
+		default:
+			changes = append(changes, diffOp(was[0], now[0], &before.Release, &after.Release)...)
+			was, now = was[1:], now[1:]
 		}
 	}
 	for i := range changes {
@@ -33,7 +27,6 @@ func Diff(before, after *registry.Registry) []Change {
 			at.File = before.File
 		}
 	}
-	slices.SortStableFunc(changes, func(a, b Change) int { return strings.Compare(a.Op, b.Op) })
 	return changes
 }
 
@@ -48,10 +41,10 @@ func DiffOp(before, after *registry.Op) []Change {
 	case after == nil:
 		return []Change{opRemoved(before, "")}
 	}
-	return diffOp(before, after, registry.Release{}, registry.Release{})
+	return diffOp(before, after, &registry.Release{}, &registry.Release{})
 }
 
-func diffOp(before, after *registry.Op, from, to registry.Release) []Change {
+func diffOp(before, after *registry.Op, from, to *registry.Release) []Change {
 	if before.Equal(after) {
 		return nil
 	}
@@ -79,21 +72,21 @@ type pair struct {
 // version is one side of a pair.
 type version struct {
 	*registry.Op
-	release registry.Release
+	release *registry.Release
 	attrs   map[string]*registry.Attr
-	// inferred holds the attrs that wrappers work out from the inputs. Callers
-	// never pass them, so they are no part of the source interface.
-	inferred map[string]bool
 }
 
-type attrPair struct{ before, after *registry.Attr }
+type attrPair struct {
+	before, after *registry.Attr
+	allowedChange
+}
 
-func newPair(before, after *registry.Op, from, to registry.Release) *pair {
-	p := &pair{before: newVersion(before, from), after: newVersion(after, to)}
+func newPair(before, after *registry.Op, from, to *registry.Release) *pair {
+	p := &pair{before: newVersion(before, from), after: newVersion(after, to), kept: make([]attrPair, 0, len(before.Attrs))}
 	for i := range before.Attrs {
 		was := &before.Attrs[i]
 		if now := p.after.attrs[was.Name]; now != nil && now.Type == was.Type {
-			p.kept = append(p.kept, attrPair{was, now})
+			p.kept = append(p.kept, attrPair{was, now, compareAllowed(was, now)})
 		}
 	}
 	p.inputs = matchArgs(p, input, before.Inputs, after.Inputs)
@@ -101,17 +94,23 @@ func newPair(before, after *registry.Op, from, to registry.Release) *pair {
 	return p
 }
 
-func newVersion(op *registry.Op, release registry.Release) *version {
-	v := &version{Op: op, release: release, attrs: make(map[string]*registry.Attr, len(op.Attrs)), inferred: map[string]bool{}}
+func newVersion(op *registry.Op, release *registry.Release) *version {
+	v := &version{Op: op, release: release, attrs: make(map[string]*registry.Attr, len(op.Attrs))}
 	for i := range op.Attrs {
 		v.attrs[op.Attrs[i].Name] = &op.Attrs[i]
 	}
-	for _, arg := range op.Inputs {
-		for _, name := range attrsOf(arg) {
-			v.inferred[name] = true
+	return v
+}
+
+// infers reports whether wrappers work an attr out from the inputs. Callers
+// never pass such an attr, so it is no part of the source interface.
+func (v *version) infers(attr string) bool {
+	for i := range v.Inputs {
+		if in := &v.Inputs[i]; in.TypeAttr == attr || in.NumberAttr == attr || in.TypeListAttr == attr {
+			return true
 		}
 	}
-	return v
+	return false
 }
 
 // report records a change under the running rule, at a line of the new op.

@@ -46,7 +46,7 @@ func (v view) fixed(attr string) (registry.Value, bool) {
 func (v view) flatten(args []registry.Arg) []run {
 	var runs []run
 	for _, arg := range args {
-		r := run{slot{length: arg.NumberAttr, typeAttr: arg.TypeAttr + arg.TypeListAttr, dtype: arg.Type}, arg.IsRef, 1}
+		r := run{spelling(arg), arg.IsRef, 1}
 		if v.side == output {
 			r.name = arg.Name // function bodies refer to outputs by name
 		}

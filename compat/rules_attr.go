@@ -21,7 +21,7 @@ var attrRules = []Rule{{
 			if a := &p.before.Attrs[i]; p.after.attrs[a.Name] == nil {
 				p.report(p.after.Line, Change{
 					Subject: a.Name,
-					Breaks:  Backward | Forward.when(!a.Default.IsSet()) | Source.when(!p.before.inferred[a.Name]),
+					Breaks:  Backward | Forward.when(!a.Default.IsSet()) | Source.when(!p.before.infers(a.Name)),
 					Message: fmt.Sprintf("attr %s was removed", a.Name),
 					Effect:  fmt.Sprintf("Graphs that set %s on %s stop loading, or lose its effect.", a.Name, p.after.Name),
 					Witness: p.witness(registry.UnknownAttr, a.Name, sample(a, a)),
@@ -41,7 +41,7 @@ var attrRules = []Rule{{
 			if p.before.attrs[a.Name] == nil && !a.Default.IsSet() {
 				p.report(a.Line, Change{
 					Subject: a.Name,
-					Breaks:  graphs | Source.when(!p.after.inferred[a.Name]),
+					Breaks:  graphs | Source.when(!p.after.infers(a.Name)),
 					Message: fmt.Sprintf("attr %s was added without a default", a.Name),
 					Effect:  fmt.Sprintf("Every existing graph with %s stops loading.", p.after.Name),
 					Witness: p.witness(registry.MissingAttr, a.Name, nil),
@@ -58,9 +58,12 @@ var attrRules = []Rule{{
 	Avoid:   "Add the attr last, and export graphs with default attrs stripped.",
 	Example: Example{Old: ` `, New: `attr { name: "axis" type: "int" default_value { i: 0 } }`},
 	find: func(p *pair) {
+		if len(p.kept) == len(p.after.Attrs) {
+			return
+		}
 		lastOptional := -1
 		for i, a := range p.after.Attrs {
-			if p.before.attrs[a.Name] != nil && a.Default.IsSet() && !p.after.inferred[a.Name] {
+			if p.before.attrs[a.Name] != nil && a.Default.IsSet() && !p.after.infers(a.Name) {
 				lastOptional = i
 			}
 		}
@@ -73,7 +76,7 @@ var attrRules = []Rule{{
 				Message: fmt.Sprintf("attr %s was added with default %s", a.Name, brief(a.Default)),
 				Effect:  fmt.Sprintf("The old release rejects or ignores %s on %s.", a.Name, p.after.Name),
 			}
-			if i < lastOptional && !p.after.inferred[a.Name] {
+			if i < lastOptional && !p.after.infers(a.Name) {
 				c.Breaks |= Source
 				c.Message += ", ahead of " + p.after.Attrs[lastOptional].Name
 				c.Effect += " Later positional arguments shift."
@@ -112,12 +115,15 @@ var attrRules = []Rule{{
 		New: `attr { name: "columns" type: "int" } attr { name: "rows" type: "int" }`,
 	},
 	find: func(p *pair) {
+		if slices.EqualFunc(p.before.Attrs, p.after.Attrs, func(a, b registry.Attr) bool { return a.Name == b.Name }) {
+			return
+		}
 		was, now := sharedAttrs(p.before, p.after), sharedAttrs(p.after, p.before)
 		if slices.Equal(was, now) {
 			return
 		}
 		from, to := strings.Join(was, ", "), strings.Join(now, ", ")
-		inferred := func(name string) bool { return p.before.inferred[name] && p.after.inferred[name] }
+		inferred := func(name string) bool { return p.before.infers(name) && p.after.infers(name) }
 		p.report(p.after.Line, Change{
 			Values:  transition(from, to),
 			Breaks:  Source.when(!slices.Equal(slices.DeleteFunc(was, inferred), slices.DeleteFunc(now, inferred))),
@@ -135,7 +141,8 @@ var attrRules = []Rule{{
 		Old: `attr { name: "epsilon" type: "float" default_value { f: 0.001 } }`,
 		New: `attr { name: "epsilon" type: "float" default_value { f: 0.0001 } }`,
 	},
-	find: eachAttr(func(p *pair, was, now *registry.Attr) *Change {
+	find: eachAttr(func(p *pair, a attrPair) *Change {
+		was, now := a.before, a.after
 		if !was.Default.IsSet() || !now.Default.IsSet() || was.Default.Equal(now.Default) {
 			return nil
 		}
@@ -152,12 +159,13 @@ var attrRules = []Rule{{
 	Why:     "Nodes and calls that leave the attr out are rejected.",
 	Avoid:   "Keep the default.",
 	Example: Example{Old: `attr { name: "axis" type: "int" default_value { i: 0 } }`, New: `attr { name: "axis" type: "int" }`},
-	find: eachAttr(func(p *pair, was, now *registry.Attr) *Change {
+	find: eachAttr(func(p *pair, a attrPair) *Change {
+		was, now := a.before, a.after
 		if !was.Default.IsSet() || now.Default.IsSet() {
 			return nil
 		}
 		return &Change{
-			Values: []string{was.Default.String()}, Breaks: Backward | Source.when(!p.after.inferred[now.Name]),
+			Values: []string{was.Default.String()}, Breaks: Backward | Source.when(!p.after.infers(now.Name)),
 			Message: fmt.Sprintf("attr %s lost its default of %s", now.Name, brief(was.Default)),
 			Effect:  fmt.Sprintf("Graphs that leave %s out of %s stop loading.", now.Name, p.after.Name),
 			Witness: p.witness(registry.MissingAttr, now.Name, nil),
@@ -171,12 +179,13 @@ var attrRules = []Rule{{
 		"In the C++, Java and Go wrappers the attr moves from the parameter list into the options, so calls stop compiling.",
 	Avoid:   "Keep the attr required, and supply the value in a hand-written function.",
 	Example: Example{Old: `attr { name: "axis" type: "int" }`, New: `attr { name: "axis" type: "int" default_value { i: 0 } }`},
-	find: eachAttr(func(p *pair, was, now *registry.Attr) *Change {
+	find: eachAttr(func(p *pair, a attrPair) *Change {
+		was, now := a.before, a.after
 		if was.Default.IsSet() || !now.Default.IsSet() {
 			return nil
 		}
 		return &Change{
-			Values: []string{now.Default.String()}, Breaks: Forward | Source.when(!p.after.inferred[now.Name]),
+			Values: []string{now.Default.String()}, Breaks: Forward | Source.when(!p.after.infers(now.Name)),
 			Message: fmt.Sprintf("attr %s gained the default %s", now.Name, brief(now.Default)),
 		}
 	}),
@@ -184,10 +193,10 @@ var attrRules = []Rule{{
 
 // eachAttr makes a rule's find from a function that looks at one attr. An attr
 // that changed type is left out: all else about it follows from that.
-func eachAttr(compare func(p *pair, was, now *registry.Attr) *Change) func(*pair) {
+func eachAttr(compare func(p *pair, a attrPair) *Change) func(*pair) {
 	return func(p *pair) {
 		for _, a := range p.kept {
-			if c := compare(p, a.before, a.after); c != nil {
+			if c := compare(p, a); c != nil {
 				c.Subject = a.after.Name
 				p.report(a.after.Line, *c)
 			}

@@ -84,7 +84,7 @@ func argField(name string, get func(registry.Arg) string) func(*pair) {
 	return func(p *pair) {
 		for _, m := range [...]*argPairs{p.inputs, p.outputs} {
 			for _, a := range m.matched {
-				was, now := get(a.before), get(a.after)
+				was, now := get(*a.before), get(*a.after)
 				if was == now {
 					continue
 				}

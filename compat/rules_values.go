@@ -25,8 +25,8 @@ var valueRules = []Rule{{
 	Why:     "Nodes that hold one of those values are rejected when the graph is loaded, even if they never run.",
 	Avoid:   "Keep the value allowed, and reject it in the kernel if you must.",
 	Example: Example{Old: floatOrInt, New: floatOnly},
-	find: eachAttr(func(p *pair, was, now *registry.Attr) *Change {
-		lost := onlyIn(was, now)
+	find: eachAttr(func(p *pair, a attrPair) *Change {
+		was, now, lost := a.before, a.after, a.lost
 		if len(lost) == 0 {
 			return nil
 		}
@@ -44,8 +44,8 @@ var valueRules = []Rule{{
 	Why:     "The old release rejects nodes that hold one of the new values.",
 	Avoid:   upgradeHint,
 	Example: Example{Old: floatOnly, New: floatOrInt},
-	find: eachAttr(func(p *pair, was, now *registry.Attr) *Change {
-		gained := onlyIn(now, was)
+	find: eachAttr(func(p *pair, a attrPair) *Change {
+		now, gained := a.after, a.gained
 		if len(gained) == 0 {
 			return nil
 		}
@@ -62,7 +62,8 @@ var valueRules = []Rule{{
 	Why:     "Nodes that hold any other value are rejected.",
 	Avoid:   "Leave the attr open, and reject the value in the kernel.",
 	Example: Example{Old: anyType, New: floatOrInt},
-	find: eachAttr(func(p *pair, was, now *registry.Attr) *Change {
+	find: eachAttr(func(p *pair, a attrPair) *Change {
+		was, now := a.before, a.after
 		if was.Allowed.IsSet() || !now.Allowed.IsSet() {
 			return nil
 		}
@@ -82,7 +83,8 @@ var valueRules = []Rule{{
 	Why:     "The old release rejects nodes that hold a value outside its list.",
 	Avoid:   upgradeHint,
 	Example: Example{Old: floatOrInt, New: anyType},
-	find: eachAttr(func(_ *pair, was, now *registry.Attr) *Change {
+	find: eachAttr(func(_ *pair, a attrPair) *Change {
+		was, now := a.before, a.after
 		if !was.Allowed.IsSet() || now.Allowed.IsSet() {
 			return nil
 		}
@@ -93,11 +95,11 @@ var valueRules = []Rule{{
 	Summary: "An attr lists the same allowed values in another way.",
 	Why:     "Nothing breaks. TensorFlow's op history records a new version all the same.",
 	Example: Example{Old: floatOrInt, New: `attr { name: "T" type: "type" allowed_values { list { type: [DT_INT32, DT_FLOAT] } } }`},
-	find: eachAttr(func(_ *pair, was, now *registry.Attr) *Change {
-		if !listsDiffer(was, now) || len(onlyIn(was, now)) > 0 || len(onlyIn(now, was)) > 0 {
+	find: eachAttr(func(_ *pair, a attrPair) *Change {
+		if !a.reordered {
 			return nil
 		}
-		return &Change{Message: fmt.Sprintf("attr %s lists its allowed values in another order", now.Name)}
+		return &Change{Message: fmt.Sprintf("attr %s lists its allowed values in another order", a.after.Name)}
 	}),
 }, {
 	ID:      "attr-minimum-raised",
@@ -106,7 +108,8 @@ var valueRules = []Rule{{
 	Why:     "Nodes below the new minimum are rejected. TensorFlow counts a first minimum as a break even where it is 0.",
 	Avoid:   "Keep the minimum, and check the value in the shape function or the kernel.",
 	Example: Example{Old: atLeastOne, New: atLeastTwo},
-	find: eachAttr(func(p *pair, was, now *registry.Attr) *Change {
+	find: eachAttr(func(p *pair, a attrPair) *Change {
+		was, now := a.before, a.after
 		if !stricterMinimum(now, was) {
 			return nil
 		}
@@ -133,7 +136,8 @@ var valueRules = []Rule{{
 	Why:     "The old release rejects nodes below its own minimum.",
 	Avoid:   upgradeHint,
 	Example: Example{Old: atLeastTwo, New: atLeastOne},
-	find: eachAttr(func(_ *pair, was, now *registry.Attr) *Change {
+	find: eachAttr(func(_ *pair, a attrPair) *Change {
+		was, now := a.before, a.after
 		if !stricterMinimum(was, now) {
 			return nil
 		}
@@ -147,43 +151,48 @@ func enforced(a *registry.Attr) bool {
 	return a.Type.Element() == registry.TypeAttr || a.Type.Element() == registry.StringAttr
 }
 
-// listsDiffer reports whether both attrs list allowed values, and not the same
-// ones in the same order.
-func listsDiffer(a, b *registry.Attr) bool {
-	switch {
-	case !a.Allowed.IsSet() || !b.Allowed.IsSet():
-		return false
-	case a.Type.Element() == registry.TypeAttr:
-		return !slices.Equal(a.Allowed.DataTypes(), b.Allowed.DataTypes())
-	}
-	return !slices.Equal(bare(a.Allowed.Elements()), bare(b.Allowed.Elements()))
+// allowedChange is how an attr's list of allowed values differs, where both
+// versions have one.
+type allowedChange struct {
+	lost, gained []registry.Value
+	reordered    bool
 }
 
-// onlyIn returns the values that a lists and b does not, each once.
-func onlyIn(a, b *registry.Attr) []registry.Value {
-	if !listsDiffer(a, b) {
-		return nil
+func compareAllowed(was, now *registry.Attr) allowedChange {
+	switch {
+	case !was.Allowed.IsSet() || !now.Allowed.IsSet() || was.Allowed == now.Allowed:
+		return allowedChange{}
+	case now.Type.Element() == registry.TypeAttr:
+		return compareLists(was.Allowed, now.Allowed, registry.Value.DataTypes)
 	}
-	type key struct {
-		dtype registry.DataType
-		text  string
+	return compareLists(was.Allowed, now.Allowed, func(list registry.Value) []string { return bare(list.Elements()) })
+}
+
+func compareLists[K comparable](was, now registry.Value, keysOf func(registry.Value) []K) allowedChange {
+	a, b := keysOf(was), keysOf(now)
+	if slices.Equal(a, b) {
+		return allowedChange{}
 	}
-	keyOf := func(v registry.Value) key {
-		if t := v.DataType(); t != 0 {
-			return key{dtype: t}
+	lost, gained := onlyIn(was, a, b), onlyIn(now, b, a)
+	return allowedChange{lost, gained, len(lost)+len(gained) == 0}
+}
+
+// onlyIn returns the elements of a list whose keys are not among the others,
+// each once.
+func onlyIn[K comparable](list registry.Value, keys, others []K) []registry.Value {
+	seen := make(map[K]bool, len(keys)+len(others))
+	for _, key := range others {
+		seen[key] = true
+	}
+	var only, elements []registry.Value
+	for i, key := range keys {
+		if seen[key] {
+			continue
 		}
-		return key{text: v.String()}
-	}
-	seen := make(map[key]bool, b.Allowed.Len())
-	for _, v := range b.Allowed.Elements() {
-		seen[keyOf(v)] = true
-	}
-	var only []registry.Value
-	for _, v := range a.Allowed.Elements() {
-		if k := keyOf(v); !seen[k] {
-			seen[k] = true
-			only = append(only, v)
+		if elements == nil {
+			elements = list.Elements()
 		}
+		only, seen[key] = append(only, elements[i]), true
 	}
 	return only
 }

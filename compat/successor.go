@@ -1,6 +1,7 @@
 package compat
 
 import (
+	"hash/maphash"
 	"strconv"
 	"strings"
 
@@ -10,7 +11,8 @@ import (
 // successors guesses which op replaces a removed one.
 type successors struct {
 	before, after *registry.Registry
-	added         map[string][]string // names by outline, built on first use
+	added         map[uint64][]string // names by outline, built on first use
+	hash          maphash.Hash
 }
 
 func (s *successors) of(removed *registry.Op) string {
@@ -28,17 +30,17 @@ func (s *successors) of(removed *registry.Op) string {
 		return deprecated
 	}
 	if s.added == nil {
-		s.added = map[string][]string{}
+		s.added = map[uint64][]string{}
 		for _, op := range s.after.Ops() {
 			if s.before.Op(op.Name) == nil {
-				key := outline(op)
+				key := s.outline(op)
 				s.added[key] = append(s.added[key], op.Name)
 			}
 		}
 	}
 	// A signature that several new ops share is evidence of nothing.
-	if key := outline(removed); key != "" && len(s.added[key]) == 1 {
-		return s.added[key][0]
+	if same := s.added[s.outline(removed)]; len(same) == 1 && len(removed.Inputs)+len(removed.Outputs) > 0 {
+		return same[0]
 	}
 	return ""
 }
@@ -58,17 +60,18 @@ func variants(name string) []string {
 	return append(names, "Resource"+name, name+"Resource", strings.TrimPrefix(name, "Experimental"))
 }
 
-// outline is an op's args and attrs as one string.
-func outline(op *registry.Op) string {
-	var b strings.Builder
-	for _, arg := range op.Inputs {
-		b.WriteString("<" + arg.String())
-	}
-	for _, arg := range op.Outputs {
-		b.WriteString(">" + arg.String())
+// outline is a digest of an op's args and attrs.
+func (s *successors) outline(op *registry.Op) uint64 {
+	s.hash.Reset()
+	for _, args := range [...][]registry.Arg{op.Inputs, op.Outputs} {
+		maphash.WriteComparable(&s.hash, len(args))
+		for _, arg := range args {
+			maphash.WriteComparable(&s.hash, arg.Name)
+			maphash.WriteComparable(&s.hash, spelling(arg))
+		}
 	}
 	for _, attr := range op.Attrs {
-		b.WriteString("@" + attr.Name + ":" + string(attr.Type))
+		maphash.WriteComparable(&s.hash, [2]string{attr.Name, string(attr.Type)})
 	}
-	return b.String()
+	return s.hash.Sum64()
 }
