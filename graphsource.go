@@ -11,8 +11,8 @@ import (
 type GraphSource struct {
 	// Releases is the known releases whose GraphDef version is the producer.
 	Releases []registry.Release
-	// After and Before are, where there is none, those with the next lower and
-	// the next higher version. Either may be nil.
+	// After and Before are, where there is none, the last with a lower version
+	// and the one with the next higher. Either may be nil.
 	After, Before *registry.Release
 	// Earliest is set for producer 0. It is inferred: the first known release
 	// that has the ops, attrs and dtypes in use. Evidence is what the release
@@ -28,7 +28,7 @@ func sourceOfProducer(producer int, known []*registry.Registry) GraphSource {
 		case version == 0:
 		case version == producer:
 			source.Releases = append(source.Releases, r.Release)
-		case version < producer && (source.After == nil || version >= source.After.GraphDefVersion):
+		case version < producer:
 			source.After = &r.Release
 		case version > producer && (source.Before == nil || version < source.Before.GraphDefVersion):
 			source.Before = &r.Release

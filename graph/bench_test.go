@@ -65,10 +65,7 @@ func BenchmarkValidate(b *testing.B) {
 
 func BenchmarkWriteChanged(b *testing.B) {
 	eachLargeModel(b, func(b *testing.B, path string) {
-		m := open(b, path)
-		for i, n := range m.Graphs[0].Main.Nodes {
-			m.Graphs[0].Main.Nodes[i] = new(*n)
-		}
+		m := touch(open(b, path))
 		for b.Loop() {
 			if err := m.Write(b.Context(), io.Discard, graph.Binary); err != nil {
 				b.Fatal(err)

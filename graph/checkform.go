@@ -89,7 +89,7 @@ func (c *formChecker) check() {
 	case n.Op == "":
 		c.add(UnknownOp, Error, "", "the node has no op")
 	case c.op == nil:
-		c.add(UnknownOp, Error, "", fmt.Sprintf("op %s is not registered", n.Op))
+		c.add(UnknownOp, Error, "", n.Op+" is not registered")
 	default:
 		c.inputs.Ports, c.inputs.known = c.op.InputPorts(n.Attrs)
 		c.outputs.Ports, c.outputs.known = c.op.OutputPorts(n.Attrs)

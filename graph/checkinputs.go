@@ -57,7 +57,7 @@ func (c *bodyChecker) resolve(n *Node, consumer int32, text string, in Input) te
 	if in.Control || producer.op == nil {
 		return t
 	}
-	first, count, what := 0, producer.outputs.Len(), "the op"
+	first, count, what := 0, producer.outputs.Len(), producer.op.Name
 	if c.body.Signature != nil {
 		if !slices.ContainsFunc(producer.op.Outputs, func(a registry.Arg) bool { return a.Name == in.Arg }) {
 			message := fmt.Sprintf("%s has no output named %s", producer.op.Name, in.Arg)
@@ -68,7 +68,7 @@ func (c *bodyChecker) resolve(n *Node, consumer int32, text string, in Input) te
 			return t
 		}
 		first, count, _ = producer.outputs.Span(in.Arg)
-		what = in.Arg
+		what = "output " + in.Arg
 	}
 	switch {
 	case !producer.outputs.known:
@@ -78,7 +78,7 @@ func (c *bodyChecker) resolve(n *Node, consumer int32, text string, in Input) te
 		t.outputs, t.first = &producer.outputs, first+in.Index
 	default:
 		c.fault(n, text, cause{rule: UnknownOutput, op: producer.op.Name, subject: in.Arg,
-			message: fmt.Sprintf("an input names an invalid output: %s yields only %s", what, words.Count(count, "tensor"))})
+			message: fmt.Sprintf("%s yields only %s, and a later one is asked for", what, words.Count(count, "tensor"))})
 	}
 	return t
 }
@@ -115,18 +115,30 @@ func (c *bodyChecker) checkInputs(n *Node, index int32) {
 	}
 	position := 0
 	for _, from := range c.feeds {
-		// A list's length comes from an attr and can be huge, but then all its
-		// tensors have one dtype.
-		for i := range min(from.count, maxListChecked) {
-			port, _ := f.inputs.At(position + i)
-			c.checkEdge(n, port, from, i)
-		}
+		c.checkFeed(n, &f.inputs, position, from)
 		position += from.count
 	}
 }
 
-// maxListChecked is how many tensors of one list input have their dtypes checked.
-const maxListChecked = 1024
+// checkFeed checks an input against the ports from a position on.
+func (c *bodyChecker) checkFeed(n *Node, inputs *ports, position int, from feed) {
+	if from.count > 1 {
+		first, _ := inputs.At(position)
+		if last, _ := inputs.At(position + from.count - 1); first.Arg != last.Arg {
+			c.fault(n, from.text, cause{rule: WrongInputCount, op: n.Op, subject: first.Arg.Name,
+				message: fmt.Sprintf("a list is too long for input %s", first.Arg.Name)})
+			return
+		}
+		// N can be two billion, but then all tensors have one dtype.
+		if source, _ := from.outputs.At(from.first); first.Arg.TypeListAttr == "" && source.Arg.TypeListAttr == "" {
+			from.count = 1
+		}
+	}
+	for i := range from.count {
+		port, _ := inputs.At(position + i)
+		c.checkEdge(n, port, from, i)
+	}
+}
 
 // feed is a data input as it is written, and what it names.
 type feed struct {
@@ -170,7 +182,7 @@ func (c *bodyChecker) checkReturns() {
 	}
 	for _, key := range slices.Sorted(maps.Keys(c.body.ControlRet)) {
 		name := c.body.ControlRet[key]
-		if _, ok := c.names.find(name); !ok && c.args[name] == nil {
+		if _, ok := c.names.find(name); !ok && c.args[name] == nil && c.imported {
 			wrong(name, "control_ret names an unknown node")
 		}
 	}

@@ -35,7 +35,9 @@ const (
 	nodeAttr     = 5
 	nodeFullType = 7
 
-	valueTensor = 8
+	valueList   = 1
+	valueString = 2 // in a ListValue too
+	valueTensor = 8 // likewise
 
 	tensorDType = 1
 	tensorShape = 2

@@ -21,7 +21,7 @@ func (v *validator) hint(t *tally) string {
 			sentences = []string{"No known release has the attr."}
 		}
 	case MissingAttr, WrongAttrType, ValueNotAllowed, BelowMinimum, WrongInputCount:
-		if t.Subject != "" || t.Rule == WrongInputCount {
+		if (t.Subject == "") == (t.Rule == WrongInputCount) { // The others are not faults that CheckNode finds.
 			sentences = v.releasesWith("an op that accepts this", t.Op, t.acceptedBy)
 		}
 	case UnknownDataType:

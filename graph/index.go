@@ -17,6 +17,7 @@ type indexer struct {
 	*source
 	model *Model
 	nodeReader
+	counts [len(maxCounts)]int
 }
 
 func (m *Model) index() error {
@@ -43,15 +44,14 @@ func (m *Model) index() error {
 }
 
 func (x *indexer) newGraph(meta *Meta) *Graph {
+	x.count(parts)
 	g := &Graph{Main: new(Body), Meta: meta}
 	x.model.Graphs = append(x.model.Graphs, g)
 	return g
 }
 
 func (x *indexer) decode(at span, wire []byte, m proto.Message) {
-	if proto.Unmarshal(wire, m) != nil {
-		x.damaged(at.start)
-	}
+	x.check(at, proto.Unmarshal(wire, m))
 }
 
 func (x *indexer) graph(g *Graph, message span) {
@@ -80,6 +80,7 @@ func (x *indexer) graph(g *Graph, message span) {
 
 func (x *indexer) function(message span) *Body {
 	b := &Body{Ret: map[string]string{}, ControlRet: map[string]string{}}
+	x.count(parts)
 	var signature []byte
 	for f := range x.fields(message) {
 		switch {
@@ -95,10 +96,7 @@ func (x *indexer) function(message span) *Body {
 			b.ControlRet[x.text(key)] = x.text(value)
 		}
 	}
-	var err error
-	if b.Signature, err = registry.DecodeSignature(signature); err != nil {
-		x.damaged(message.start)
-	}
+	b.Signature = x.op(message, signature)
 	return b
 }
 
@@ -113,9 +111,11 @@ func (x *indexer) metaGraph(message span) {
 		case f.is(metaGraphDef):
 			x.graph(g, f.value)
 		case f.is(metaSignatures):
+			x.count(parts)
 			meta.Signatures = append(meta.Signatures, x.signature(f.value))
 			meta.referrers = append(meta.referrers, f.value)
 		case f.is(metaSaver), f.is(metaCollections), f.is(metaAssets):
+			x.count(parts)
 			meta.referrers = append(meta.referrers, f.value)
 		}
 	}
@@ -130,24 +130,35 @@ func (x *indexer) metaInfo(meta *Meta, message span) (ops []*registry.Op) {
 	for f := range x.fields(message) {
 		switch {
 		case f.is(infoTags):
+			x.count(parts)
 			meta.Tags = append(meta.Tags, x.text(f.value))
 		case f.is(infoVersion):
 			meta.TensorFlowVersion = x.text(f.value)
 		case f.is(infoOps):
 			for f := range x.fields(f.value) {
-				if !f.is(opListOp) {
-					continue
+				if f.is(opListOp) {
+					x.count(parts)
+					ops = append(ops, x.op(f.value, x.bytes(f.value)))
 				}
-				op, err := registry.DecodeSignature(x.bytes(f.value))
-				if err != nil {
-					x.damaged(f.start)
-					return nil
-				}
-				ops = append(ops, op)
 			}
 		}
 	}
 	return ops
+}
+
+// op decodes an OpDef. After a failure it returns an empty one.
+func (x *indexer) op(at span, wire []byte) *registry.Op {
+	if !x.mayHold(at.start, int64(len(wire))) {
+		wire = nil
+	}
+	op, err := registry.DecodeSignature(wire)
+	if x.check(at, err); err != nil {
+		return new(registry.Op)
+	}
+	if len(op.Inputs)+len(op.Outputs) > maxArgs || len(op.Attrs) > maxAttrs {
+		x.tooBig("the signature at byte %d is past the limit of %d args or %d attrs", at.start, maxArgs, maxAttrs)
+	}
+	return op
 }
 
 func (x *indexer) signature(entry span) Signature {

@@ -5,38 +5,8 @@ import (
 	"testing"
 
 	"github.com/opcompat/opcompat/graph"
-	"github.com/opcompat/opcompat/history"
 	"github.com/opcompat/opcompat/internal/sharedtest"
-	"github.com/opcompat/opcompat/registry"
 )
-
-func release(t testing.TB, version string) *registry.Registry {
-	t.Helper()
-	r, err := history.Load(version)
-	if err != nil {
-		t.Fatal(err)
-	}
-	return r
-}
-
-func withKnown(t testing.TB) graph.ValidateOptions {
-	return graph.ValidateOptions{Known: func() (all []*registry.Registry) {
-		for _, r := range history.Releases() {
-			all = append(all, release(t, r.Version))
-		}
-		return all
-	}}
-}
-
-func open(t testing.TB, path string) *graph.Model {
-	t.Helper()
-	m, err := graph.Open(path)
-	if err != nil {
-		t.Fatal(err)
-	}
-	t.Cleanup(func() { _ = m.Close() })
-	return m
-}
 
 // TensorFlow stops at a graph's first fault, so its cause must be among ours.
 func TestValidateAgreesWithRealReleases(t *testing.T) {

@@ -46,7 +46,7 @@ type Model struct {
 	folder string // of a SavedModel that has one
 	src    *source
 	closer io.Closer
-	large  map[registry.Value]span // where the tensors are that were not loaded
+	large  map[registry.Value]span // where the values are that were not loaded
 }
 
 // Graph is a GraphDef.
@@ -95,7 +95,8 @@ type Node struct {
 	Inputs           []string
 	// Attrs is one shared slice for all nodes whose attrs have the same bytes,
 	// so the address of its first element can key a cache. A large tensor has
-	// only its dtype and shape here: see Model.Load.
+	// only its dtype and shape here, and a large string only its start: see
+	// Model.Load.
 	Attrs registry.NodeAttrs
 
 	read *Node  // the node as it was read, which is itself unless this is a copy
@@ -142,8 +143,8 @@ func (m *Model) Close() error {
 	return m.closer.Close()
 }
 
-// Load returns v in full. Where v is a large tensor of this model, that means
-// reading its elements from the file.
+// Load returns v in full. Where v holds a large tensor or string of this model,
+// that means reading it from the file.
 func (m *Model) Load(v registry.Value) (registry.Value, error) {
 	at, ok := m.large[v]
 	if !ok {

@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"errors"
 	"io"
-	"math"
 	"os"
 	"path/filepath"
 	"slices"
@@ -12,9 +11,6 @@ import (
 	"github.com/opcompat/opcompat/internal/filekind"
 	"github.com/opcompat/opcompat/internal/inputerr"
 )
-
-// maxSize is protobuf's limit on a message. TensorFlow reads nothing larger.
-const maxSize = math.MaxInt32
 
 // savedModelFiles are the names of a SavedModel's graph, in the order in which
 // TensorFlow looks for them.
@@ -82,26 +78,20 @@ func findFile(path string) (string, error) {
 }
 
 func (m *Model) loadStream(r io.Reader) error {
-	head, err := io.ReadAll(io.LimitReader(r, filekind.HeadSize))
-	if err != nil {
+	// A stream of another kind is refused by its start.
+	var data bytes.Buffer
+	r = io.LimitReader(r, maxSize+1)
+	if err := m.identify(io.TeeReader(r, &data)); err != nil {
 		return err
 	}
-	if err := m.identify(head); err != nil {
+	if _, err := data.ReadFrom(r); err != nil {
 		return err
 	}
-	data, err := io.ReadAll(io.LimitReader(io.MultiReader(bytes.NewReader(head), r), maxSize+1))
-	if err != nil {
-		return err
-	}
-	return m.load(bytes.NewReader(data), int64(len(data)))
+	return m.load(bytes.NewReader(data.Bytes()), int64(data.Len()))
 }
 
 func (m *Model) load(r io.ReaderAt, size int64) error {
-	head, err := io.ReadAll(io.NewSectionReader(r, 0, filekind.HeadSize))
-	if err != nil {
-		return err
-	}
-	if err := m.identify(head); err != nil {
+	if err := m.identify(io.NewSectionReader(r, 0, size)); err != nil {
 		return err
 	}
 	if size > maxSize {
@@ -116,8 +106,10 @@ func (m *Model) load(r io.ReaderAt, size int64) error {
 		r, size = bytes.NewReader(wire), int64(len(wire))
 	}
 	m.src = &source{r: r, size: size}
-	if err := m.index(); err != nil {
-		return inputerr.At(m.File, 0, "%v", err).Try("Copy or download the file again, as binary.")
+	if err := m.index(); errors.As(err, new(limitError)) {
+		return inputerr.At(m.File, 0, "%v", err).Try("Check the step that wrote this file.")
+	} else if err != nil {
+		return inputerr.At(m.File, 0, "%v", err).Try(copyAgain)
 	}
 	if !slices.ContainsFunc(m.Graphs, func(g *Graph) bool { return len(g.Main.Nodes)+len(g.Functions) > 0 }) {
 		return inputerr.At(m.File, 0, "the model is empty: it holds no node").Try("Check the step that wrote this file.")
@@ -126,17 +118,20 @@ func (m *Model) load(r io.ReaderAt, size int64) error {
 }
 
 // identify sets the kind and encoding from a file's first bytes.
-func (m *Model) identify(head []byte) error {
-	head, err := io.ReadAll(filekind.AsUTF8(bytes.NewReader(head)))
+func (m *Model) identify(r io.Reader) error {
+	head, err := filekind.Head(r)
 	if err != nil {
 		return err
 	}
-	if len(bytes.TrimSpace(head)) == 0 {
+	if len(bytes.TrimSpace(head)) == 0 && len(head) < filekind.HeadSize {
 		return inputerr.At(m.File, 0, "the file is empty").Try("Check the step that wrote it.")
 	}
 	kind := filekind.Of(head)
 	if checkpointShard(m.File) {
 		kind = filekind.Checkpoint
+	}
+	if (kind == filekind.Unknown || kind == filekind.OpList) && cutInFirstField(head) {
+		return inputerr.At(m.File, 0, "%v: it ends inside its first message", errTruncated).Try(copyAgain)
 	}
 	if m.Kind = modelKinds[kind]; m.Kind == "" {
 		return wrongKind(m.File, kind)

@@ -9,10 +9,6 @@ import (
 	"github.com/opcompat/opcompat/registry"
 )
 
-// maxHeldTensor is the size in bytes above which a tensor stays in the file.
-// It leaves room for the shapes, axes and paddings that rewrites look at.
-const maxHeldTensor = 256
-
 // nodeReader is what lets a million nodes share their strings and attrs.
 type nodeReader struct {
 	words    map[string]string
@@ -30,6 +26,7 @@ func newNodeReader() nodeReader {
 }
 
 func (x *indexer) node(at field) *Node {
+	x.count(nodes)
 	n := &Node{at: at.span}
 	n.read = n
 	x.entries, x.inputs = x.entries[:0], x.inputs[:0]
@@ -41,11 +38,14 @@ func (x *indexer) node(at field) *Node {
 		case f.is(nodeOp):
 			n.Op = x.word(f.value)
 		case f.is(nodeInput):
+			x.count(inputs)
 			x.inputs = append(x.inputs, x.text(f.value))
 		case f.is(nodeDevice):
 			n.Device = x.word(f.value)
 		case f.is(nodeAttr):
-			x.entries = append(x.entries, f.value)
+			if x.entries = append(x.entries, f.value); len(x.entries) > maxAttrs {
+				x.tooBig("the node at byte %d is past the limit of %d attrs", at.start, maxAttrs)
+			}
 		default:
 			rest = append(rest, x.bytes(f.span)...)
 		}
@@ -103,38 +103,12 @@ func (x *indexer) attr(entry span) registry.NodeAttr {
 	attr := registry.NodeAttr{Name: x.word(key)}
 	wire, outline := x.outline(value)
 	var err error
-	if attr.Value, err = registry.DecodeValue(wire); err != nil {
-		x.damaged(value.start)
-	}
+	attr.Value, err = registry.DecodeValue(wire)
+	x.check(value, err)
 	if outline {
 		x.model.large[attr.Value] = value
 	} else if small {
 		x.attrs[x.text(entry)] = attr
 	}
 	return attr
-}
-
-// outlineMark is an unknown field in the outline of a tensor. It holds the
-// tensor's offset, so the outline equals no other value, least of all the
-// tensor of zeros that it would otherwise spell.
-const outlineMark = protowire.MaxValidNumber - 1
-
-// outline returns an AttrValue's bytes or, for a large tensor, those of a
-// tensor with the same dtype and shape and no elements.
-func (x *indexer) outline(value span) ([]byte, bool) {
-	if value.size() <= maxHeldTensor {
-		return x.bytes(value), false
-	}
-	f, ok := x.field(value.start, value)
-	if !ok || !f.is(valueTensor) || f.end != value.end {
-		return x.bytes(value), false
-	}
-	var tensor []byte
-	for f := range x.fields(f.value) {
-		if f.number == tensorDType || f.number == tensorShape {
-			tensor = append(tensor, x.bytes(f.span)...)
-		}
-	}
-	tensor = protowire.AppendVarint(protowire.AppendTag(tensor, outlineMark, protowire.VarintType), uint64(value.start))
-	return protowire.AppendBytes(protowire.AppendTag(nil, valueTensor, protowire.BytesType), tensor), true
 }

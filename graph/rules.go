@@ -114,5 +114,5 @@ var rules = []Rule{
 	{UnknownFunction, "An attr names a function that is not in the library",
 		"The graph imports, and the node fails when it runs. This is a warning. It usually comes from a tool that copied nodes without the library."},
 	{WrongReturn, "A function does not return what its signature says",
-		"Each output of a function needs an entry in ret that names a tensor of its dtype, and each entry in control_ret must name a node."},
+		"Each output of a function needs an entry in ret that names a tensor of its dtype. In a SavedModel each entry in control_ret must name a node."},
 }

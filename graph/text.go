@@ -8,6 +8,7 @@ import (
 	"regexp"
 	"strconv"
 	"strings"
+	"unicode/utf8"
 
 	"google.golang.org/protobuf/encoding/prototext"
 	"google.golang.org/protobuf/proto"
@@ -21,9 +22,6 @@ import (
 
 // A text model is turned into binary on reading and back on writing, so the
 // index and the writer know one encoding.
-
-// maxTextDepth is the deepest nesting of messages in a text model.
-const maxTextDepth = 200
 
 func newMessage(kind Kind) proto.Message {
 	switch kind {
@@ -65,9 +63,8 @@ func textToBinary(name string, kind Kind, r io.Reader) ([]byte, error) {
 	if err == nil {
 		return wire, nil
 	}
-	if strings.Contains(err.Error(), io.ErrUnexpectedEOF.Error()) {
-		return nil, inputerr.At(name, bytes.Count(bytes.TrimSpace(text), []byte("\n"))+1, "the file is truncated, or a closing brace is missing").
-			Try("Copy or download the file again.")
+	if tooDeep(err) {
+		return nil, inputerr.At(name, 0, "messages are nested past the limit of %d levels", maxTextDepth).Try("Check the step that wrote this file.")
 	}
 	place := inputerr.At(name, 0, "%v", err)
 	if m := regexp.MustCompile(`(?s)\(line (\d+):(\d+)\): (.{0,200})`).FindStringSubmatch(err.Error()); m != nil {
@@ -75,7 +72,19 @@ func textToBinary(name string, kind Kind, r io.Reader) ([]byte, error) {
 		place.Column, _ = strconv.Atoi(m[2])
 		place.Cause = strings.ReplaceAll(m[3], "opcompat.tensorflow.", "")
 	}
+	text = bytes.TrimRight(text, " \t\r\n")
+	if lines := bytes.Count(text, []byte("\n")) + 1; strings.Contains(err.Error(), io.ErrUnexpectedEOF.Error()) ||
+		place.Line == lines && !closedAfter(text[bytes.LastIndexByte(text, '\n')+1:], place.Column) {
+		return nil, inputerr.At(name, lines, "the file is truncated, or a closing brace is missing").Try("Copy or download the file again.")
+	}
 	return nil, place.Try("Correct the text. If a newer TensorFlow wrote it, pass the model as binary, where unknown fields and types are kept.")
+}
+
+// closedAfter reports whether a message ends after a column of the last line.
+// If none does, an error there is in a word that was cut short.
+func closedAfter(line []byte, column int) bool {
+	end := bytes.LastIndexAny(line, "}>")
+	return end >= 0 && utf8.RuneCount(line[:end])+1 >= column
 }
 
 // ErrLossy reports that text cannot hold all that is in a model.

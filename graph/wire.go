@@ -70,8 +70,6 @@ func (s *source) bytes(want span) []byte {
 	return s.window[want.start-s.at : want.end-s.at]
 }
 
-func (s *source) text(at span) string { return string(s.bytes(at)) }
-
 // fields yields the fields of the message that fills a range.
 func (s *source) fields(message span) iter.Seq[field] {
 	return func(yield func(field) bool) {

@@ -1,9 +1,14 @@
 package graph
 
 import (
+	"bytes"
+	"errors"
+	"io"
 	"os"
 	"path/filepath"
 	"strings"
+
+	"google.golang.org/protobuf/encoding/protowire"
 
 	"github.com/opcompat/opcompat/internal/filekind"
 	"github.com/opcompat/opcompat/internal/inputerr"
@@ -12,6 +17,7 @@ import (
 
 const (
 	passAModel  = "Pass a GraphDef (.pb or .pbtxt), a MetaGraph (.meta) or a SavedModel's folder."
+	copyAgain   = "Copy or download the file again, as binary."
 	exportKeras = "Load it in Keras, export it as a SavedModel, and pass that folder."
 )
 
@@ -34,6 +40,18 @@ func wrongKind(path string, kind filekind.Kind) error {
 		remedy = passAModel
 	}
 	return inputerr.At(path, 0, "not a model that opcompat reads: this is %s", kind).Try("%s", remedy)
+}
+
+// cutInFirstField reports whether a whole file is the start of a binary model,
+// too short to tell which kind.
+func cutInFirstField(data []byte) bool {
+	if len(data) >= filekind.HeadSize || filekind.IsText(data) {
+		return false
+	}
+	data = bytes.TrimPrefix(data, []byte{0x08, 0x01}) // a SavedModel's schema version
+	number, kind, _ := protowire.ConsumeTag(data)
+	_, _, size := protowire.ConsumeField(data)
+	return (len(data) == 0 || number <= 2 && kind == protowire.BytesType) && errors.Is(protowire.ParseError(size), io.ErrUnexpectedEOF)
 }
 
 // checkpointShard recognises a checkpoint's data file. It is raw weights, so

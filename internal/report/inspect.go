@@ -153,5 +153,8 @@ func (b *labelled) ops(uses []opcompat.OpUse) {
 	}
 	b.wrapped("Ops", all)
 	b.wrapped("Deprecated", deprecated)
+	if deprecated != nil {
+		b.line("", "Such ops can fail in a release that loads them. Try opcompat migrate.")
+	}
 	b.wrapped("Custom", custom)
 }

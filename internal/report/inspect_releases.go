@@ -2,7 +2,6 @@ package report
 
 import (
 	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/opcompat/opcompat"
@@ -26,21 +25,16 @@ func (b *labelled) releases(verdicts []opcompat.ReleaseVerdict) {
 	}
 	b.wrapped("Not known", unknownReleases(verdicts))
 
-	// An op list that lags can only be wrong about a release that lacks something.
-	var unsure []string
-	for _, v := range verdicts {
-		if v.Approximate && v.Nearest {
-			unsure = append(unsure, v.Version)
+	var approximate []string
+	for start, i := 0, 0; i < len(verdicts); i++ {
+		if !verdicts[i].Approximate {
+			start = i + 1
+		} else if i+1 == len(verdicts) || !verdicts[i+1].Approximate {
+			approximate = append(approximate, versionRange(verdicts[start].Version, verdicts[i].Version))
 		}
 	}
-	if unsure != nil {
-		b.line("Not certain", "%s may load it all the same: the op list is approximate", strings.Join(unsure, " and "))
-	}
-	if at := slices.IndexFunc(verdicts, func(v opcompat.ReleaseVerdict) bool { return v.Loads() && !v.Approximate }); at >= 0 &&
-		slices.ContainsFunc(verdicts, func(v opcompat.ReleaseVerdict) bool { return v.Loads() && v.Approximate }) {
-		b.line("Not certain", "some of these op lists are approximate; the first exact one that loads it is %s", verdicts[at].Version)
-	} else if at < 0 && runs[true] != nil {
-		b.line("Not certain", "only releases whose op lists are approximate load it")
+	if approximate != nil {
+		b.line("Not certain", "%s (approximate op lists)", strings.Join(approximate, ", "))
 	}
 }
 

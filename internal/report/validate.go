@@ -85,7 +85,7 @@ func writeGraphFinding(b *strings.Builder, f graph.Finding, nameGraphs bool, sty
 	if f.Op != "" {
 		b.WriteString(style.paint(bold, words.Printable(f.Op)) + "  ")
 	}
-	fmt.Fprintf(b, "%s  %s\n", words.Printable(f.Message), style.paint(faint, "["+string(f.Rule)+"]"))
+	fmt.Fprintf(b, "%s  %s\n", words.Printable(strings.TrimPrefix(f.Message, f.Op+" ")), style.paint(faint, "["+string(f.Rule)+"]"))
 	for _, line := range []string{nodeList(f, nameGraphs), f.Hint} {
 		if line != "" {
 			b.WriteString(indent + words.Printable(line) + "\n")

@@ -1,0 +1,68 @@
+package graph
+
+import "google.golang.org/protobuf/encoding/protowire"
+
+// The sizes in bytes above which a value stays in the file. They leave room for
+// the shapes, axes, paddings and equations that rewrites look at. A larger
+// string is a payload, such as a TensorRT engine or a tokenizer.
+const (
+	maxHeldTensor = 256
+	maxHeldString = 16 << 10
+)
+
+// outlineMark is an unknown field in an outline. It holds the offset of what
+// was left out, so the outline equals no other value, least of all the tensor
+// of zeros that it would otherwise spell.
+const outlineMark = protowire.MaxValidNumber - 1
+
+// outline returns the bytes of an AttrValue with the elements of large tensors
+// and the rest of large strings left out, and whether there were any.
+func (x *indexer) outline(value span) (wire []byte, cut bool) {
+	if value.size() <= maxHeldTensor {
+		return x.bytes(value), false
+	}
+	for f := range x.fields(value) {
+		if !f.is(valueList) {
+			wire = x.appendElement(wire, f, &cut)
+			continue
+		}
+		var list []byte
+		for f := range x.fields(f.value) {
+			list = x.appendElement(list, f, &cut)
+		}
+		wire = appendBytes(wire, valueList, list)
+	}
+	if cut {
+		wire = appendMark(wire, value)
+	}
+	return wire, cut
+}
+
+// appendElement appends a field of an AttrValue or of its list.
+func (x *indexer) appendElement(wire []byte, f field, cut *bool) []byte {
+	switch {
+	case !x.mayHold(f.start, int64(len(wire))):
+		return nil
+	case f.is(valueString) && f.value.size() > maxHeldString:
+		*cut = true
+		return appendBytes(wire, valueString, x.bytes(span{f.value.start, f.value.start + maxHeldTensor}))
+	case f.is(valueTensor) && f.size() > maxHeldTensor:
+		*cut = true
+		var tensor []byte
+		for f := range x.fields(f.value) {
+			if (f.number == tensorDType || f.number == tensorShape) && x.mayHold(f.start, int64(len(tensor))) {
+				tensor = append(tensor, x.bytes(f.span)...)
+			}
+		}
+		return appendBytes(wire, valueTensor, appendMark(tensor, f.span))
+	}
+	return append(wire, x.bytes(f.span)...)
+}
+
+func appendMark(wire []byte, at span) []byte {
+	return protowire.AppendVarint(protowire.AppendTag(wire, outlineMark, protowire.VarintType), uint64(at.start))
+}
+
+func appendBytes(wire []byte, number protowire.Number, value []byte) []byte {
+	return protowire.AppendBytes(protowire.AppendTag(wire, number, protowire.BytesType), value)
+}

@@ -1,0 +1,144 @@
+package graph_test
+
+import (
+	"fmt"
+	"os"
+	"runtime/debug"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+
+	"github.com/opcompat/opcompat/graph"
+	"github.com/opcompat/opcompat/registry"
+)
+
+// findingOf returns the one finding of a rule.
+func findingOf(t *testing.T, rule graph.RuleID, findings []graph.Finding) graph.Finding {
+	t.Helper()
+	found := slices.DeleteFunc(slices.Clone(findings), func(f graph.Finding) bool { return f.Rule != rule })
+	if len(found) != 1 {
+		t.Fatalf("want one %s, got %+v", rule, findings)
+	}
+	return found[0]
+}
+
+func TestHintsNameTheReleasesThatDiffer(t *testing.T) {
+	for _, c := range []struct {
+		node, target string
+		rule         graph.RuleID
+		hint         string
+	}{
+		{`op: "SelectV2"`, "1.10.0", graph.UnknownOp, "The first known release with the op is tf@1.14.0."},
+		{`op: "SelectV2"`, "1.12.3", graph.UnknownOp, "approximate, so the real release may accept this"},
+		{`op: "RandomCrop" attr { key: "colour" value {} }`, "1.14.0", graph.UnknownAttr, "No known release has the attr."},
+		{`op: "LogUniformCandidateSampler2"`, "1.14.0", graph.UnknownOp, "probably a custom op. Pass its library's ops with --extra-ops."},
+		{`op: "GatherTree"`, "2.19.1", graph.UnknownOp, "tf.contrib.seq2seq"},
+		{`op: "BlockLSTM"`, "1.10.0", graph.UnknownOp, "once tf.contrib.rnn is loaded"},
+		{`op: "Acos" attr { key: "T" value { type: DT_INT32 } }`, "2.19.1", graph.ValueNotAllowed, "and the last is tf@2."},
+		{`op: "Placeholder" attr { key: "dtype" value { type: DT_FLOAT8_E5M2 } }`, "1.14.0", graph.UnknownDataType, "is tf@2.12.1."},
+		{`op: "TopK"`, "2.19.1", graph.DeprecatedOp, "its kernel may be gone"},
+	} {
+		f := findingOf(t, c.rule, graph.Validate(read(t, `node { name: "n" `+c.node+` }`), release(t, c.target), withKnown(t)))
+		if !strings.Contains(f.Hint, c.hint) {
+			t.Errorf("%s on %s: the hint is %q", c.node, c.target, f.Hint)
+		}
+	}
+}
+
+func TestKnownReleasesAreLoadedOnlyForAFinding(t *testing.T) {
+	options := graph.ValidateOptions{Known: func() []*registry.Registry { t.Error("loaded"); return nil }}
+	if findings := graph.Validate(read(t, graphText), release(t, "1.14.0"), options); findings != nil {
+		t.Errorf("got %+v", findings)
+	}
+}
+
+func TestAnIgnoredAttrIsAWarningOnlyAtItsDefault(t *testing.T) {
+	for _, c := range []struct {
+		target, value string
+		want          graph.Severity
+	}{{"2.6.0", "DT_INT32", graph.Warning}, {"2.6.0", "DT_INT64", graph.Error}, {"2.4.3", "DT_INT32", graph.Error}} {
+		m := read(t, `node { name: "n" op: "TopKV2" attr { key: "index_type" value { type: `+c.value+` } } }`)
+		if f := findingOf(t, graph.UnknownAttr, graph.Validate(m, release(t, c.target), withKnown(t))); f.Severity != c.want {
+			t.Errorf("%v: got %+v", c, f)
+		}
+	}
+}
+
+func TestAModelsOwnOpListIsUsed(t *testing.T) {
+	findings := graph.Validate(read(t, `
+meta_info_def { stripped_op_list {
+  op { name: "Mine" }
+  op { name: "NoOp" attr { key: "future" type: "int" default_value { i: 3 } } }
+  op { name: "Abort" attr { key: "error_msg" type: "string" default_value { s: "old" } } }
+} }
+graph_def {
+  node { name: "a" op: "Mine" }
+  node { name: "b" op: "NoOp" attr { key: "future" value { i: 3 } } }
+  node { name: "c" op: "Abort" }
+  node { name: "d" op: "Abort" attr { key: "error_msg" value { s: "old" } } }
+}`), release(t, "2.19.1"), withKnown(t))
+	if f := findingOf(t, graph.UnknownOp, findings); !strings.Contains(f.Hint, "--extra-ops model") {
+		t.Errorf("got %+v", f)
+	}
+	if f := findingOf(t, graph.UnknownAttr, findings); f.IsError() {
+		t.Errorf("got %+v", f)
+	}
+	if f := findingOf(t, graph.DefaultDiffers, findings); !slices.Equal(f.Nodes, []graph.NodeRef{{Node: "c"}}) {
+		t.Errorf("got %+v", f)
+	}
+}
+
+// tf.saved_model.load rebuilds and imports every function, called or not.
+func TestEveryFunctionOfASavedModelCounts(t *testing.T) {
+	const meta = `graph_def { node { name: "a" op: "NoOp" } library { function { signature { name: "F" } node_def { name: "n" op: "Gone" } control_ret { key: "c" value: "m" } } } }`
+	target := release(t, "2.19.1")
+	if f := findingOf(t, graph.UnknownOp, graph.Validate(read(t, meta), target, withKnown(t))); f.IsError() || !f.Uncalled {
+		t.Errorf("in a MetaGraph: got %+v", f)
+	}
+	findings := graph.Validate(read(t, "meta_graphs {"+metaText+"} meta_graphs {"+meta+"}"), target, withKnown(t))
+	if f := findingOf(t, graph.UnknownOp, findings); !f.IsError() || !slices.Equal(f.Nodes, []graph.NodeRef{{Graph: 1, Function: "F", Node: "n"}}) {
+		t.Errorf("in a SavedModel: got %+v", f)
+	}
+	findingOf(t, graph.WrongReturn, findings)
+}
+
+func TestFindingsAreGroupedAndSeeChangesInMemory(t *testing.T) {
+	m, target := read(t, graphText), release(t, "1.14.0")
+	for i := range 8 {
+		m.Graphs[0].Main.Nodes = append(m.Graphs[0].Main.Nodes, &graph.Node{Name: fmt.Sprint("n", i), Op: "NoOp", Inputs: []string{"^gone", "^lost"}})
+	}
+	for all, want := range map[bool]int{false: 5, true: 8} {
+		f := findingOf(t, graph.DanglingInput, graph.Validate(m, target, graph.ValidateOptions{AllNodes: all}))
+		if f.Count != 8 || len(f.Nodes) != want || f.Nodes[0] != (graph.NodeRef{Node: "n0", Detail: "^gone"}) {
+			t.Errorf("got %+v", f)
+		}
+	}
+}
+
+func TestACycleAtTheEndOfALongChainIsFoundWithoutRecursion(t *testing.T) {
+	defer debug.SetMaxStack(debug.SetMaxStack(1 << 20))
+	const length = 100_000
+	m := read(t, graphText)
+	nodes := make([]*graph.Node, length)
+	for i := range nodes {
+		nodes[i] = &graph.Node{Name: fmt.Sprint(i), Op: "NoOp", Inputs: []string{fmt.Sprint("^", i+1)}}
+	}
+	nodes[length-1].Inputs[0] = fmt.Sprint("^", length-2)
+	m.Graphs[0].Main.Nodes = nodes
+	f := findingOf(t, graph.Cycle, graph.Validate(m, release(t, "1.14.0"), graph.ValidateOptions{}))
+	if diff := cmp.Diff([]graph.NodeRef{{Node: "99998"}, {Node: "99999"}}, f.Nodes); diff != "" {
+		t.Error(diff)
+	}
+}
+
+func TestEveryRuleIsDocumented(t *testing.T) {
+	page, err := os.ReadFile("../docs/models.md")
+	must(t, err)
+	for _, r := range graph.Rules() {
+		if !strings.Contains(string(page), fmt.Sprintf("| `%s` | %s |", r.ID, r.Summary)) {
+			t.Errorf("docs/models.md lacks the row of %s", r.ID)
+		}
+	}
+}
