@@ -26,6 +26,24 @@ func TestKindAndEncodingAreToldByContent(t *testing.T) {
 	}
 }
 
+func TestAnOddFirstMessageDoesNotHideTheKind(t *testing.T) {
+	good := node("a", "NoOp")
+	for wire, want := range map[string]graph.Kind{
+		field(1, field(1, "no op")) + good: graph.GraphDef,
+		field(2, field(1, field(1, field(1, "F")), field(3, field(1, "n"), field(2, "NoOp")))): graph.GraphDef,
+		field(1) + good:                           graph.GraphDef,
+		field(1) + field(2, good):                 graph.MetaGraph,
+		field(1, field(1, "v1")) + field(2, good): graph.MetaGraph,
+		field(2, good):                            graph.MetaGraph,
+		field(2, field(2, good)):                  graph.SavedModel,
+		field(2, field(1), field(2, good)):        graph.SavedModel,
+	} {
+		if got := read(t, wire).Kind; got != want {
+			t.Errorf("%q is read as %s, want %s", wire, got, want)
+		}
+	}
+}
+
 func TestOtherFilesAreNamedWithWhatToPassInstead(t *testing.T) {
 	op := field(1, field(1, "Neg"), field(2, field(1, "x"), number(3, 1)))
 	for _, c := range []struct {

@@ -35,7 +35,7 @@ func TestHintsNameTheReleasesThatDiffer(t *testing.T) {
 		{`op: "RandomCrop" attr { key: "colour" value {} }`, "1.14.0", graph.UnknownAttr, "No known release has the attr."},
 		{`op: "LogUniformCandidateSampler2"`, "1.14.0", graph.UnknownOp, "probably a custom op. Pass its library's ops with --extra-ops."},
 		{`op: "GatherTree"`, "2.19.1", graph.UnknownOp, "tf.contrib.seq2seq"},
-		{`op: "BlockLSTM"`, "1.10.0", graph.UnknownOp, "once tf.contrib.rnn is loaded"},
+		{`op: "KmeansPlusPlusInitialization"`, "1.3.0", graph.UnknownOp, "once tf.contrib.factorization is loaded"},
 		{`op: "Acos" attr { key: "T" value { type: DT_INT32 } }`, "2.19.1", graph.ValueNotAllowed, "and the last is tf@2."},
 		{`op: "Placeholder" attr { key: "dtype" value { type: DT_FLOAT8_E5M2 } }`, "1.14.0", graph.UnknownDataType, "is tf@2.12.1."},
 		{`op: "TopK"`, "2.19.1", graph.DeprecatedOp, "its kernel may be gone"},
@@ -70,8 +70,8 @@ func TestAModelsOwnOpListIsUsed(t *testing.T) {
 	findings := graph.Validate(read(t, `
 meta_info_def { stripped_op_list {
   op { name: "Mine" }
-  op { name: "NoOp" attr { key: "future" type: "int" default_value { i: 3 } } }
-  op { name: "Abort" attr { key: "error_msg" type: "string" default_value { s: "old" } } }
+  op { name: "NoOp" attr { name: "future" type: "int" default_value { i: 3 } } }
+  op { name: "Abort" attr { name: "error_msg" type: "string" default_value { s: "old" } } }
 } }
 graph_def {
   node { name: "a" op: "Mine" }

@@ -24,7 +24,7 @@ func (a *app) validate() *cobra.Command {
 		Args:    withUsage(cobra.MinimumNArgs(1)),
 	}
 	a.registryFlags(cmd)
-	target, chosen := targetFlags(cmd), formatFlag(cmd)
+	target, chosen := targetFlags(cmd), formatFlag(cmd, findingsFormats...)
 	against := cmd.Flags().String("against", "", "the `REGISTRY` that is to load the models")
 	allNodes := cmd.Flags().Bool("all-nodes", false, "name every node of a finding, not only the first few")
 	cmd.RunE = func(cmd *cobra.Command, models []string) error {
@@ -47,10 +47,13 @@ func (a *app) validate() *cobra.Command {
 }
 
 func (a *app) writeValidation(chosen format, v *opcompat.Validation) error {
-	if chosen == jsonFormat {
+	switch chosen {
+	case textFormat:
+		return report.Validation(a.stdout, v, report.Style{Colour: a.colour()})
+	case jsonFormat:
 		return report.ValidationJSON(a.stdout, v)
 	}
-	return report.Validation(a.stdout, v, report.Style{Colour: a.colour()})
+	return a.writeFindings(chosen, report.ValidationFindings(v))
 }
 
 // validationOutcome reports each unreadable model, and returns the last one.

@@ -26,21 +26,43 @@ func ofBinary(head []byte) Kind {
 			return ONNX
 		}
 	case first.is(1, protowire.BytesType):
-		return ofFirstMessage(inner)
+		return ofLeadingMessages(top)
 	case first.is(2, protowire.BytesType) && len(inner) > 0:
 		// A SavedModel without its schema version, a MetaGraph without its
 		// meta_info_def, or a GraphDef with nothing but functions.
-		switch ofFirstMessage(fields(inner[0].value)) {
-		case MetaGraph:
-			return SavedModel
-		case GraphDef:
+		switch {
+		case holdsNodes(first):
 			return MetaGraph
+		case slices.ContainsFunc(inner, holdsNodes), ofFirstMessage(fields(inner[0].value)) == MetaGraph:
+			return SavedModel
 		}
 		return GraphDef
 	case first.is(4, protowire.BytesType): // versions
 		return GraphDef
 	}
 	return Unknown
+}
+
+// ofLeadingMessages looks past a first message that does not give itself away,
+// such as a node with no op or an empty meta_info_def.
+func ofLeadingMessages(top []field) Kind {
+	kind := ofFirstMessage(fields(top[0].value))
+	for _, f := range top[1:] {
+		switch {
+		case kind != OpList && kind != Unknown:
+		case f.is(1, protowire.BytesType) && ofFirstMessage(fields(f.value)) == GraphDef:
+			kind = GraphDef
+		case holdsNodes(f):
+			kind = MetaGraph
+		}
+	}
+	return kind
+}
+
+// holdsNodes recognises MetaGraphDef.graph_def.
+func holdsNodes(f field) bool {
+	inner := fields(f.value)
+	return f.is(2, protowire.BytesType) && len(inner) > 0 && ofFirstMessage(fields(inner[0].value)) == GraphDef
 }
 
 func holdsMetaGraph(message []byte) bool {

@@ -17,7 +17,6 @@ func Validation(w io.Writer, v *opcompat.Validation, style Style) error {
 	for _, note := range v.Notes {
 		fmt.Fprintf(&b, "Note: %s\n", note)
 	}
-	passed := 0
 	for _, m := range v.Models {
 		b.WriteString("\n")
 		for _, f := range m.Findings {
@@ -25,16 +24,29 @@ func Validation(w io.Writer, v *opcompat.Validation, style Style) error {
 		}
 		verdictColour := red
 		if m.Passed() {
-			verdictColour, passed = green, passed+1
+			verdictColour = green
 		}
 		fmt.Fprintf(&b, "%s  %s\n", style.paint(verdictColour, modelVerdict(m)), words.Printable(m.Path+findingCounts(m.Findings)))
 	}
 	if len(v.Models) > 1 {
-		fmt.Fprintf(&b, "\n%d of %d models are valid.\n", passed, len(v.Models))
+		fmt.Fprintf(&b, "\n%s\n", validCount(v))
 	}
 	_, err := io.WriteString(w, b.String())
 	return err
 }
+
+func validCount(v *opcompat.Validation) string {
+	passed := 0
+	for _, m := range v.Models {
+		if m.Passed() {
+			passed++
+		}
+	}
+	return fmt.Sprintf("%d of %s valid.", passed, words.Count(len(v.Models), "model"))
+}
+
+// afterOp returns the message as it reads after the name of the op.
+func afterOp(f graph.Finding) string { return strings.TrimPrefix(f.Message, f.Op+" ") }
 
 func targetWithOrigin(v *opcompat.Validation) string {
 	var details []string
@@ -85,7 +97,7 @@ func writeGraphFinding(b *strings.Builder, f graph.Finding, nameGraphs bool, sty
 	if f.Op != "" {
 		b.WriteString(style.paint(bold, words.Printable(f.Op)) + "  ")
 	}
-	fmt.Fprintf(b, "%s  %s\n", words.Printable(strings.TrimPrefix(f.Message, f.Op+" ")), style.paint(faint, "["+string(f.Rule)+"]"))
+	fmt.Fprintf(b, "%s  %s\n", words.Printable(afterOp(f)), style.paint(faint, "["+string(f.Rule)+"]"))
 	for _, line := range []string{nodeList(f, nameGraphs), f.Hint} {
 		if line != "" {
 			b.WriteString(indent + words.Printable(line) + "\n")
