@@ -2,10 +2,12 @@ package report
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/opcompat/opcompat/compat"
 	"github.com/opcompat/opcompat/graph"
+	"github.com/opcompat/opcompat/migrate"
 	"github.com/opcompat/opcompat/policies"
 	"github.com/opcompat/opcompat/registry"
 )
@@ -20,6 +22,10 @@ type Explanation struct {
 	Avoid   string `json:"avoid,omitempty"`
 	// Breaks lists the directions that a change under the rule can break.
 	Breaks []string `json:"breaks,omitempty"`
+	// Ops lists the ops that a rule of migrate looks at.
+	Ops []string `json:"ops,omitempty"`
+	// Refuses is true for a rule of migrate that only says why there is no rewrite.
+	Refuses bool `json:"refuses,omitempty"`
 	// Example is the lines of a diff, and Reported what check says of it.
 	Example  []string `json:"example,omitempty"`
 	Reported string   `json:"reported,omitempty"`
@@ -33,7 +39,7 @@ func Explanations() ([]Explanation, error) {
 			return nil, err
 		}
 	}
-	return append(all, ValidationRules()...), nil
+	return slices.Concat(all, ValidationRules(), migrationRules()), nil
 }
 
 // checkRules starts with compat.Rules, in their order, and has no examples.
@@ -50,6 +56,14 @@ func ValidationRules() []Explanation {
 	var all []Explanation
 	for _, r := range graph.Rules() {
 		all = append(all, Explanation{ID: string(r.ID), Command: "validate", Summary: r.Summary + ".", Why: r.Explanation})
+	}
+	return all
+}
+
+func migrationRules() []Explanation {
+	var all []Explanation
+	for _, r := range migrate.BuiltInRules() {
+		all = append(all, Explanation{ID: r.ID, Command: "migrate", Summary: strings.TrimSpace(r.Doc), Ops: r.Ops, Refuses: r.Refuses})
 	}
 	return all
 }

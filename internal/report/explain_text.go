@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"io"
 	"strings"
+
+	"github.com/opcompat/opcompat/internal/words"
 )
 
 // RulesJSON writes rules as JSON.
@@ -26,7 +28,14 @@ func RuleList(w io.Writer, rules []Explanation, style Style) error {
 		if i == 0 || r.Command != rules[i-1].Command {
 			b.WriteString(style.paint(bold, "Rules of "+r.Command) + "\n")
 		}
-		fmt.Fprintf(&b, "  %-*s  %s\n", width, r.ID, r.Summary)
+		summary := r.Summary
+		if len(r.Ops) > 0 {
+			summary = words.Few(r.Ops, 3)
+		}
+		if r.Refuses {
+			summary += " (no rewrite)"
+		}
+		fmt.Fprintf(&b, "  %-*s  %s\n", width, r.ID, summary)
 	}
 	b.WriteString("For more on one, run: opcompat explain RULE\n")
 	_, err := io.WriteString(w, b.String())
@@ -45,6 +54,11 @@ func RuleText(w io.Writer, rules []Explanation, style Style) error {
 		section(r.ID+" ("+r.Command+")", wrapWords(r.Summary)...)
 		if len(r.Breaks) > 0 {
 			section("Can break", strings.Join(r.Breaks, ", "))
+		}
+		if r.Refuses {
+			section("Refuses", wrapWords(strings.Join(r.Ops, ", "))...)
+		} else {
+			section("Rewrites", wrapWords(strings.Join(r.Ops, ", "))...)
 		}
 		var example []string
 		for _, line := range r.Example {

@@ -16,7 +16,9 @@ import (
 type Findings struct {
 	// Command is "check" or "validate", and Title says of what.
 	Command, Title string
-	Passed         bool
+	// Build is the version of opcompat.
+	Build  string
+	Passed bool
 	// Verdict is one line that starts with "Passed" or "Failed".
 	Verdict string
 	Facts   []Fact

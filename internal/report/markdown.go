@@ -100,7 +100,7 @@ func markdownEntries(same sameFindings) []markdownEntry {
 }
 
 var plainMarkdownWord = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`^[("']*(--)?[\pL\pN][\pL\pN'-]*(\.\d+)*[)"']*$`)
+	return regexp.MustCompile(`^[("']*(--)?[\pL\pN][\pL\pM\pN'-]*(\.\d+)*[)"']*$`)
 })
 
 // markdownText keeps text from acting as markup. Backslashes would not do:

@@ -21,9 +21,10 @@ type sarifLog struct {
 type sarifRun struct {
 	Tool struct {
 		Driver struct {
-			Name  string      `json:"name"`
-			URI   string      `json:"informationUri"`
-			Rules []sarifRule `json:"rules"`
+			Name    string      `json:"name"`
+			Version string      `json:"version,omitempty"`
+			URI     string      `json:"informationUri"`
+			Rules   []sarifRule `json:"rules"`
 		} `json:"driver"`
 	} `json:"tool"`
 	Invocations [1]struct {
@@ -88,6 +89,7 @@ func SARIF(w io.Writer, f Findings) error {
 	}
 	driver := &run.Tool.Driver
 	driver.Name, driver.URI, driver.Rules = "opcompat", "https://github.com/opcompat/opcompat", []sarifRule{}
+	driver.Version = f.Build
 	for _, r := range f.Rules {
 		if used[r.ID] {
 			driver.Rules = append(driver.Rules, sarifRule{
