@@ -38,3 +38,7 @@ form.addEventListener("submit", (event) => event.preventDefault());
 // The fields are cleared only after the event.
 form.addEventListener("reset", () => setTimeout(filter));
 filter();
+
+// Where the chart does not fit, the newest releases show first.
+const chart = document.querySelector(".scroll");
+chart.scrollLeft = chart.scrollWidth;
