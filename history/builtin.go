@@ -40,13 +40,34 @@ var releases = sync.OnceValue(func() []registry.Release {
 // loading their ops.
 func Releases() []registry.Release { return slices.Clone(releases()) }
 
-// loaded is what Load has decoded so far.
-var loaded struct {
-	sync.Mutex
+// cache is the table of ops, and what has been decoded from it so far.
+type cache struct {
 	table      *releasedata.Table
-	decoder    registry.Decoder
-	ops        []*registry.Op
-	registries []*registry.Registry
+	decoders   sync.Pool // so that two releases can load at once
+	ops        []once[registry.Op]
+	registries []once[registry.Registry]
+}
+
+// once is a value that is made on first use.
+type once[T any] struct {
+	sync.Once
+	value *T
+	err   error
+}
+
+func (o *once[T]) get(create func() (*T, error)) (*T, error) {
+	o.Do(func() { o.value, o.err = create() })
+	return o.value, o.err
+}
+
+var loaded = sync.OnceValues(newCache)
+
+func newCache() (*cache, error) {
+	table, err := releasedata.Unpack(releaseTable)
+	if err != nil {
+		return nil, err
+	}
+	return &cache{table: table, ops: make([]once[registry.Op], table.Len()), registries: make([]once[registry.Registry], len(releases()))}, nil
 }
 
 // Load returns the built-in release with an exact version, such as "2.19.1".
@@ -57,40 +78,37 @@ func Load(version string) (*registry.Registry, error) {
 	if position < 0 {
 		return nil, fmt.Errorf("TensorFlow %s is not built in", version)
 	}
-	loaded.Lock()
-	defer loaded.Unlock()
-	if loaded.table == nil {
-		table, err := releasedata.Unpack(releaseTable)
-		if err != nil {
-			return nil, err
-		}
-		loaded.table, loaded.ops, loaded.registries = table, make([]*registry.Op, table.Len()), make([]*registry.Registry, len(releases()))
+	c, err := loaded()
+	if err != nil {
+		return nil, err
 	}
-	if loaded.registries[position] == nil {
-		ops, err := decodeOps(loaded.table.Release(position))
-		if err != nil {
-			return nil, fmt.Errorf("built-in release %s: %w", version, err)
-		}
-		loaded.registries[position] = registry.New(releases()[position], ops)
+	reg, err := c.registries[position].get(func() (*registry.Registry, error) { return c.decode(position) })
+	if err != nil {
+		return nil, fmt.Errorf("built-in release %s: %w", version, err)
 	}
 	// The caller may set the release's fields, such as its GraphDef version.
-	own := *loaded.registries[position]
+	own := *reg
 	return &own, nil
 }
 
-func decodeOps(indexes []int) ([]*registry.Op, error) {
+func (c *cache) decode(position int) (*registry.Registry, error) {
+	decoder, ok := c.decoders.Get().(*registry.Decoder)
+	if !ok {
+		decoder = new(registry.Decoder)
+	}
+	defer c.decoders.Put(decoder)
+	indexes := c.table.Release(position)
 	ops := make([]*registry.Op, len(indexes))
 	var wire []byte
 	for i, index := range indexes {
-		if loaded.ops[index] == nil {
-			wire = loaded.table.AppendOp(wire[:0], index)
-			op, err := loaded.decoder.Decode(wire)
-			if err != nil {
-				return nil, err
-			}
-			loaded.ops[index] = op
+		var err error
+		ops[i], err = c.ops[index].get(func() (*registry.Op, error) {
+			wire = c.table.AppendOp(wire[:0], index)
+			return decoder.Decode(wire)
+		})
+		if err != nil {
+			return nil, err
 		}
-		ops[i] = loaded.ops[index]
 	}
-	return ops, nil
+	return registry.New(releases()[position], ops), nil
 }

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
+	"unicode/utf8"
 
 	"google.golang.org/protobuf/encoding/protowire"
 	"google.golang.org/protobuf/proto"
@@ -15,8 +16,6 @@ import (
 // and attr once. The zero value is ready to use. It is not safe for concurrent
 // use.
 type Decoder struct {
-	args    map[string]*member[Arg]
-	attrs   map[string]*member[Attr]
 	builder builder
 	rest    []byte
 	// unchecked lifts the checks on what is not read from a user's registry.
@@ -43,94 +42,71 @@ func (d *Decoder) Decode(wire []byte) (*Op, error) {
 }
 
 func (d *Decoder) decode(wire []byte) (*Op, error) {
-	if d.args == nil {
-		d.args, d.attrs = map[string]*member[Arg]{}, map[string]*member[Attr]{}
-	}
 	b := &d.builder
-	b.reset()
+	b.start()
 	for d.rest = d.rest[:0]; len(wire) > 0; {
 		number, kind, size := protowire.ConsumeField(wire)
-		if size < 0 {
+		switch {
+		case size < 0:
 			return nil, protowire.ParseError(size)
-		}
-		var err error
-		switch field := wire[:size]; {
 		case kind != protowire.BytesType || number < inputField || number > attrField:
-			d.rest = append(d.rest, field...)
+			d.rest = append(d.rest, wire[:size]...)
 		case b.members() == maxMembers && !d.unchecked:
-			err = tooManyMembers(0)
-		case number == inputField:
-			err = decodeMember(d, field, d.args, newArg, inputField, &b.inputs)
-		case number == outputField:
-			err = decodeMember(d, field, d.args, newArg, outputField, &b.outputs)
+			return nil, tooManyMembers(0)
 		default:
-			err = decodeMember(d, field, d.attrs, newAttr, attrField, &b.attrs)
-		}
-		if err != nil {
-			return nil, err
+			if err := b.add(d, number, payload(wire), 0); err != nil {
+				return nil, err
+			}
 		}
 		wire = wire[size:]
 	}
-	rest, novel, err := d.unmarshal(d.rest, &b.rest)
-	if err != nil {
-		return nil, err
-	}
-	return b.op(rest, novel), nil
+	return b.finish(d, d.rest, 0)
 }
 
-func decodeMember[T Arg | Attr, D any, M message[D]](
-	d *Decoder, field []byte, seen map[string]*member[T], convert func(M) T, number protowire.Number, list *memberList[T],
-) error {
-	wire := payload(field)
-	m := seen[string(wire)]
-	if m == nil {
-		def := M(new(D))
-		canonical, novel, err := d.unmarshal(wire, def)
-		if err != nil {
-			return err
-		}
-		m = &member[T]{convert(def), canonical, novel}
-		seen[string(wire)] = m
-	}
-	list.add(number, m)
-	return nil
-}
-
-// message is a pointer to the generated type D.
-type message[D any] interface {
-	*D
-	proto.Message
-}
-
-// payload returns the content of a whole length-delimited field.
-func payload(field []byte) []byte {
-	_, _, tag := protowire.ConsumeTag(field)
-	content, _ := protowire.ConsumeBytes(field[tag:])
+// payload returns the content of the length-delimited field with which data starts.
+func payload(data []byte) []byte {
+	_, _, tag := protowire.ConsumeTag(data)
+	content, _ := protowire.ConsumeBytes(data[tag:])
 	return content
 }
 
-// unmarshal returns the message as we encode it, and whether it may hold
-// unknown fields. If it encodes the same without them, it has none: that is
-// much cheaper to find out than by walking it.
-func (d *Decoder) unmarshal(wire []byte, into proto.Message) (canonical []byte, novel bool, err error) {
+func (*Decoder) cutName(wire []byte) (name, rest []byte) {
+	const nameTag = nameField<<3 | byte(protowire.BytesType)
+	if len(wire) == 0 || wire[0] != nameTag {
+		return nil, nil
+	}
+	name, size := protowire.ConsumeBytes(wire[1:])
+	if size < 0 || !utf8.Valid(name) {
+		return nil, nil
+	}
+	for others := wire[1+size:]; len(others) > 0; {
+		number, _, size := protowire.ConsumeField(others)
+		if size < 0 || number == nameField { // a later name wins, even an empty one
+			return nil, nil
+		}
+		others = others[size:]
+	}
+	return name, wire[1+size:]
+}
+
+// unmarshal takes a message that encodes the same without unknown fields to
+// have none. That is much cheaper to find out than by walking it.
+func (d *Decoder) unmarshal(wire []byte, _ int, into proto.Message) (novel bool, err error) {
 	if err := checkMemberSize(0, wire); err != nil && !d.unchecked {
-		return nil, false, err
+		return false, err
 	}
 	options := proto.UnmarshalOptions{RecursionLimit: maxDepth, DiscardUnknown: true}
-	if err := options.Unmarshal(wire, into); err != nil {
-		return nil, false, err
-	}
-	if canonical = encode(into); bytes.Equal(canonical, wire) {
-		return canonical, false, nil
+	if err := options.Unmarshal(wire, into); err != nil || bytes.Equal(encode(into), wire) {
+		return false, err
 	}
 	options.DiscardUnknown = false
 	if err := options.Unmarshal(wire, into); err != nil {
-		return nil, false, err
+		return false, err
 	}
 	if !d.unchecked && pbtext.FirstNameOnly(into.ProtoReflect()) != "" {
-		return nil, false, errReservedField
+		return false, errReservedField
 	}
-	return encode(into), true, nil
+	return true, nil
 }
 
 // errReservedField keeps a binary file from passing off text as an unknown

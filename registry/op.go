@@ -63,7 +63,7 @@ type Attr struct {
 	Description string
 	Line        int
 
-	sound bool // known to be well formed
+	sound bool // known to be well formed, but for its name
 }
 
 // Deprecation says from which GraphDef version on an op is rejected.

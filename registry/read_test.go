@@ -151,6 +151,7 @@ func TestUnreadableFiles(t *testing.T) {
 		"a wrong closer":    {"op {\n name: 'A' >", `ops:2:12: not an op registry: unexpected text ">"`},
 		"a wrong value":     {strings.Replace(twoOps, "minimum: 2", "minimum: two", 1), "ops:26: invalid value for int64"},
 		"a field twice":     {"op {\n name: 'A'\n\n name: 'B' }", `ops:4: non-repeated field "name" is repeated`},
+		"a second name":     {"op { name: \"A\" attr { name: \"a\" type: 'int'\n name: 'b' } }", `ops:2: non-repeated field "name" is repeated`},
 		"a misspelt dtype":  {strings.Replace(twoOps, "DT_HALF", "dt_half", 1), "ops:18: invalid value for enum"},
 		"a capital":         {"op { name: 'A'\n Summary: 'x' }", `ops:2: OpDef has no field "Summary"`},
 		"a merge conflict":  {"op { name: 'A'\n<<<<<<< HEAD\n is_stateful: true\n=======\n>>>>>>> b\n}", "ops:2:"},

@@ -3,6 +3,7 @@
 package registry
 
 import (
+	"maps"
 	"slices"
 	"strings"
 )
@@ -56,12 +57,12 @@ func (r Release) String() string {
 // New returns a registry of ops. Of several ops with one name the last
 // counts, so a list can be laid over another by appending it.
 func New(release Release, ops []*Op) *Registry {
-	r := &Registry{Release: release, ops: make([]*Op, 0, len(ops)), byName: make(map[string]*Op, len(ops))}
-	for _, op := range slices.Backward(ops) {
-		if r.byName[op.Name] == nil {
-			r.byName[op.Name] = op
-			r.ops = append(r.ops, op)
-		}
+	r := &Registry{Release: release, ops: slices.Clone(ops), byName: make(map[string]*Op, len(ops))}
+	for _, op := range ops {
+		r.byName[op.Name] = op
+	}
+	if len(r.byName) < len(ops) {
+		r.ops = slices.Collect(maps.Values(r.byName))
 	}
 	slices.SortFunc(r.ops, func(a, b *Op) int { return strings.Compare(a.Name, b.Name) })
 	return r

@@ -17,12 +17,9 @@ import (
 	"github.com/opcompat/opcompat/internal/tfpb"
 )
 
-// textParser reads a text OpList. Each distinct arg and attr goes through
-// prototext once.
+// textParser reads a text OpList.
 type textParser struct {
 	text    []byte
-	args    map[string]*member[Arg]
-	attrs   map[string]*member[Attr]
 	list    *opList
 	builder builder
 	scanner scanner // of the current op
@@ -30,7 +27,7 @@ type textParser struct {
 }
 
 func parseText(text []byte) (*opList, error) {
-	p := textParser{text: text, args: map[string]*member[Arg]{}, attrs: map[string]*member[Attr]{}, list: new(opList)}
+	p := textParser{text: text, list: new(opList)}
 	var err error
 	if p.list.header, err = parseHeader(text); err != nil {
 		return nil, err
@@ -80,7 +77,7 @@ func isFieldName(name []byte) bool {
 
 func (p *textParser) op(body span) error {
 	b, s := &p.builder, &p.scanner
-	b.reset()
+	b.start()
 	*s = scanner{text: p.text, pos: body.start, end: body.end, line: body.line, values: s.values}
 	p.rest = p.rest[:0]
 	for restLine := body.line; ; {
@@ -93,11 +90,11 @@ func (p *textParser) op(body span) error {
 		}
 		switch name := string(f.name); {
 		case f.message && name == "input_arg":
-			err = parseMembers(p, f, p.args, newArg, inputField, &b.inputs)
+			err = p.members(inputField, f)
 		case f.message && name == "output_arg":
-			err = parseMembers(p, f, p.args, newArg, outputField, &b.outputs)
+			err = p.members(outputField, f)
 		case f.message && name == "attr":
-			err = parseMembers(p, f, p.attrs, newAttr, attrField, &b.attrs)
+			err = p.members(attrField, f)
 		case name == "op":
 			err = inputerr.At("", f.line, "an op starts inside the op of line %d", body.line).Try("Add the missing closing brace.")
 		default:
@@ -110,45 +107,39 @@ func (p *textParser) op(body span) error {
 			return err
 		}
 	}
-	novel, err := p.unmarshal(p.rest, body.line, &b.rest)
+	op, err := b.finish(p, p.rest, body.line)
 	if err != nil {
 		return err
 	}
-	op := b.op(encode(&b.rest), novel)
-	op.Line = body.line
 	return p.list.add(op)
 }
 
-func parseMembers[T Arg | Attr, D any, M message[D]](
-	p *textParser, f textField, seen map[string]*member[T], convert func(M) T, number protowire.Number, list *memberList[T],
-) error {
+func (p *textParser) members(number protowire.Number, f textField) error {
 	for _, v := range f.values {
 		if p.builder.members() == maxMembers {
 			return tooManyMembers(v.line)
 		}
-		text := p.text[v.start:v.end]
-		m := seen[string(text)]
-		if m == nil {
-			def := M(new(D))
-			novel, err := p.unmarshal(text, v.line, def)
-			if err != nil {
-				return err
-			}
-			m = &member[T]{convert(def), encode(def), novel}
-			seen[string(text)] = m
-		}
-		switch added := any(list.add(number, m)).(type) {
-		case *Arg:
-			added.Line = v.line
-		case *Attr:
-			added.Line = v.line
+		if err := p.builder.add(p, number, p.text[v.start:v.end], v.line); err != nil {
+			return err
 		}
 	}
 	return nil
 }
 
-// unmarshal parses the inside of a message that starts on the given line. It
-// reports whether that held a name that we do not know.
+// cutName knows a name only as TensorFlow prints it. It leaves out the line
+// breaks before the rest, which vary with the number of members.
+func (*textParser) cutName(text []byte) (name, rest []byte) {
+	text, ok := bytes.CutPrefix(bytes.TrimLeft(text, " \r\n"), []byte(`name: "`))
+	end := 0
+	for ok && end < len(text) && isNameByte(text[end]) {
+		end++
+	}
+	if !ok || end == len(text) || text[end] != '"' {
+		return nil, nil
+	}
+	return text[:end], bytes.TrimLeft(text[end+1:], " \r\n")
+}
+
 func (p *textParser) unmarshal(text []byte, line int, m proto.Message) (novel bool, err error) {
 	if err := checkMemberSize(line, text); err != nil {
 		return false, err

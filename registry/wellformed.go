@@ -72,10 +72,10 @@ var dataTypeNames = sync.OnceValue(func() map[string]bool {
 
 func (a *Attr) wellFormed() error {
 	switch {
-	case a.sound:
-		return nil
 	case namesDataType(a.Name):
 		return errors.New("has the name of a dtype")
+	case a.sound:
+		return nil
 	case !slices.Contains(elementTypes[:], a.Type.Element()):
 		return fmt.Errorf("has the unknown type %q", a.Type)
 	case a.HasMinimum && a.Type != IntAttr && !a.Type.IsList():
