@@ -2,12 +2,13 @@
 # Installs a commit as users would, each time from an empty module cache: from
 # git, and from a module zip in a proxy. Then builds a module that imports it.
 # Usage: scripts/try_install.sh [REV]    REV is HEAD if not given.
-# Only the dependencies come from the network, through your GOPROXY.
+# Only the dependencies come from the network, from the first proxy in your GOPROXY.
 set -euo pipefail
 root=$(cd "$(dirname "$0")/.." && pwd)
 module=github.com/opcompat/opcompat
 commit=$(git -C "$root" rev-parse --verify --end-of-options "${1:-HEAD}^{commit}")
 proxy=$(go env GOPROXY)
+proxy=${proxy%%[,|]*}
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
 cd "$work"
