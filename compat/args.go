@@ -21,6 +21,7 @@ type argPairs struct {
 	broken            Directions // by the whole list
 	matched           []argPair  // in the old order
 	removed, added    []registry.Arg
+	miscounted        *string // the one witness for all changes to the count, once found
 }
 
 type argPair struct {
@@ -91,7 +92,10 @@ func (m *argPairs) countWitness(breaks Directions) string {
 	if m.side != input || !breaks.Has(Backward) {
 		return ""
 	}
-	return m.witnessOfInputCount()
+	if m.miscounted == nil {
+		m.miscounted = new(m.witnessOfInputCount())
+	}
+	return *m.miscounted
 }
 
 func (m *argPairs) findRemoved() {

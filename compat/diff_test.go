@@ -115,7 +115,7 @@ func TestChangesAreReportedOnceAtTheirCause(t *testing.T) {
 		"like inputs swapped":     {x + y, y + x, "inputs-reordered s"},
 		"a ref moves with a swap": {in("x", isRef) + y, y + in("x", isRef), "inputs-reordered bfs"},
 		"input loses its ref":     {in("x", isRef), x, "input-ref-changed x f"},
-		"output gains a ref":      {out("z", "FLOAT"), out("z", isRef), "output-ref-changed z f"},
+		"output gains a ref":      {out("r", "FLOAT"), out("r", isRef), "output-ref-changed r f"},
 		"attr renamed under its args": {in("x", ofT) + out("z", ofT) + typeT,
 			in("x", `type_attr: "U"`) + out("z", `type_attr: "U"`) + attr("U", "type", ""),
 			"attr-removed T bf!; attr-added-without-default U bf!"},

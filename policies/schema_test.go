@@ -40,7 +40,7 @@ func TestSchemaAgreesWithTheReader(t *testing.T) {
 		t.Fatal(err)
 	}
 	valid := map[string]bool{
-		"waivers:": true, "waviers: []": false, "rules: {op-added: fatal}": false, "rules: {op-add: info}": false, "guard: []": false,
+		"waivers:": true, "waivrs: []": false, "rules: {op-added: fatal}": false, "rules: {op-add: info}": false, "guard: []": false,
 		"waivers: [{op: A, rule: op-added}]": false, "deprecation_window: -1": false, "version: 2": false, "ignore: A": false,
 	}
 	files, _ := filepath.Glob("*.yaml")
