@@ -220,7 +220,7 @@ func isList(a registry.Arg) bool { return a.NumberAttr != "" || a.TypeListAttr !
 // introduces reports whether the read arg uses an attr that the writer lacks.
 func (v view) introduces(read registry.Arg) bool {
 	names := attrsOf(read)
-	return slices.ContainsFunc(names[:], func(name string) bool { return name != "" && v.writer.attrs[name] == nil })
+	return slices.ContainsFunc(names[:], func(name string) bool { return name != "" && v.writer.Attr(name) == nil })
 }
 
 // widens reports whether the read arg covers the written one, by way of attrs
@@ -228,7 +228,7 @@ func (v view) introduces(read registry.Arg) bool {
 // the right value, since that break is reported for the attr.
 func (v view) widens(written, read registry.Arg) bool {
 	required := func(name string) bool {
-		return name != "" && v.writer.attrs[name] == nil && !v.reader.attrs[name].Default.IsSet()
+		return name != "" && v.writer.Attr(name) == nil && !v.reader.Attr(name).Default.IsSet()
 	}
 	if required(read.NumberAttr) && written.NumberAttr == "" {
 		read.NumberAttr = ""
@@ -247,10 +247,10 @@ func (m *argPairs) followsRenamedAttr(was, now registry.Arg) bool {
 		if from == to {
 			continue
 		}
-		if from == "" || to == "" || m.after.attrs[from] != nil || m.before.attrs[to] != nil {
+		if from == "" || to == "" || m.after.Attr(from) != nil || m.before.Attr(to) != nil {
 			return false
 		}
-		if a, b := m.before.attrs[from], m.after.attrs[to]; a.Type != b.Type || !a.Default.Equal(b.Default) {
+		if a, b := m.before.Attr(from), m.after.Attr(to); a.Type != b.Type || !a.Default.Equal(b.Default) {
 			return false
 		}
 	}

@@ -1,6 +1,12 @@
 package compat
 
-import "github.com/opcompat/opcompat/registry"
+import (
+	"runtime"
+	"slices"
+	"sync"
+
+	"github.com/opcompat/opcompat/registry"
+)
 
 // Diff returns every change from one registry to the next, sorted by op.
 //
@@ -8,44 +14,62 @@ import "github.com/opcompat/opcompat/registry"
 // that need one, and documentation is not compared with a built-in release,
 // which has none.
 func Diff(before, after *registry.Registry) []Change {
-	changes := diffExtra(before.Extra, after.Extra)
-	successors := successors{before: before, after: after}
-	for was, now := before.Ops(), after.Ops(); len(was)+len(now) > 0; {
-		switch {
-		case len(now) == 0 || len(was) > 0 && was[0].Name < now[0].Name:
-			changes, was = append(changes, opRemoved(was[0], successors.of(was[0]))), was[1:]
-		case len(was) == 0 || now[0].Name < was[0].Name:
-			changes, now = append(changes, opAdded(now[0])), now[1:]
-		default:
-			changes = append(changes, diffOp(was[0], now[0], &before.Release, &after.Release)...)
-			was, now = was[1:], now[1:]
-		}
+	ops := align(before.Ops(), after.Ops())
+	found := make([][]Change, 1+len(ops))
+	found[0] = diffExtra(before.Extra, after.Extra)
+	var wait sync.WaitGroup
+	for first, step := 0, runtime.GOMAXPROCS(0); first < step; first++ {
+		wait.Go(func() {
+			for i := first; i < len(ops); i += step {
+				found[1+i] = diffOp(ops[i][0], ops[i][1], &before.Release, &after.Release)
+			}
+		})
 	}
+	wait.Wait()
+	changes, successors := slices.Concat(found...), successors{before: before, after: after}
 	for i := range changes {
-		at := &changes[i].Location
-		if at.File = after.File; at.InOld {
-			at.File = before.File
+		c := &changes[i]
+		if c.Location.File = after.File; c.Rule == opRemovedID {
+			c.Location.File = before.File
+			if c.Successor = successors.of(before.Op(c.Op)); c.Successor != "" {
+				c.Message += "; its likely successor is " + c.Successor
+			}
 		}
 	}
 	return changes
 }
 
+// align pairs two sorted lists of ops by name, with nil for a missing op.
+func align(before, after []*registry.Op) [][2]*registry.Op {
+	pairs := make([][2]*registry.Op, 0, max(len(before), len(after)))
+	for len(before)+len(after) > 0 {
+		var was, now *registry.Op
+		if len(after) == 0 || len(before) > 0 && before[0].Name <= after[0].Name {
+			was, before = before[0], before[1:]
+		}
+		if was == nil || len(after) > 0 && after[0].Name == was.Name {
+			now, after = after[0], after[1:]
+		}
+		pairs = append(pairs, [2]*registry.Op{was, now})
+	}
+	return pairs
+}
+
 // DiffOp returns every change from one version of an op to the next. A nil op
 // stands for one that is absent.
 func DiffOp(before, after *registry.Op) []Change {
-	switch {
-	case before == nil && after == nil:
-		return nil
-	case before == nil:
-		return []Change{opAdded(after)}
-	case after == nil:
-		return []Change{opRemoved(before, "")}
-	}
 	return diffOp(before, after, &registry.Release{}, &registry.Release{})
 }
 
 func diffOp(before, after *registry.Op, from, to *registry.Release) []Change {
-	if before.Equal(after) {
+	switch {
+	case before == after:
+		return nil
+	case before == nil:
+		return []Change{opAdded(after)}
+	case after == nil:
+		return []Change{opRemoved(before)}
+	case before.Equal(after):
 		return nil
 	}
 	p := newPair(before, after, from, to)
@@ -73,7 +97,6 @@ type pair struct {
 type version struct {
 	*registry.Op
 	release *registry.Release
-	attrs   map[string]*registry.Attr
 }
 
 type attrPair struct {
@@ -82,24 +105,16 @@ type attrPair struct {
 }
 
 func newPair(before, after *registry.Op, from, to *registry.Release) *pair {
-	p := &pair{before: newVersion(before, from), after: newVersion(after, to), kept: make([]attrPair, 0, len(before.Attrs))}
+	p := &pair{before: &version{before, from}, after: &version{after, to}, kept: make([]attrPair, 0, len(before.Attrs))}
 	for i := range before.Attrs {
 		was := &before.Attrs[i]
-		if now := p.after.attrs[was.Name]; now != nil && now.Type == was.Type {
+		if now := p.after.Attr(was.Name); now != nil && now.Type == was.Type {
 			p.kept = append(p.kept, attrPair{was, now, compareAllowed(was, now)})
 		}
 	}
 	p.inputs = matchArgs(p, input, before.Inputs, after.Inputs)
 	p.outputs = matchArgs(p, output, before.Outputs, after.Outputs)
 	return p
-}
-
-func newVersion(op *registry.Op, release *registry.Release) *version {
-	v := &version{Op: op, release: release, attrs: make(map[string]*registry.Attr, len(op.Attrs))}
-	for i := range op.Attrs {
-		v.attrs[op.Attrs[i].Name] = &op.Attrs[i]
-	}
-	return v
 }
 
 // infers reports whether wrappers work an attr out from the inputs. Callers

@@ -36,10 +36,10 @@ type view struct {
 // fixed returns the value that an attr takes in every graph of the writer, if
 // there is one.
 func (v view) fixed(attr string) (registry.Value, bool) {
-	if attr == "" || v.writer.attrs[attr] != nil {
+	if attr == "" || v.writer.Attr(attr) != nil {
 		return registry.Value{}, false
 	}
-	value := v.reader.attrs[attr].Default
+	value := v.reader.Attr(attr).Default
 	return value, value.IsSet()
 }
 

@@ -18,7 +18,7 @@ var attrRules = []Rule{{
 	Example: Example{Old: `attr { name: "seed" type: "int" }`, New: ` `},
 	find: func(p *pair) {
 		for i := range p.before.Attrs {
-			if a := &p.before.Attrs[i]; p.after.attrs[a.Name] == nil {
+			if a := &p.before.Attrs[i]; p.after.Attr(a.Name) == nil {
 				p.report(p.after.Line, Change{
 					Subject: a.Name,
 					Breaks:  Backward | Forward.when(!a.Default.IsSet()) | Source.when(!p.before.infers(a.Name)),
@@ -38,7 +38,7 @@ var attrRules = []Rule{{
 	Example: Example{Old: ` `, New: `attr { name: "axis" type: "int" }`},
 	find: func(p *pair) {
 		for _, a := range p.after.Attrs {
-			if p.before.attrs[a.Name] == nil && !a.Default.IsSet() {
+			if p.before.Attr(a.Name) == nil && !a.Default.IsSet() {
 				p.report(a.Line, Change{
 					Subject: a.Name,
 					Breaks:  graphs | Source.when(!p.after.infers(a.Name)),
@@ -63,12 +63,12 @@ var attrRules = []Rule{{
 		}
 		lastOptional := -1
 		for i, a := range p.after.Attrs {
-			if p.before.attrs[a.Name] != nil && a.Default.IsSet() && !p.after.infers(a.Name) {
+			if p.before.Attr(a.Name) != nil && a.Default.IsSet() && !p.after.infers(a.Name) {
 				lastOptional = i
 			}
 		}
 		for i, a := range p.after.Attrs {
-			if p.before.attrs[a.Name] != nil || !a.Default.IsSet() {
+			if p.before.Attr(a.Name) != nil || !a.Default.IsSet() {
 				continue
 			}
 			c := Change{
@@ -93,7 +93,7 @@ var attrRules = []Rule{{
 	Example: Example{Old: `attr { name: "axis" type: "int" }`, New: `attr { name: "axis" type: "list(int)" }`},
 	find: func(p *pair) {
 		for _, now := range p.after.Attrs {
-			if was := p.before.attrs[now.Name]; was != nil && was.Type != now.Type {
+			if was := p.before.Attr(now.Name); was != nil && was.Type != now.Type {
 				p.report(now.Line, Change{
 					Subject: now.Name, Values: transition(string(was.Type), string(now.Type)), Breaks: everything,
 					Message: fmt.Sprintf("attr %s changed type from %s to %s", now.Name, was.Type, now.Type),
@@ -208,7 +208,7 @@ func eachAttr(compare func(p *pair, a attrPair) *Change) func(*pair) {
 func sharedAttrs(v, other *version) []string {
 	var names []string
 	for _, a := range v.Attrs {
-		if other.attrs[a.Name] != nil {
+		if other.Attr(a.Name) != nil {
 			names = append(names, a.Name)
 		}
 	}

@@ -23,18 +23,14 @@ var registryRules = []Rule{{
 	Example: Example{New: `input_arg { name: "x" type: DT_FLOAT }`},
 }}
 
-func opRemoved(op *registry.Op, successor string) Change {
-	c := Change{
-		Op: op.Name, Rule: opRemovedID, Breaks: Backward | Source, Successor: successor,
+func opRemoved(op *registry.Op) Change {
+	return Change{
+		Op: op.Name, Rule: opRemovedID, Breaks: Backward | Source,
 		Message:  "op was removed",
 		Effect:   "Graphs with " + op.Name + " stop loading.",
 		Witness:  witnessOfOp(op),
 		Location: Location{Line: op.Line, InOld: true},
 	}
-	if successor != "" {
-		c.Message += "; its likely successor is " + successor
-	}
-	return c
 }
 
 func opAdded(op *registry.Op) Change {

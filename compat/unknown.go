@@ -74,6 +74,10 @@ func spellFields(fields []registry.UnknownField) string {
 }
 
 func findIncomparableTypes(p *pair) {
+	// Such dtypes are taken to differ, so an earlier rule has found a backward break.
+	if !slices.ContainsFunc(p.changes, func(c Change) bool { return c.Breaks.Has(Backward) }) {
+		return
+	}
 	oldNames, oldNumbers := unknownTypes(p.before.Op)
 	newNames, newNumbers := unknownTypes(p.after.Op)
 	from, to := oldNames, newNumbers

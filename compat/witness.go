@@ -62,7 +62,7 @@ func (p *pair) witnessOfInputCount() string {
 		return text
 	}
 	for _, arg := range slices.Concat(p.before.Inputs, p.after.Inputs) {
-		a := p.before.attrs[arg.NumberAttr+arg.TypeListAttr]
+		a := p.before.Attr(arg.NumberAttr + arg.TypeListAttr)
 		if a == nil {
 			continue
 		}
