@@ -12,6 +12,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/opcompat/opcompat/internal/filekind"
 	"github.com/opcompat/opcompat/internal/inputerr"
 	"github.com/opcompat/opcompat/internal/staged"
 	"github.com/opcompat/opcompat/registry"
@@ -143,6 +144,10 @@ func (a *Archive) save(ctx context.Context, replaced map[string][]*registry.Op) 
 }
 
 func (a *Archive) saveFile(ctx context.Context, versions map[string][]*registry.Op) error {
+	if old, err := os.ReadFile(a.path); err == nil && !filekind.IsText(old) {
+		return inputerr.At(a.path, 0, "this history is binary, compressed or UTF-16, and an update would write plain text").
+			Try("Keep the history as a plain text file, as TensorFlow does.")
+	}
 	var text []byte
 	for _, name := range slices.Sorted(maps.Keys(versions)) {
 		var err error

@@ -7,6 +7,7 @@ import (
 	"google.golang.org/protobuf/encoding/prototext"
 	"google.golang.org/protobuf/proto"
 
+	"github.com/opcompat/opcompat/internal/filekind"
 	"github.com/opcompat/opcompat/internal/tfpb"
 	"github.com/opcompat/opcompat/registry"
 )
@@ -51,7 +52,7 @@ func FuzzText(f *testing.F) {
 		if want := new(tfpb.OpList); prototext.Unmarshal([]byte(text), want) == nil {
 			agreesWithLibrary(t, text, want)
 		}
-		if err == nil && strings.IndexFunc(text, func(c rune) bool { return c < '\t' }) < 0 {
+		if err == nil && filekind.IsText([]byte(text)) {
 			survivesWriting(t, r, r.MarshalText)
 		}
 	})

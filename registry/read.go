@@ -1,6 +1,7 @@
 package registry
 
 import (
+	"bytes"
 	"errors"
 	"io"
 	"slices"
@@ -86,7 +87,14 @@ func parse(r io.Reader, options ReadOptions) (*opList, error) {
 		return nil, err
 	}
 	if !filekind.IsText(data) {
-		return checked(parseBinary(data))
+		list, err := checked(parseBinary(data))
+		if err != nil && data[0] != '\n' && bytes.Contains(data[:min(len(data), filekind.HeadSize)], []byte("op {")) {
+			err = controlCharacter(data)
+		}
+		return list, err
+	}
+	if !bytes.Contains(data, []byte("\n")) { // or a comment would run over every line that ends in CR
+		data = bytes.ReplaceAll(data, []byte("\r"), []byte("\n"))
 	}
 	list, err := checked(parseText(data))
 	// Prose can pass for unknown fields, so recovery also looks at those.
@@ -108,6 +116,13 @@ func parse(r io.Reader, options ReadOptions) (*opList, error) {
 		return nil, place.Try("If this was copied from a web page, try --recover.")
 	}
 	return nil, err
+}
+
+// controlCharacter explains why text was taken for binary.
+func controlCharacter(text []byte) error {
+	at := max(0, bytes.IndexFunc(text, func(c rune) bool { return c < ' ' && c != '\n' && c != '\r' && c != '\t' }))
+	return inputerr.At("", 1+bytes.Count(text[:at], []byte("\n")), "the text holds the control character %q", text[at]).
+		Try("Remove it, or save the file again without terminal colours.")
 }
 
 // checked passes on a parser's result if it has ops and all are well formed.

@@ -49,6 +49,7 @@ func TestEverySpellingGivesTheSameOps(t *testing.T) {
 		t.Fatal(err)
 	}
 	forms := spellings()
+	forms["CR"] = strings.ReplaceAll(forms["comments"], "\n", "\r")
 	forms["BOM"] = "\ufeff" + twoOps
 	forms["UTF-16, as PowerShell redirects"] = utf16
 	forms["binary"] = binaryList(t, twoOps)
@@ -145,6 +146,7 @@ func TestUnreadableFiles(t *testing.T) {
 		"JSON":              {`{"op": [{"name": "A"}]}`, `ops:1:1: not an op registry: unexpected text`},
 		"prose":             {"Dear reader,\nhello.", `ops:1:1: not an op registry: unexpected text "Dear reader,"`},
 		"zeros":             {strings.Repeat("\x00", 64), "the data at byte 0 is no OpDef"},
+		"colour codes":      {"op {\n\x1b[1m name: 'A' }", `ops:2: the text holds the control character '\x1b'`},
 		"a bare OpDef":      {`name: "A"`, `ops:1: not an op registry: found "name" where an op should start`},
 		"damaged gzip":      {packed[:len(packed)-8] + "\x00\x00\x00\x00" + packed[len(packed)-4:], "gzip data is damaged"},
 		"a lost brace":      {strings.Replace(twoOps, "}\nop {", "op {", 1) + "}", "ops:37: an op starts inside the op of line 1"},

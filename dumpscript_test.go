@@ -1,0 +1,46 @@
+package opcompat_test
+
+import (
+	"bytes"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/opcompat/opcompat"
+	"github.com/opcompat/opcompat/history"
+	"github.com/opcompat/opcompat/registry"
+)
+
+func TestDumpScriptGivesTheBuiltInRelease(t *testing.T) {
+	pythons := filepath.SplitList(os.Getenv("OPCOMPAT_TF_PYTHONS"))
+	if len(pythons) == 0 {
+		t.Skip("skipped: needs $OPCOMPAT_TF_PYTHONS, a list of Pythons that each have a built-in release from conda-forge")
+	}
+	for _, python := range pythons {
+		cmd := exec.Command(python, "-")
+		cmd.Stdin = strings.NewReader(opcompat.DumpScript())
+		text, err := cmd.Output()
+		if err != nil {
+			t.Fatal(python, err)
+		}
+		dump, err := registry.Read(python, bytes.NewReader(text), registry.ReadOptions{})
+		if err != nil {
+			t.Fatal(err)
+		}
+		if printed, err := dump.MarshalText(); err != nil || !bytes.Equal(printed, text) {
+			t.Errorf("%s does not print as we do: %v", python, err)
+		}
+		want, err := history.Load(dump.Header.Version)
+		if err != nil {
+			t.Fatal(err)
+		}
+		same := func(got, want *registry.Op) bool { return got.WithoutDocs().Equal(want) }
+		if !slices.EqualFunc(dump.Ops(), want.Ops(), same) ||
+			dump.Header.GraphDefVersion != want.GraphDefVersion || !slices.Equal(dump.Header.DataTypes, want.DataTypes) {
+			t.Errorf("%s differs from %s", python, want.Release)
+		}
+	}
+}
