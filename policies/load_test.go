@@ -74,7 +74,7 @@ func TestFormat1StaysReadable(t *testing.T) {
 func TestMistakesNameTheirLineAndRemedy(t *testing.T) {
 	const waiver = "waivers:\n- op: A\n  rule: op-removed\n"
 	for text, want := range map[string]string{
-		"extends: full\nwaivrs: []":           "p.yaml:2: unknown key \"waivrs\"\n  Did you mean waivers?",
+		"extends: full\nwaivrs: []":            "p.yaml:2: unknown key \"waivrs\"\n  Did you mean waivers?",
 		"Rules: {}":                            "p.yaml:1: unknown key \"Rules\"\n  Did you mean rules?",
 		"rules:\n  op-depreciated: error":      "p.yaml:2: unknown rule \"op-depreciated\"\n  Did you mean op-deprecated?",
 		"rules:\n  op-added: eror":             "p.yaml:2: unknown severity \"eror\"\n  Did you mean error?",
