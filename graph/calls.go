@@ -4,9 +4,6 @@ import (
 	"maps"
 	"slices"
 
-	"google.golang.org/protobuf/proto"
-
-	"github.com/opcompat/opcompat/internal/tfpb"
 	"github.com/opcompat/opcompat/registry"
 )
 
@@ -39,26 +36,9 @@ func (s *survey) calledFunctions(kind Kind) func(*Body) bool {
 func (n *Node) FuncNames() []string {
 	var names []string
 	for _, a := range n.Attrs {
-		if a.Value.Type().Element() != registry.FuncAttr {
-			continue
-		}
-		for todo := []*tfpb.AttrValue{unpack(a.Value)}; len(todo) > 0; todo = todo[1:] {
-			for _, f := range append(todo[0].GetList().GetFunc(), todo[0].GetFunc()) {
-				if f.GetName() != "" {
-					names = append(names, f.GetName())
-				}
-				todo = slices.AppendSeq(todo, maps.Values(f.GetAttr()))
-			}
-		}
+		names = append(names, a.Value.FuncNames()...)
 	}
 	return names
-}
-
-// unpack returns the message behind a value, for what Value does not show.
-func unpack(v registry.Value) *tfpb.AttrValue {
-	message := new(tfpb.AttrValue)
-	_ = proto.Unmarshal(v.Encode(), message) // It was decoded once before.
-	return message
 }
 
 // sameFunction reports whether b repeats a, which TensorFlow allows. Large

@@ -158,7 +158,7 @@ func (c *formChecker) checkValues() {
 		if name := a.Value.Placeholder(); name != "" {
 			c.placeholders = append(c.placeholders, name)
 		}
-		types := dataTypes(a.Value)
+		types := append(a.Value.DataTypes(), a.Value.TensorTypes()...)
 		for _, t := range types {
 			if c.target.DataTypes != nil && t != 0 && !t.IsRef() && !slices.Contains(c.target.DataTypes, t) {
 				c.add(UnknownDataType, Error, t.String(), fmt.Sprintf("the target does not have the dtype %s", t))
@@ -175,22 +175,6 @@ func (c *formChecker) checkValues() {
 			c.add(UnknownFunction, Warning, name, fmt.Sprintf("function %s is not in the library, so the node fails when it runs", name))
 		}
 	}
-}
-
-// dataTypes returns the dtypes in a value, those of its tensors included.
-func dataTypes(v registry.Value) []registry.DataType {
-	if v.Type().Element() != registry.TensorAttr {
-		return v.DataTypes()
-	}
-	message := unpack(v)
-	if t := message.GetTensor(); t != nil {
-		return []registry.DataType{registry.DataType(t.GetDtype())}
-	}
-	var types []registry.DataType
-	for _, t := range message.GetList().GetTensor() {
-		types = append(types, registry.DataType(t.GetDtype()))
-	}
-	return types
 }
 
 func (c *formChecker) checkDefaults() {

@@ -19,6 +19,8 @@ const (
 	// maxAttrs is for one node or signature, and maxArgs for one signature.
 	maxAttrs = 4096
 	maxArgs  = 1 << 16
+	// maxInputs is for one node.
+	maxInputs = 1_000_000
 	// maxTextDepth is the deepest nesting of messages in a text model.
 	maxTextDepth = 200
 )
@@ -37,7 +39,7 @@ var maxCounts = [...]struct {
 	noun  string
 }{
 	nodes:  {10_000_000, "nodes"},
-	inputs: {50_000_000, "inputs"},
+	inputs: {30_000_000, "inputs"},
 	parts:  {500_000, "functions, signatures, collections and listed ops"},
 }
 

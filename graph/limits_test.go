@@ -30,6 +30,7 @@ func TestInputPastALimitIsRefused(t *testing.T) {
 	}
 	for want, model := range map[string]string{
 		"4096 attrs":       node("a", "NoOp", strings.Repeat(attr("_k"), 4097)),
+		"1000000 inputs":   node("a", "NoOp", strings.Repeat(field(3), 1_000_001)),
 		"16 MiB":           node("a", "NoOp", attr("_k", field(1, field(3, strings.Repeat("\x01", 17<<20))))),
 		"65536 args":       first + field(2, field(1, field(1, strings.Repeat(field(2), 65537)))),
 		"500000 functions": field(1, field(4, "serve"), strings.Repeat(field(4), 500_000)),

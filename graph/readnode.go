@@ -39,7 +39,9 @@ func (x *indexer) node(at field) *Node {
 			n.Op = x.word(f.value)
 		case f.is(nodeInput):
 			x.count(inputs)
-			x.inputs = append(x.inputs, x.text(f.value))
+			if x.inputs = append(x.inputs, x.text(f.value)); len(x.inputs) > maxInputs {
+				x.tooBig("the node at byte %d is past the limit of %d inputs", at.start, maxInputs)
+			}
 		case f.is(nodeDevice):
 			n.Device = x.word(f.value)
 		case f.is(nodeAttr):

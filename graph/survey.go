@@ -32,6 +32,39 @@ type sample struct {
 	scrutiny
 }
 
+type sampleKey struct {
+	op    string
+	attrs *registry.NodeAttr
+	size  int32
+	scrutiny
+}
+
+// constantAttrs lets Const nodes that differ only in their elements share a
+// sample, since a frozen graph has as many of those as it has weights.
+type constantAttrs map[constantKey]registry.NodeAttrs
+
+type constantKey struct {
+	others [4]registry.NodeAttr
+	dtype  registry.DataType
+}
+
+// standIn returns attrs that validation cannot tell from the node's own.
+func (seen constantAttrs) standIn(n *Node) registry.NodeAttrs {
+	var key constantKey
+	if n.Op != "Const" || len(n.Attrs) > len(key.others) {
+		return n.Attrs
+	}
+	for i, a := range n.Attrs {
+		if key.others[i] = a; a.Name == "value" && a.Value.Type() == registry.TensorAttr {
+			key.others[i].Value, key.dtype = registry.Value{}, a.Value.TensorTypes()[0]
+		}
+	}
+	if seen[key] == nil {
+		seen[key] = n.Attrs
+	}
+	return seen[key]
+}
+
 func newSurvey(m *Model, index int) *survey {
 	g := m.Graphs[index]
 	s := &survey{graph: g, index: index, functions: map[string]*Body{}}
@@ -41,20 +74,14 @@ func newSurvey(m *Model, index int) *survey {
 			s.functions[f.Name()], bodies = f, append(bodies, f)
 		}
 	}
-	type key struct {
-		op    string
-		attrs *registry.NodeAttr
-		size  int32
-		scrutiny
-	}
-	seen, called := map[key]int32{}, s.calledFunctions(m.Kind)
+	seen, constants, called := map[sampleKey]int32{}, constantAttrs{}, s.calledFunctions(m.Kind)
 	for _, b := range bodies {
 		how := scrutiny{imported: b == g.Main || m.Kind == SavedModel, uncalled: b != g.Main && !called(b)}
 		sampleOf := make([]int32, len(b.Nodes))
 		for i, n := range b.Nodes {
-			k := key{op: n.Op, size: int32(len(n.Attrs)), scrutiny: how}
+			k := sampleKey{op: n.Op, size: int32(len(n.Attrs)), scrutiny: how}
 			if len(n.Attrs) > 0 {
-				k.attrs = &n.Attrs[0]
+				k.attrs = &constants.standIn(n)[0]
 			}
 			at, ok := seen[k]
 			if !ok {

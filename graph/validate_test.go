@@ -104,6 +104,17 @@ func TestEveryFunctionOfASavedModelCounts(t *testing.T) {
 	findingOf(t, graph.WrongReturn, findings)
 }
 
+func TestConstantsAreToldApartByTheirTensorsDtype(t *testing.T) {
+	var text strings.Builder
+	for i, dtype := range []string{"DT_FLOAT", "DT_INT32", "DT_FLOAT"} {
+		fmt.Fprintf(&text, `node { name: "c%d" op: "Const" attr { key: "dtype" value { type: DT_FLOAT } } attr { key: "value" value { tensor { dtype: %s float_val: %[1]d } } } }`, i, dtype)
+	}
+	f := findingOf(t, graph.ConstTypeMismatch, graph.Validate(read(t, text.String()), release(t, "1.14.0"), graph.ValidateOptions{}))
+	if !slices.Equal(f.Nodes, []graph.NodeRef{{Node: "c1"}}) {
+		t.Errorf("got %+v", f)
+	}
+}
+
 func TestFindingsAreGroupedAndSeeChangesInMemory(t *testing.T) {
 	m, target := read(t, graphText), release(t, "1.14.0")
 	for i := range 8 {
