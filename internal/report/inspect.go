@@ -18,7 +18,7 @@ var modelKindNames = map[graph.Kind]string{graph.GraphDef: "GraphDef", graph.Met
 type labelled struct{ strings.Builder }
 
 func (b *labelled) line(label, format string, args ...any) {
-	fmt.Fprintf(b, "%-12s%s\n", label, words.Printable(fmt.Sprintf(format, args...)))
+	fmt.Fprintf(&b.Builder, "%-12s%s\n", label, words.Printable(fmt.Sprintf(format, args...)))
 }
 
 // wrapped lists items on as many lines as they need.
@@ -47,7 +47,7 @@ func Inspection(w io.Writer, in *opcompat.Inspection, style Style) error {
 	b.line("Kind", "%s, %s", modelKindNames[in.Kind], in.Encoding)
 	for i, g := range in.Graphs {
 		if len(in.Graphs) > 1 {
-			fmt.Fprintf(&b, "\n%s\n", style.paint(bold, fmt.Sprintf("Graph %d", i)))
+			fmt.Fprintf(&b.Builder, "\n%s\n", style.paint(bold, fmt.Sprintf("Graph %d", i)))
 		}
 		b.graph(g)
 	}
@@ -60,12 +60,12 @@ func Inspection(w io.Writer, in *opcompat.Inspection, style Style) error {
 			continue
 		}
 		const shown = 5
-		fmt.Fprintf(&b, "\n%s\n", style.paint(bold, words.Printable("What blocks "+r.String())))
+		fmt.Fprintf(&b.Builder, "\n%s\n", style.paint(bold, words.Printable("What blocks "+r.String())))
 		for _, f := range r.Errors[:min(shown, len(r.Errors))] {
 			writeGraphFinding(&b.Builder, f, len(in.Graphs) > 1, style)
 		}
 		if more := len(r.Errors) - shown; more > 0 {
-			fmt.Fprintf(&b, "For %d more: %s\n", more, words.Printable("opcompat validate "+words.Shell(in.Path)+" --against "+words.Shell(r.Name+"@"+r.Version)))
+			fmt.Fprintf(&b.Builder, "For %d more: %s\n", more, words.Printable("opcompat validate "+words.Shell(in.Path)+" --against "+words.Shell(r.Name+"@"+r.Version)))
 		}
 	}
 	_, err := io.WriteString(w, b.String())
