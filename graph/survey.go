@@ -81,9 +81,13 @@ func newSurvey(m *Model, index int) *survey {
 		for i, n := range b.Nodes {
 			k := sampleKey{op: n.Op, size: int32(len(n.Attrs)), scrutiny: how}
 			if len(n.Attrs) > 0 {
-				k.attrs = &constants.standIn(n)[0]
+				k.attrs = &n.Attrs[0]
 			}
 			at, ok := seen[k]
+			if !ok && k.attrs != nil {
+				k.attrs = &constants.standIn(n)[0]
+				at, ok = seen[k]
+			}
 			if !ok {
 				at = int32(len(s.samples))
 				seen[k], s.samples = at, append(s.samples, sample{n, how})
