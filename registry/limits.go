@@ -11,8 +11,9 @@ const (
 	maxDepth = 100
 	// maxMembers is the most inputs, outputs and attrs of one op.
 	maxMembers = 2000
-	// maxEntries is the most ops, inputs, outputs and attrs of one file, which
-	// bounds memory: each can take 30 times its size in the file.
+	// maxOps and maxEntries are the most ops, and the most inputs, outputs and
+	// attrs, of one file. They bound memory: each can take 30 times its size.
+	maxOps     = 200_000
 	maxEntries = 2_000_000
 	// maxMemberSize is the most bytes of one input, output or attr, or of all an
 	// op's other fields.
@@ -23,8 +24,14 @@ const (
 	maxRecoverSize = 16 << 20
 )
 
+// limitError is one that recovery cannot help with.
+type limitError struct{ place *inputerr.Error }
+
+func (e limitError) Error() string { return e.place.Error() }
+func (e limitError) Unwrap() error { return e.place }
+
 func pastLimit(line int, format string, args ...any) error {
-	return inputerr.At("", line, format, args...).Try("Check that this is an OpList.")
+	return limitError{inputerr.At("", line, format, args...).Try("Check that this is an OpList.")}
 }
 
 func tooManyMembers(line int) error {
@@ -40,8 +47,11 @@ func checkMemberSize(line int, content []byte) error {
 
 // add appends an op, unless the list is full.
 func (l *opList) add(op *Op) error {
-	if l.entries += 1 + len(op.Inputs) + len(op.Outputs) + len(op.Attrs); l.entries > maxEntries {
-		return pastLimit(op.Line, "there are more than the limit of %d ops, inputs, outputs and attrs", maxEntries)
+	switch l.entries += len(op.Inputs) + len(op.Outputs) + len(op.Attrs); {
+	case len(l.ops) == maxOps:
+		return pastLimit(op.Line, "there are more than the limit of %d ops", maxOps)
+	case l.entries > maxEntries:
+		return pastLimit(op.Line, "there are more than the limit of %d inputs, outputs and attrs", maxEntries)
 	}
 	l.ops = append(l.ops, op)
 	return nil

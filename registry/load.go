@@ -26,7 +26,7 @@ func load(r io.Reader) ([]byte, error) {
 		if err != nil {
 			return nil, readError(err)
 		}
-		in = bufio.NewReaderSize(unzipped, filekind.HeadSize)
+		in, size = bufio.NewReaderSize(unzipped, filekind.HeadSize), 0
 	}
 	if first, _ := in.Peek(1); len(first) == 1 && first[0] >= 0xef { // every byte order mark starts so
 		in = bufio.NewReaderSize(transform.NewReader(in, unicode.BOMOverride(transform.Nop)), filekind.HeadSize)
@@ -38,16 +38,26 @@ func load(r io.Reader) ([]byte, error) {
 	if kind := filekind.Of(head); kind != filekind.Unknown && kind != filekind.OpList {
 		return nil, wrongKind(kind)
 	}
-	data := bytes.NewBuffer(make([]byte, 0, min(size, maxSize)+bytes.MinRead))
+	var data []byte
 	if size <= maxSize {
-		if size, err = data.ReadFrom(io.LimitReader(in, maxSize+1)); err != nil {
+		if data, err = readAll(io.LimitReader(in, maxSize+1), size); err != nil {
 			return nil, readError(err)
 		}
 	}
-	if size > maxSize {
+	if size > maxSize || len(data) > maxSize {
 		return nil, pastLimit(0, "larger than the limit of %d MiB for a registry", maxSize>>20)
 	}
-	return data.Bytes(), nil
+	return data, nil
+}
+
+// readAll is io.ReadAll, but copies nothing if the expected size is right.
+func readAll(r io.Reader, size int64) ([]byte, error) {
+	if size == 0 {
+		return io.ReadAll(r)
+	}
+	data := bytes.NewBuffer(make([]byte, 0, size+bytes.MinRead))
+	_, err := data.ReadFrom(r)
+	return data.Bytes(), err
 }
 
 // sizeOf returns the size of a file, and 0 for any other reader.

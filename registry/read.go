@@ -101,6 +101,9 @@ func parse(r io.Reader, options ReadOptions) (*opList, error) {
 	if err == nil && (!options.Recover || len(list.extra) == 0) {
 		return list, nil
 	}
+	if errors.As(err, new(limitError)) {
+		return nil, err
+	}
 	if len(data) > maxRecoverSize {
 		if err != nil && options.Recover {
 			err = pastLimit(0, "the text is damaged, and larger than the limit of %d MiB for recovery", maxRecoverSize>>20)
