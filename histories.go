@@ -62,7 +62,12 @@ func (r *Resolver) History(query HistoryQuery) (*History, error) {
 // series returns the releases that a query is about, and a way to list their ops.
 func (r *Resolver) series(query HistoryQuery) (releases []*registry.Registry, names func() []string, err error) {
 	_, statErr := os.Stat(query.In)
-	isName := releasename.IsName(strings.TrimPrefix(query.In, storedPrefix)) && statErr != nil
+	isName := releasename.IsName(strings.TrimPrefix(query.In, storedPrefix))
+	if isName && statErr == nil && !isTensorFlow(query.In) {
+		// A library's source folder often has the name of its snapshots.
+		snapshots, _ := r.Snapshots(query.In)
+		isName = len(snapshots) > 0
+	}
 	switch {
 	case query.In == "":
 		releases, err = builtInReleases()

@@ -24,6 +24,11 @@ func eachLine(format string) string {
 
 func edited(old, replacement string) string { return strings.Replace(twoOps, old, replacement, 1) }
 
+func from(start string) string {
+	_, rest, _ := strings.Cut(twoOps, start)
+	return start + rest
+}
+
 func TestRecoveryRepairs(t *testing.T) {
 	const bars, prose, joined = "removed table bars", "outside any op", "joined strings"
 	second := strings.LastIndex(twoOps, "op {")
@@ -48,7 +53,7 @@ func TestRecoveryRepairs(t *testing.T) {
 		"a stray backslash":      {edited("Blends images", `Blends \_images`), []string{"stray backslash"}},
 		"no-break spaces":        {strings.ReplaceAll(twoOps, "  ", "\u00a0\u00a0"), []string{"no-break spaces"}},
 		"a repeated tail":        {twoOps + "Read more\n" + twoOps[second:], []string{prose, "1 repeated op"}},
-		"a tail from mid-op":     {twoOps + twoOps[strings.Index(twoOps, "  output_arg"):], []string{prose, "1 repeated op"}},
+		"a tail from mid-op":     {twoOps + from("  output_arg"), []string{prose, "1 repeated op"}},
 	} {
 		t.Run(name, func(t *testing.T) {
 			_, err := read(c.text)
@@ -85,7 +90,7 @@ func TestRecoveryKeepsLinesAndCleanFiles(t *testing.T) {
 
 func TestRecoveryRefusesToLoseOrInvent(t *testing.T) {
 	for name, c := range map[string]struct{ text, want string }{
-		"a lost head":           {twoOps[strings.Index(twoOps, "  input_arg"):], "ops:1: cannot recover: this is part of an op whose start is missing"},
+		"a lost head":           {from("  input_arg"), "ops:1: cannot recover: this is part of an op whose start is missing"},
 		"a lost op line":        {edited("}\nop {", "}\n"), "whose start is missing"},
 		"a damaged op line":     {edited("}\nop {", "}\n0p {"), "whose start is missing"},
 		"a damaged one-line op": {twoOps + "0p { name: \"Third\" }\n", "whose start is missing"},

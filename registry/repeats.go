@@ -78,11 +78,11 @@ func conflict(name string, all []*Op, earlier, op *Op, options ReadOptions) erro
 	}
 	runs := len(slices.Compact(slices.Clone(names)))
 	slices.Sort(names)
-	switch distinct := len(slices.Compact(names)); {
-	case distinct == 1:
+	switch len(slices.Compact(names)) {
+	case 1:
 		return err.Try("This looks like an op history. To compare its first and last versions: opcompat check%s %s %s",
 			flag, words.Shell(name+"#1"), words.Shell(fmt.Sprintf("%s#%d", name, len(all))))
-	case distinct == runs:
+	case runs:
 		return err.Try("This looks like an op history. To see an op's versions: opcompat history show%s %s --in %s",
 			flag, words.Shell(op.Name), words.Shell(name))
 	}
