@@ -147,6 +147,8 @@ func (s *scope) lookup(name string, vars locals) (value, error) {
 		return text(s.node.op), nil
 	case "producer":
 		return integer(s.graph.Producer), nil
+	case "source":
+		return integer(s.sources.earliest()), nil
 	case "target":
 		if s.target.GraphDefVersion == 0 {
 			return integer(math.MaxInt32), nil

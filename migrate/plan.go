@@ -3,6 +3,7 @@ package migrate
 import (
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/opcompat/opcompat/graph"
 	"github.com/opcompat/opcompat/internal/tfpb"
@@ -78,6 +79,9 @@ func (x *expansion) plan(toResource bool) (*plan, error) {
 		ports, _ := def.OutputPorts(n.all())
 		p.before = append(p.before, ports)
 	}
+	if x.liftsXLA() {
+		x.fired = append(x.fired, withoutXLA)
+	}
 	for _, rule := range x.fired {
 		if !slices.Contains(p.rules, rule) {
 			p.rules = append(p.rules, rule)
@@ -128,6 +132,19 @@ func (x *expansion) pin(defs []*registry.Op, toResource bool) (*node, error) {
 	return n, nil
 }
 
+const mustCompile = "_XlaMustCompile"
+
+// liftsXLA reports whether the rule withoutXLA applies to the node.
+func (x *expansion) liftsXLA() bool {
+	const firstWithXLA = 808 // 2.6
+	if !x.origin.Attrs.Get(mustCompile).Bool() || x.resultProducer() >= firstWithXLA || x.graph.Producer < firstWithXLA {
+		return false
+	}
+	return !slices.ContainsFunc(x.graph.Functions, func(f *graph.Body) bool {
+		return slices.ContainsFunc(f.Nodes, func(n *graph.Node) bool { return strings.HasPrefix(n.Op, "Xla") })
+	})
+}
+
 func unknownRank() *tfpb.TensorShapeProto { return &tfpb.TensorShapeProto{UnknownRank: true} }
 
 // inheritedAttrs are the free attrs that say where a node runs. Every new node
@@ -163,6 +180,9 @@ func (x *expansion) place(p *plan, root int, toResource bool) {
 			placed.inputs[j].draft = position[t.draft]
 		}
 		for _, a := range x.origin.Attrs {
+			if a.Name == mustCompile && slices.Contains(p.rules, withoutXLA) {
+				a.Value, _ = toAttr(boolean(false), registry.BoolAttr)
+			}
 			if i == root && isFree(a) || slices.Contains(inheritedAttrs, a.Name) {
 				placed.attrs = append(placed.attrs, a)
 			}

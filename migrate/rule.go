@@ -68,6 +68,8 @@ var (
 		Doc: "Respells references in a function body to an output that has another name in the target."}
 	unknownShape = &Rule{ID: "placeholder-unknown-shape",
 		Doc: "Keeps the unknown rank that an empty Placeholder shape means up to producer 21."}
+	withoutXLA = &Rule{ID: "run-without-xla",
+		Doc: "Lifts the demand to compile a function with XLA, which not every build up to 2.4 has, unless the model uses XLA's own ops."}
 	carryHandle = &Rule{ID: "carry-resource-handle",
 		Doc: "Changes each Identity, Enter, Switch, Merge, NextIteration and Exit between the ops of a converted family."}
 )
@@ -92,5 +94,5 @@ var embeddedRules = sync.OnceValue(func() []*Rule {
 // BuiltInRules returns every rewrite that opcompat knows. The rules must not
 // be modified.
 func BuiltInRules() []*Rule {
-	return slices.Concat([]*Rule{dropDefault, dropInert, writeDefault, renameOutput, unknownShape, carryHandle}, embeddedRules())
+	return slices.Concat([]*Rule{dropDefault, dropInert, writeDefault, renameOutput, unknownShape, withoutXLA, carryHandle}, embeddedRules())
 }

@@ -213,22 +213,38 @@ func (s *sources) implied(defs []*registry.Op, written registry.NodeAttrs) (regi
 	return implied, nil
 }
 
+// earliest returns the lowest GraphDef version that the release which made the
+// graph can have had, or 0.
+func (s *sources) earliest() int {
+	if versions := s.possibleVersions(); len(versions) > 0 {
+		return slices.Min(versions)
+	}
+	return 0
+}
+
+func (s *sources) possibleVersions() []int {
+	if s.producer > 0 {
+		return []int{s.producer}
+	}
+	var versions []int
+	for _, candidates := range [][]*registry.Registry{s.stated, s.likely} {
+		for _, r := range candidates {
+			if r.GraphDefVersion != 0 {
+				versions = append(versions, r.GraphDefVersion)
+			}
+		}
+		if len(versions) > 0 {
+			break
+		}
+	}
+	return versions
+}
+
 // madeBefore reports whether the release that made the graph had a GraphDef
 // version below the given one.
 func (s *sources) madeBefore(version int) (bool, error) {
-	if s.producer > 0 {
-		return s.producer < version, nil
-	}
-	for _, candidates := range [][]*registry.Registry{s.stated, s.likely} {
-		answers := map[bool]bool{}
-		for _, r := range candidates {
-			if r.GraphDefVersion != 0 {
-				answers[r.GraphDefVersion < version] = true
-			}
-		}
-		if len(answers) == 1 {
-			return answers[true], nil
-		}
+	if versions := s.possibleVersions(); len(versions) > 0 && (slices.Min(versions) < version) == (slices.Max(versions) < version) {
+		return versions[0] < version, nil
 	}
 	return false, cannot("what it computes depends on the release that made the model, which has no producer; say which with --from")
 }

@@ -7,9 +7,8 @@ define:
 
 rules:
   - id: broadcast-to
-    doc: Adds leading axes and tiles. This also replaces the kernel of 1.9 and 1.10, which gets some shapes wrong.
+    doc: Adds leading axes and tiles.
     op: BroadcastTo
-    trigger: rejected || target <= 26 && producer != target
     let:
       wanted: cast(shape, int32)
       have: join(Fill(list(Size(wanted) - Rank(input)), 1), Shape(input))

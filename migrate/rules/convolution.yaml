@@ -71,7 +71,7 @@ rules:
   - id: conv-maybe-groups
     doc: Where channels are not known until run time, spreads the filter over all of them, with zeros between any groups.
     op: Conv2D
-    trigger: target < 808 && producer >= 808 && (dim(filter, 2) < 0 || dim(input, axis) < 0)
+    trigger: target < 808 && source >= 808 && (dim(filter, 2) < 0 || dim(input, axis) < 0)
     let:
       axis: choose(channels_first(data_format), 1, -1)
       channels: Shape(input)[axis]
@@ -89,9 +89,9 @@ rules:
     become: "Self{dilations: list(1, 1, 1, 1)}(input, dilate(filter, dilations[first], dilations[first+1]))"
 
   - id: bias-add-channels-first
-    doc: Adds the reshaped bias for releases up to 1.12, whose CPU kernel has no NCHW.
+    doc: Adds the reshaped bias where the CPU kernel lacks NCHW for this rank.
     op: BiasAdd
-    trigger: target <= 27 && producer > 27 && data_format == "NCHW"
+    trigger: data_format == "NCHW" && (target <= 27 && source > 27 && rank(value) != 4 || target < 808 && source >= 808 && rank(value) < 3)
     outputs: value + Reshape(bias, ConcatV2(list(list(-1), Fill(list(Rank(value) - 2), 1)), 0))
     drop: data_format
 
@@ -102,7 +102,7 @@ rules:
     op: [FusedBatchNorm, FusedBatchNormV2, FusedBatchNormV3]
     trigger: >-
       rejected && (is_training && exponential_avg_factor != 1 || data_format != "NHWC" || T != float) ||
-      target < 119 && producer >= 119 && (is_training || data_format != "NHWC" || T != float)
+      target < 119 && source >= 119 && (is_training || data_format != "NHWC" || T != float)
     let:
       wide: cast(x, float)
       rank: choose(data_format == "NHWC" || data_format == "NCHW", 4, 5)
@@ -122,17 +122,30 @@ rules:
       - centre
       - spread
 
+  # When not training, the CPU kernels up to 1.14 leave the statistics unset.
+  - id: fused-batch-norm-statistics-v3
+    doc: Passes on the given mean and variance as the statistics, which 1.14 does not do itself.
+    op: FusedBatchNormV3
+    trigger: target < 119 && target >= 38 && source >= 119 && !is_training
+    let:
+      fused: Self(x, scale, offset, mean, variance)
+    outputs: [fused.y, mean, variance, mean, variance, fused.reserve_space_3]
+
+  - id: fused-batch-norm-statistics
+    doc: Does the same for earlier releases, which have no sixth output.
+    op: [FusedBatchNorm, FusedBatchNormV2, FusedBatchNormV3]
+    trigger: target < 119 && source >= 119 && !is_training && (target < 38 || op != "FusedBatchNormV3")
+    outputs: ["Self(x, scale, offset, mean, variance).y", mean, variance, mean, variance]
+
   - id: fused-batch-norm-v3
     doc: Renames to V2. The sixth output goes.
     op: FusedBatchNormV3
     rename: FusedBatchNormV2
-    drop: exponential_avg_factor
 
   - id: fused-batch-norm-v2
     doc: Renames to FusedBatchNorm.
     op: FusedBatchNormV2
     rename: FusedBatchNorm
-    drop: exponential_avg_factor
 
   - id: fused-batch-norm-inference
     doc: Drops exponential_avg_factor, which counts only when training.

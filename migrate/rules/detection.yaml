@@ -3,6 +3,8 @@ format: 1
 
 define:
   pad_to(vector, size): Pad(vector, list(list(0, size - Size(vector))))
+  # Of boxes with equal scores, 2.4 takes the first, and 1.14 any.
+  ties_differ(): target < 561 && source > 38 && producer != target
 
 rules:
   - id: nms-v5
@@ -22,6 +24,7 @@ rules:
   - id: nms-v4
     doc: Uses V3, and counts and pads its result.
     op: NonMaxSuppressionV4
+    trigger: rejected || ties_differ()
     let:
       v3: NonMaxSuppressionV3(boxes, scores, max_output_size, iou_threshold, score_threshold)
     outputs:
@@ -31,9 +34,22 @@ rules:
   - id: nms-v3
     doc: Runs V2 on the boxes above the score threshold.
     op: NonMaxSuppressionV3
+    trigger: rejected || ties_differ()
     let:
       above: cast(Reshape(Where(scores > cast(score_threshold, T)), list(-1)), int32)
     outputs: Gather(above, NonMaxSuppressionV2(Gather(boxes, above), Gather(scores, above), max_output_size, iou_threshold))
+
+  - id: nms-ties
+    doc: Replaces scores by ranks for releases before 2.4, which break ties in another order.
+    op: [NonMaxSuppression, NonMaxSuppressionV2]
+    trigger: ties_differ()
+    let:
+      order: TopKV2(scores, Size(scores)).indices
+      sorted: cast(Gather(boxes, order), float)
+      ranks: cast(Range(Size(scores), 0, -1), float)
+    outputs: >-
+      Gather(order, choose(op == "NonMaxSuppression",
+        Self(sorted, ranks, max_output_size), Self(sorted, ranks, max_output_size, cast(iou_threshold, float))))
 
   - id: nms-v2
     doc: Turns a constant threshold into the attr of NonMaxSuppression.

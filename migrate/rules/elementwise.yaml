@@ -10,16 +10,25 @@ rules:
     op: AddV2
     rename: Add
 
+  # The kernel of 1.14 (GraphDef 38) computes Maximum(x, alpha * x), and that of
+  # 2.4 (561) selects by sign. They differ for an alpha above 1, and on infinity
+  # for an alpha of 0.
   - id: leaky-relu-maximum
-    doc: Uses Maximum(x, alpha * x), which is right for an alpha in (0, 1].
+    doc: Uses Maximum(x, alpha * x). That is right for an alpha in (0, 1], and is what 1.14 computes for any alpha.
     op: LeakyRelu
-    when: alpha > 0 && alpha <= 1
+    trigger: rejected || alpha > 1 && target > 38 && made_before(39)
+    when: alpha <= 1 && alpha > 0 || alpha > 1 && made_before(39)
     outputs: Maximum(features * alpha, features)
 
   - id: leaky-relu-select
-    doc: Selects by sign for any other alpha. The kernel of 1.13 to 2.0 takes the maximum, so an alpha above 1 is rewritten for those too.
+    doc: Selects by sign for any other alpha, also on the releases before 2.4 whose own kernel would take the maximum.
     op: LeakyRelu
-    trigger: rejected || alpha > 1 && target < 175 && !made_before(175)
+    trigger: >-
+      rejected || producer != target &&
+      (alpha == 0 && target < 561 || alpha > 1 && !made_before(39) && (target < 561 || made_before(561)))
+    require:
+      - that: alpha <= 1 || !made_before(561)
+        else: for an alpha above 1, it is not known which of two results the releases from 1.15 to 2.3 give
     outputs: Select(features > 0, features, features * alpha)
 
   - id: selu

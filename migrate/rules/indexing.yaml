@@ -12,11 +12,8 @@ rules:
     become: Gather(params, indices)
 
   - id: gather-any-axis
-    doc: >-
-      Moves the batch axes and the gathered axis to the front for Gather.
-      Release 1.14 has the attr batch_dims but its kernel ignores it, so this applies there too.
+    doc: Moves the batch axes and the gathered axis to the front for Gather.
     op: GatherV2
-    trigger: rejected || batch_dims != 0 && target <= 38 && producer != target
     let:
       batch: choose(batch_dims < 0, Rank(indices) + batch_dims, batch_dims)
       at: cast(Reshape(axis, list()), int32) % Rank(params)

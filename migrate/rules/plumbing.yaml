@@ -24,7 +24,8 @@ rules:
     rename: QuantizeAndDequantizeV2
 
   - id: stateless-control-flow
-    doc: Renames to the form that may have state.
+    doc: Renames to the form that may have state. Release 1.14 has two of these ops but cannot lower them.
+    trigger: rejected || target <= 38 && source > 38
     rename:
       StatelessCase: Case
       StatelessIf: If
