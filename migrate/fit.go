@@ -9,10 +9,10 @@ import (
 
 // fit returns the attrs with which n means the same under the target's
 // definition of its op, and the implicit rules that this takes.
-func (m *migration) fit(n *node) (registry.NodeAttrs, []*Rule, error) {
-	def := m.target.Op(n.op)
+func (b *bodyRewrite) fit(n *node) (registry.NodeAttrs, []*Rule, error) {
+	def := b.target.Op(n.op)
 	if def == nil {
-		return nil, nil, cannotf("%s has no op %s", m.target, n.op)
+		return nil, nil, cannotf("%s has no op %s", b.target, n.op)
 	}
 	var (
 		attrs registry.NodeAttrs
@@ -22,9 +22,9 @@ func (m *migration) fit(n *node) (registry.NodeAttrs, []*Rule, error) {
 		written, theirs := i < len(n.attrs), def.Attr(a.Name)
 		switch {
 		case theirs == nil:
-			rule := m.droppable(n.def, a)
+			rule := b.droppable(n.def, a)
 			if rule == nil {
-				return nil, nil, cannotf("%s in %s has no attr %s, which is %.80s here", n.op, m.target, a.Name, a.Value)
+				return nil, nil, cannotf("%s in %s has no attr %s, which is %.80s here", n.op, b.target, a.Name, a.Value)
 			}
 			if written {
 				used = append(used, rule)
@@ -35,20 +35,33 @@ func (m *migration) fit(n *node) (registry.NodeAttrs, []*Rule, error) {
 			attrs, used = append(attrs, a), append(used, writeDefault)
 		}
 	}
+	for _, a := range def.Attrs {
+		if b.spellsDefaults() && a.Default.IsSet() && !attrs.Get(a.Name).IsSet() {
+			attrs, used = append(attrs, registry.NodeAttr{Name: a.Name, Value: a.Default}), append(used, writeDefault)
+		}
+	}
 	if problems := def.CheckNode(attrs, len(n.inputs)); len(problems) > 0 {
-		return nil, nil, cannotf("%s rejects this %s: %s", m.target, n.op, problems[0].Message)
+		return nil, nil, cannotf("%s rejects this %s: %s", b.target, n.op, problems[0].Message)
 	}
 	for _, a := range attrs {
 		for _, t := range a.Value.DataTypes() {
-			if m.target.DataTypes != nil && !slices.Contains(m.target.DataTypes, t) {
-				return nil, nil, cannotf("%s has no dtype %s", m.target, t)
+			if b.target.DataTypes != nil && !slices.Contains(b.target.DataTypes, t) {
+				return nil, nil, cannotf("%s has no dtype %s", b.target, t)
 			}
 		}
 	}
 	if def != n.def && (!sameArgs(n, def, attrs, inputSide) || !sameArgs(n, def, attrs, outputSide)) {
-		return nil, nil, cannotf("the inputs or outputs of %s in %s have other types or another order", n.op, m.target)
+		return nil, nil, cannotf("the inputs or outputs of %s in %s have other types or another order", n.op, b.target)
 	}
 	return sorted(attrs), used, nil
+}
+
+// spellsDefaults reports whether nodes of this body must carry every attr.
+// Release 1.10 inlines a function without filling in defaults, and then crashes
+// on what is missing. 1.14 fills them in.
+func (b *bodyRewrite) spellsDefaults() bool {
+	const fillsDefaults = 38
+	return b.body.Signature != nil && b.target.GraphDefVersion != 0 && b.target.GraphDefVersion < fillsDefaults
 }
 
 // droppable returns the rule by which an attr can go without changing the

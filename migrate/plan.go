@@ -38,7 +38,7 @@ type placedDraft struct {
 
 type planKey struct {
 	nodeKind
-	toResource bool
+	toResource, spellsDefaults bool
 }
 
 // lastLegacyPlaceholder is the last producer for which an empty shape means
@@ -46,7 +46,7 @@ type planKey struct {
 const lastLegacyPlaceholder = 21
 
 func (b *bodyRewrite) planFor(n *graph.Node) (*plan, error) {
-	key := planKey{kindOf(n), b.toResource[n]}
+	key := planKey{kindOf(n), b.toResource[n], b.spellsDefaults()}
 	if p := b.plans[key]; p != nil {
 		return p, nil
 	}

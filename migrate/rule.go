@@ -1,6 +1,7 @@
 package migrate
 
 import (
+	"bytes"
 	"embed"
 	"go/ast"
 	"io/fs"
@@ -63,7 +64,7 @@ var (
 	dropInert = &Rule{ID: "drop-inert-attr",
 		Doc: "Drops an attr that the target lacks and that has no effect on results, such as debug_name or grad_a."}
 	writeDefault = &Rule{ID: "write-default-attr",
-		Doc: "Writes out the source's default where the target's differs or is gone."}
+		Doc: "Writes out the source's default where the target's differs or is gone, and every default in a function for releases before 1.14."}
 	renameOutput = &Rule{ID: "rename-output",
 		Doc: "Respells references in a function body to an output that has another name in the target."}
 	unknownShape = &Rule{ID: "placeholder-unknown-shape",
@@ -82,7 +83,7 @@ var embeddedRules = sync.OnceValue(func() []*Rule {
 	names, _ := fs.Glob(ruleFiles, "rules/*.yaml")
 	for _, name := range names {
 		data, _ := ruleFiles.ReadFile(name)
-		rules, err := parseRules(name, data)
+		rules, err := ReadRules(name, bytes.NewReader(data))
 		if err != nil {
 			panic(err) // The files are part of the program, and every test reads them.
 		}

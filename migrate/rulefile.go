@@ -1,11 +1,8 @@
 package migrate
 
 import (
-	"bytes"
-	"errors"
 	"io"
 	"maps"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -15,62 +12,33 @@ import (
 	"gopkg.in/yaml.v3"
 
 	"github.com/opcompat/opcompat/internal/inputerr"
-	"github.com/opcompat/opcompat/internal/words"
+	"github.com/opcompat/opcompat/internal/yamlfile"
 )
 
-const (
-	// ruleFormat is the newest version of the rule file format.
-	ruleFormat      = 1
-	maxRuleFileSize = 1 << 20
-)
+// ruleFormat is the newest version of the rule file format.
+const ruleFormat = 1
 
 // ReadRules reads a rule file. The name is used in messages.
 func ReadRules(name string, r io.Reader) ([]*Rule, error) {
-	data, err := io.ReadAll(io.LimitReader(transform.NewReader(r, unicode.BOMOverride(transform.Nop)), maxRuleFileSize+1))
+	var text strings.Builder
+	document, err := yamlfile.Parse(name, io.TeeReader(transform.NewReader(r, unicode.BOMOverride(transform.Nop)), &text))
 	if err != nil {
-		return nil, inputerr.At(name, 0, "%v", err)
+		return nil, err
 	}
-	if len(data) > maxRuleFileSize {
-		return nil, inputerr.At(name, 0, "larger than the limit of 1 MiB for a rule file").Try("Split it, and pass --rules for each part.")
+	p := &ruleParser{file: name, lines: strings.Split(text.String(), "\n"), macros: map[string]*macro{}}
+	rules := p.document(document.Content[0])
+	if p.err != nil {
+		return nil, p.err
 	}
-	return parseRules(name, data)
+	return rules, nil
 }
 
-// ruleParser walks the YAML tree itself, because every expression needs its
-// line. The first error sticks.
+// ruleParser walks the YAML tree of a rule file. The first error sticks.
 type ruleParser struct {
 	file   string
+	lines  []string
 	macros map[string]*macro
 	err    error
-}
-
-func parseRules(name string, data []byte) ([]*Rule, error) {
-	var document, second yaml.Node
-	decoder := yaml.NewDecoder(bytes.NewReader(data))
-	err := decoder.Decode(&document)
-	if errors.Is(err, io.EOF) {
-		return nil, inputerr.At(name, 0, "the rule file is empty").Try("Start it with format: %d and a list under rules.", ruleFormat)
-	}
-	if err != nil {
-		return nil, yamlError(name, err)
-	}
-	p := &ruleParser{file: name, macros: map[string]*macro{}}
-	if err := decoder.Decode(&second); err == nil {
-		p.fail(&second, "a second YAML document starts here").Try("Put all rules into one list.")
-	} else if !errors.Is(err, io.EOF) {
-		return nil, yamlError(name, err)
-	}
-	rules := p.document(document.Content[0])
-	return rules, p.err
-}
-
-func yamlError(name string, err error) error {
-	place := inputerr.At(name, 0, "%v", err)
-	if m := regexp.MustCompile(`^yaml: line (\d+): (.*)`).FindStringSubmatch(err.Error()); m != nil {
-		place.Line, _ = strconv.Atoi(m[1])
-		place.Cause = m[2]
-	}
-	return place.Try(`Correct the YAML. An expression that holds ": " or starts with ! must be quoted, or follow >-.`)
 }
 
 func (p *ruleParser) fail(at *yaml.Node, format string, args ...any) *inputerr.Error {
@@ -168,7 +136,7 @@ func (p *ruleParser) renames(r *Rule, n *yaml.Node) {
 		return
 	}
 	r.renames = map[string]string{}
-	if n.Kind != yaml.MappingNode {
+	if p.resolve(n); n.Kind != yaml.MappingNode {
 		for _, op := range r.Ops {
 			r.renames[op] = p.text(n)
 		}
@@ -180,84 +148,4 @@ func (p *ruleParser) renames(r *Rule, n *yaml.Node) {
 	for old, renamed := range p.pairs(n) {
 		r.Ops, r.renames[old.Value] = append(r.Ops, old.Value), p.text(renamed)
 	}
-}
-
-// plain refuses aliases, with which a small file can stand for a huge one.
-func (p *ruleParser) plain(n *yaml.Node) bool {
-	if n != nil && n.Kind == yaml.AliasNode {
-		p.fail(n, "rule files cannot use YAML aliases").Try("Share expressions through define.")
-	}
-	return n != nil && p.err == nil
-}
-
-func (p *ruleParser) pairs(n *yaml.Node) func(func(key, value *yaml.Node) bool) {
-	return func(yield func(key, value *yaml.Node) bool) {
-		if !p.plain(n) {
-			return
-		}
-		if n.Kind != yaml.MappingNode {
-			p.fail(n, "expected keys and values here").Try("See docs/rule-files.md for the format.")
-			return
-		}
-		seen := map[string]bool{}
-		for pair := range slices.Chunk(n.Content, 2) {
-			key := p.text(pair[0])
-			if seen[key] {
-				p.fail(pair[0], "the key %q appears twice", key).Try("Remove one.")
-			}
-			if seen[key] = true; p.err != nil || !yield(pair[0], pair[1]) {
-				return
-			}
-		}
-	}
-}
-
-func (p *ruleParser) fields(n *yaml.Node, allowed ...string) map[string]*yaml.Node {
-	fields := map[string]*yaml.Node{}
-	for key, value := range p.pairs(n) {
-		if !slices.Contains(allowed, key.Value) {
-			p.fail(key, "unknown key %q", key.Value).Try("%s", suggest(key.Value, allowed))
-		}
-		fields[key.Value] = value
-	}
-	return fields
-}
-
-func suggest(word string, valid []string) string {
-	if near := words.Nearest(word, valid, 1); len(near) > 0 {
-		return "Did you mean " + near[0] + "?"
-	}
-	return "Choose from " + words.Few(valid, 30) + "."
-}
-
-// items returns the items of a list, or a lone item as a list of one.
-func (p *ruleParser) items(n *yaml.Node) []*yaml.Node {
-	switch {
-	case !p.plain(n):
-		return nil
-	case n.Kind == yaml.SequenceNode:
-		return n.Content
-	}
-	return []*yaml.Node{n}
-}
-
-func (p *ruleParser) text(n *yaml.Node) string {
-	if !p.plain(n) {
-		return ""
-	}
-	switch {
-	case n.Kind == yaml.ScalarNode && strings.HasPrefix(n.Tag, "!") && !strings.HasPrefix(n.Tag, "!!"), n.Style&yaml.TaggedStyle != 0:
-		p.fail(n, "YAML reads a leading ! as a tag").Try("Quote the expression.")
-	case n.Kind != yaml.ScalarNode || strings.TrimSpace(n.Value) == "":
-		p.fail(n, "expected text here").Try(`An expression that holds ": " must be quoted, or follow >-.`)
-	}
-	return strings.TrimSpace(n.Value)
-}
-
-func (p *ruleParser) texts(n *yaml.Node) []string {
-	var all []string
-	for _, item := range p.items(n) {
-		all = append(all, p.text(item))
-	}
-	return all
 }

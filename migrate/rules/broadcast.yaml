@@ -3,6 +3,9 @@ format: 1
 
 define:
   join(a, b): ConcatV2(list(a, b), 0)
+  ones_then_shape(x, other): join(Fill(list(Rank(other)), 1), Shape(x))
+  # x itself if keep is 1, and an empty tensor of its rank if keep is 0.
+  all_or_nothing(x, keep): Reshape(Reshape(x, list(-1))[:Size(x) * keep], Shape(x) * keep)
   with_batch(x, batch): BroadcastTo(x, join(batch, Shape(x)[-2:]))
 
 rules:
@@ -27,6 +30,24 @@ rules:
     let:
       shape: BroadcastArgs(BroadcastArgs(Shape(t), Shape(e)), Shape(condition))
     become: Select(BroadcastTo(condition, shape), BroadcastTo(t, shape), BroadcastTo(e, shape))
+
+  - id: compare-with-scalar
+    doc: Drops the tolerance for shapes that do not broadcast, which Python's == asks for, where they are known to.
+    op: [Equal, NotEqual]
+    when: '!incompatible_shape_error && (rank(x) == 0 || rank(y) == 0 || same_shape(x, y))'
+    become: "Self{incompatible_shape_error: true}(x, y)"
+
+  - id: compare-any-shapes
+    doc: Otherwise tests the shapes at run time, and gives one scalar if they do not broadcast.
+    op: [Equal, NotEqual]
+    when: '!incompatible_shape_error'
+    let:
+      a: ones_then_shape(x, y)
+      b: ones_then_shape(y, x)
+      fits: cast(All(a == b || a == 1 || b == 1, 0), int32)
+      compared: "Self{incompatible_shape_error: true}(all_or_nothing(x, fits), all_or_nothing(y, fits))"
+      either: join(Reshape(compared, list(-1)), list(op == "NotEqual"))
+    outputs: Reshape(either[:Size(compared) + 1 - fits], Shape(compared)[:Rank(compared) * fits])
 
   - id: batch-matmul-v3
     doc: Casts both operands to the result's dtype for BatchMatMulV2.

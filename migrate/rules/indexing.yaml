@@ -12,8 +12,9 @@ rules:
     become: Gather(params, indices)
 
   - id: gather-any-axis
-    doc: Moves the batch axes and the gathered axis to the front for Gather.
+    doc: Moves the batch axes and the gathered axis to the front for Gather. Release 1.14 needs this too, as its kernel takes only some batch_dims.
     op: GatherV2
+    trigger: rejected || batch_dims != 0 && target < 561 && source > 38 && producer != target
     let:
       batch: choose(batch_dims < 0, Rank(indices) + batch_dims, batch_dims)
       at: cast(Reshape(axis, list()), int32) % Rank(params)
@@ -30,7 +31,7 @@ rules:
   - id: resource-gather-batch
     doc: Reads the variable for GatherV2.
     op: ResourceGather
-    when: batch_dims > 0
+    trigger: batch_dims > 0 && (rejected || target < 561 && source > 38 && producer != target)
     outputs: "GatherV2{batch_dims: batch_dims}(ReadVariableOp{dtype: dtype}(resource), indices, batch_dims)"
 
   - id: fill-index-type

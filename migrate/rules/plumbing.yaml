@@ -40,3 +40,14 @@ rules:
     doc: Passes the pattern and the rewrite to RegexReplace as inputs.
     op: StaticRegexReplace
     become: RegexReplace(input, pattern, rewrite)
+
+  - id: parse-example
+    doc: Passes each key to ParseExample as an input of its own. Ragged features have no older form.
+    op: ParseExampleV2
+    require:
+      - that: len(ragged_value_types) == 0
+        else: ParseExample has no ragged features
+      - that: rank(serialized) == 1
+        else: ParseExample takes a vector, and the input is not known to be one
+    become: >-
+      ParseExample(serialized, names, each(i, num_sparse, sparse_keys[i]), each(i, len(dense_defaults), dense_keys[i]), dense_defaults)

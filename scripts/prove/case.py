@@ -50,6 +50,7 @@ class Graph:
         self.random = np.random.RandomState(7)
         self.feeds = {}
         self.setup = []  # ops to run first, one after the other
+        self.strip_defaults = False  # as a SavedModel does
         self.expected = None  # the outputs, where the source has no kernel
 
     def __getattr__(self, op):

@@ -30,6 +30,25 @@ def broadcast_to(g):
             for dims, shape, dtype in (([3], [2, 3], np.int32), ([], [2, 2], np.int64), ([2, 1], [3, 2, 4], np.int32), ([1], [0], np.int32), ([2], [2], np.int32), ([], [], np.int32))]
 
 
+@case(NEW, ONE)
+def comparisons(g):
+    def digits(*dims):
+        return g.feed(g.random.randint(0, 2, dims), np.int32)
+
+    pairs = [(digits(2, 3), 1), (digits(2, 1), digits(3)), (digits(2), digits(3)), (digits(), digits()), (digits(0, 2), digits(2)), (digits(2, 2), digits(0))]
+    return [op(x=x, y=y, incompatible_shape_error=False) for x, y in pairs for op in (g.Equal, g.NotEqual)]
+
+
+@case(NEW, ["1.14.0", "1.5.1"])
+def parse_example(g):
+    example = tf.train.Example()
+    example.features.feature["size"].float_list.value.extend([1, 2])
+    example.features.feature["tags"].bytes_list.value.extend([b"a", b"b", b"c"])
+    features = {"size": tf.io.FixedLenFeature([2], tf.float32), "age": tf.io.FixedLenFeature([], tf.int64, 7), "tags": tf.io.VarLenFeature(tf.string)}
+    parsed = tf.io.parse_example(g.feed([example.SerializeToString(deterministic=True)] * 2, object, [None]), features)
+    return [parsed["size"], parsed["age"], parsed["tags"].indices, parsed["tags"].values]
+
+
 @case(NEW, ALL)
 def batch_matmul(g):
     outputs = [g.BatchMatMulV2(x=g.noise(*x), y=g.noise(*y), adj_x=adj_x, adj_y=adj_y, grad_x=True)
@@ -271,6 +290,13 @@ def functions(g):
         return tf.reduce_sum(square) + picked, tf.math.top_k(x, 2, index_type=tf.int64).indices
 
     return list(outer(g.known(2, 3)))
+
+
+@case(NEW, ["1.14.0", "1.10.0"])
+def functions_without_default_attrs(g):
+    g.strip_defaults = True
+    stack = tf.function(lambda x: tf.reshape(x, tf.stack([tf.shape(x)[0] * 3, 1])) * 2, autograph=False)
+    return [stack(g.noise(2, 3, shape=[None, 3]))]
 
 
 @case(NEW, ["2.8.1", "2.4.3", "1.14.0"])

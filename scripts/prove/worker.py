@@ -10,10 +10,14 @@ import sys
 os.environ.update(TF_CPP_MIN_LOG_LEVEL="3", TF_ENABLE_ONEDNN_OPTS="0")
 import numpy as np
 import tensorflow as tf
+from tensorflow.python.framework import meta_graph
 
 import down  # noqa: F401 - registers cases
 import up  # noqa: F401 - registers cases
 from case import CASES, Graph, v1
+
+# The protobuf of TensorFlow 1.1 may lack the option.
+DETERMINISTIC = {"deterministic": True} if tf.__version__ >= "2" else {}
 
 
 def store(path, value):
@@ -48,10 +52,14 @@ def build(case, _release, path):
         g = Graph(os.path.dirname(path))
         outputs = case.build(g)
         definition = graph.as_graph_def()
+    if g.strip_defaults:
+        meta = v1.MetaGraphDef(graph_def=definition)
+        meta_graph.strip_graph_default_valued_attrs(meta)
+        definition = meta.graph_def
     if case.producer is not None:
         definition.versions.producer = case.producer
     with open(path + ".pb", "wb") as f:
-        f.write(definition.SerializeToString())
+        f.write(definition.SerializeToString(**DETERMINISTIC))
     store(path + ".io", {"feeds": {name: portable(v) for name, v in g.feeds.items()},
                          "setup": [op.name for op in g.setup], "outputs": [t.name for t in outputs],
                          "expected": g.expected and [portable(v) for v in g.expected]})
