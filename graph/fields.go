@@ -10,6 +10,7 @@ const (
 	metaCollections = 4
 	metaSignatures  = 5
 	metaAssets      = 6
+	metaObjects     = 7
 
 	infoOps     = 2
 	infoTags    = 4

@@ -114,6 +114,9 @@ func (x *indexer) metaGraph(message span) {
 			x.count(parts)
 			meta.Signatures = append(meta.Signatures, x.signature(f.value))
 			meta.referrers = append(meta.referrers, f.value)
+		case f.is(metaObjects):
+			x.count(parts)
+			meta.objects = append(meta.objects, f.value)
 		case f.is(metaSaver), f.is(metaCollections), f.is(metaAssets):
 			x.count(parts)
 			meta.referrers = append(meta.referrers, f.value)

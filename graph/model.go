@@ -33,7 +33,7 @@ const (
 // Model is an open model. It is not safe for concurrent use.
 //
 // To change a model, assign to a Graph's Producer, a Body's Nodes or Ret, or a
-// Meta's Ops, and then write it. Every other field only describes the file.
+// Meta's Ops or NewObjects, and then write it. Every other field only describes the file.
 type Model struct {
 	// Path is the name under which the model was opened, and File the file that
 	// holds the message. They differ for a SavedModel's folder.
@@ -113,8 +113,11 @@ type Meta struct {
 	// release that wrote it defined them.
 	Ops        *registry.Registry
 	Signatures []Signature
+	// NewObjects, unless nil, is written in place of what Model.Objects returns.
+	NewObjects []byte
 
 	readOps    *registry.Registry
+	objects    []span
 	referrers  []span // the fields that can name a tensor
 	references map[string]bool
 }
@@ -155,4 +158,17 @@ func (m *Model) Load(v registry.Value) (registry.Value, error) {
 		return registry.Value{}, m.src.err
 	}
 	return registry.DecodeValue(wire)
+}
+
+// Objects returns the binary SavedObjectGraph from which TensorFlow 2 rebuilds
+// a model's Python objects, or nil if g has none.
+func (m *Model) Objects(g *Graph) ([]byte, error) {
+	if g.Meta == nil {
+		return nil, nil
+	}
+	var wire []byte
+	for _, at := range g.Meta.objects {
+		wire = append(wire, m.src.bytes(at)...)
+	}
+	return wire, m.src.err
 }

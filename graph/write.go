@@ -21,7 +21,7 @@ var ErrTooLarge = errors.New("the result would be larger than protobuf's limit o
 // Changed reports whether the model differs from its file.
 func (m *Model) Changed() bool {
 	return slices.ContainsFunc(m.Graphs, func(g *Graph) bool {
-		return g.Producer != g.readProducer || g.Meta != nil && g.Meta.Ops != g.Meta.readOps ||
+		return g.Producer != g.readProducer || g.Meta != nil && (g.Meta.Ops != g.Meta.readOps || g.Meta.NewObjects != nil) ||
 			slices.ContainsFunc(g.Bodies(), func(b *Body) bool { return !slices.Equal(b.Nodes, b.readNodes) || !maps.Equal(b.Ret, b.readRet) })
 	})
 }
@@ -92,9 +92,13 @@ func (e *encoder) metaGraph(g *Graph, message span) *patch {
 		switch {
 		case f.is(metaGraphDef):
 			p.replace(f, e.graph(g, f.value, progress))
-		case !f.is(metaInfo) || !newOps:
+		case f.is(metaInfo) && newOps, f.is(metaObjects) && g.Meta.NewObjects != nil:
+		default:
 			p.copy(f.span)
 		}
+	}
+	if g.Meta.NewObjects != nil {
+		p.field(metaObjects, g.Meta.NewObjects)
 	}
 	return p
 }

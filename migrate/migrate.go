@@ -154,6 +154,7 @@ func (r *run) rewrite(ctx context.Context, g *graph.Graph) error {
 	edit(r, &g.Producer, m.resultProducer())
 	if g.Meta != nil {
 		edit(r, &g.Meta.Ops, opList(used, g.Meta.Ops))
+		return m.rewriteObjects()
 	}
 	return nil
 }

@@ -1,6 +1,7 @@
 package migrate_test
 
 import (
+	"bytes"
 	"fmt"
 	"strings"
 	"testing"
@@ -145,4 +146,22 @@ func TestShapesAreFollowedDownALongChain(t *testing.T) {
 	}
 	text.WriteString(node("y", "Softmax", fmt.Sprint("n", length), float) + producer(2000))
 	same(t, run(t, text.String(), tf("1.10.0"), none).report.Rewrites, nil)
+}
+
+func TestObjectsAreFittedToTheLoader(t *testing.T) {
+	saved := func(objects string) string {
+		return "graph_def {" + input("x") + `} object_graph_def { nodes { captured_tensor { name: "inner" } }
+			concrete_functions { key: "gradient" value { bound_inputs: 0 } } concrete_functions { key: "serve" value {} } ` + objects + "}"
+	}
+	for version, kept := range map[string]bool{"2.4.3": false, "2.8.1": true, "1.14.0": true} {
+		written := encoded(t, run(t, saved(""), tf(version), none).model)
+		for text, want := range map[string]bool{"inner": kept, "gradient": kept, "_generic_user_object": !kept, "serve": true} {
+			if bytes.Contains(written, []byte(text)) != want {
+				t.Errorf("%s: has %q is %v", version, text, !want)
+			}
+		}
+	}
+	run(t, saved(`nodes { function { concrete_functions: "gradient" } }`), tf("2.4.3"), none).refuses("", "captures a tensor")
+	run(t, saved(`nodes { registered_name: "mine" }`), tf("2.6.0"), none).refuses("", "registered type")
+	run(t, saved(`concrete_functions { key: "f" value { output_signature { tensor_value {} } } }`), tf("2.8.1"), none).refuses("", "Python argument")
 }

@@ -71,6 +71,9 @@ var (
 		Doc: "Keeps the unknown rank that an empty Placeholder shape means up to producer 21."}
 	withoutXLA = &Rule{ID: "run-without-xla",
 		Doc: "Lifts the demand to compile a function with XLA, which not every build up to 2.4 has, unless the model uses XLA's own ops."}
+	dropCaptured = &Rule{ID: "drop-captured-tensors",
+		Doc:     "Empties the Python objects of a SavedModel that only custom gradients use, which the loaders from 2.0 to 2.4 cannot rebuild.",
+		warning: "The target does not restore the model's custom gradients."}
 	carryHandle = &Rule{ID: "carry-resource-handle",
 		Doc: "Changes each Identity, Enter, Switch, Merge, NextIteration and Exit between the ops of a converted family."}
 )
@@ -95,5 +98,5 @@ var embeddedRules = sync.OnceValue(func() []*Rule {
 // BuiltInRules returns every rewrite that opcompat knows. The rules must not
 // be modified.
 func BuiltInRules() []*Rule {
-	return slices.Concat([]*Rule{dropDefault, dropInert, writeDefault, renameOutput, unknownShape, withoutXLA, carryHandle}, embeddedRules())
+	return slices.Concat([]*Rule{dropDefault, dropInert, writeDefault, renameOutput, unknownShape, withoutXLA, dropCaptured, carryHandle}, embeddedRules())
 }
