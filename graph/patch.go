@@ -12,19 +12,21 @@ import (
 // between them.
 type patch struct {
 	pieces []piece
-	fresh  []byte
+	fresh  [][]byte // in blocks, so that growing copies little
 	size   int64
 }
 
-// piece is a range of the source, or of the patch's fresh bytes.
+// piece is a range of the source, or of a block of fresh bytes.
 type piece struct {
 	span
-	fresh bool
+	block int // counted from 1, and 0 for the source
 }
+
+const blockSize = 1 << 20
 
 func (p *patch) add(next piece) {
 	p.size += next.size()
-	if last := len(p.pieces) - 1; last >= 0 && p.pieces[last].fresh == next.fresh && p.pieces[last].end == next.start {
+	if last := len(p.pieces) - 1; last >= 0 && p.pieces[last].block == next.block && p.pieces[last].end == next.start {
 		p.pieces[last].end = next.end
 	} else if next.size() > 0 {
 		p.pieces = append(p.pieces, next)
@@ -34,9 +36,15 @@ func (p *patch) add(next piece) {
 func (p *patch) copy(from span) { p.add(piece{span: from}) }
 
 func (p *patch) write(data []byte) {
-	start := int64(len(p.fresh))
-	p.fresh = append(p.fresh, data...)
-	p.add(piece{span{start, int64(len(p.fresh))}, true})
+	if len(p.fresh) == 0 {
+		p.fresh = [][]byte{nil}
+	} else if len(p.fresh[len(p.fresh)-1])+len(data) > blockSize {
+		p.fresh = append(p.fresh, make([]byte, 0, blockSize))
+	}
+	block := &p.fresh[len(p.fresh)-1]
+	start := int64(len(*block))
+	*block = append(*block, data...)
+	p.add(piece{span{start, int64(len(*block))}, len(p.fresh)})
 }
 
 // header writes the tag and length of a field.
@@ -54,8 +62,8 @@ func (p *patch) field(number protowire.Number, value []byte) {
 func (p *patch) nest(number protowire.Number, inner *patch) {
 	p.header(number, inner.size)
 	for _, piece := range inner.pieces {
-		if piece.fresh {
-			p.write(inner.fresh[piece.start:piece.end])
+		if piece.block > 0 {
+			p.write(inner.fresh[piece.block-1][piece.start:piece.end])
 		} else {
 			p.copy(piece.span)
 		}
@@ -75,17 +83,21 @@ func (p *patch) isCopyOf(whole span) bool {
 	return p.size == whole.size() && (p.size == 0 || p.pieces[0] == piece{span: whole})
 }
 
-func (p *patch) reset() { *p = patch{pieces: p.pieces[:0], fresh: p.fresh[:0]} }
+// reset empties the patch and keeps its space.
+func (p *patch) reset() {
+	if p.pieces, p.size = p.pieces[:0], 0; len(p.fresh) > 0 {
+		p.fresh = append(p.fresh[:0], p.fresh[0][:0])
+	}
+}
 
 func (p *patch) writeTo(ctx context.Context, w io.Writer, src *source) error {
-	const block = 1 << 20
-	out := bufio.NewWriterSize(w, int(min(block, p.size)))
+	out := bufio.NewWriterSize(w, int(min(blockSize, p.size)))
 	for _, piece := range p.pieces {
-		for at := piece.start; at < piece.end; at += block {
-			part := span{at, min(at+block, piece.end)}
+		for at := piece.start; at < piece.end; at += blockSize {
+			part := span{at, min(at+blockSize, piece.end)}
 			var data []byte
-			if piece.fresh {
-				data = p.fresh[part.start:part.end]
+			if piece.block > 0 {
+				data = p.fresh[piece.block-1][part.start:part.end]
 			} else if data = src.bytes(part); src.err != nil {
 				return src.err
 			}

@@ -23,10 +23,14 @@ type bodyRewrite struct {
 	// relaid holds the nodes whose outputs have other names or are fewer.
 	relaid map[string]*plan
 
-	// These are built on first use.
-	byName    map[string]*graph.Node
+	// hasFrames is whether the body has TensorFlow 1 loops or branches.
 	hasFrames bool
-	facts     map[*graph.Node]fact
+	// taken holds the old names that a new node could be given.
+	taken map[string]bool
+
+	// These are built on first use.
+	byName map[string]*graph.Node
+	facts  map[*graph.Node]fact
 }
 
 func (b *bodyRewrite) node(name string) *graph.Node {
@@ -34,8 +38,6 @@ func (b *bodyRewrite) node(name string) *graph.Node {
 		b.byName = make(map[string]*graph.Node, len(b.body.Nodes))
 		for _, n := range b.body.Nodes {
 			b.byName[n.Name] = n
-			carrier := handleCarriers[n.Op]
-			b.hasFrames = b.hasFrames || carrier == "Enter" || carrier == "Switch" || n.Op == "_SwitchN"
 		}
 	}
 	return b.byName[name]
@@ -44,6 +46,16 @@ func (b *bodyRewrite) node(name string) *graph.Node {
 func (b *bodyRewrite) run(ctx context.Context) error {
 	b.ret, b.relaid = b.body.Ret, map[string]*plan{}
 	b.nodes = make([]*graph.Node, 0, len(b.body.Nodes))
+	b.taken = map[string]bool{}
+	for _, n := range b.body.Nodes {
+		switch n.Op {
+		case "Enter", "RefEnter", "Switch", "RefSwitch", "_SwitchN":
+			b.hasFrames = true
+		}
+		if strings.Contains(n.Name, "/") {
+			b.taken[n.Name] = true
+		}
+	}
 	b.findFamilies()
 	for i, n := range b.body.Nodes {
 		if i%4096 == 0 && ctx.Err() != nil {
@@ -141,7 +153,7 @@ func (b *bodyRewrite) await(n *graph.Node, input tensor, suffix string) string {
 // freshName avoids the old names. New ones cannot meet each other: each is an
 // old name, a slash, and a suffix that occurs once under that name.
 func (b *bodyRewrite) freshName(name string) string {
-	for b.node(name) != nil {
+	for b.taken[name] {
 		name += "_"
 	}
 	return name

@@ -81,8 +81,8 @@ type side func(*registry.Op, registry.NodeAttrs) (registry.Ports, bool)
 var inputSide, outputSide side = (*registry.Op).InputPorts, (*registry.Op).OutputPorts
 
 // sameArgs reports whether one side of n is the same under def and attrs. Names
-// may change, but one that moves to another position means a reordering, which
-// would pass validation and compute something else.
+// may change, but two that trade places mean a reordering, which would
+// pass validation and compute something else.
 func sameArgs(n *node, def *registry.Op, attrs registry.NodeAttrs, portsOf side) bool {
 	all := n.all()
 	before, known := portsOf(n.def, all)
@@ -90,13 +90,15 @@ func sameArgs(n *node, def *registry.Op, attrs registry.NodeAttrs, portsOf side)
 	if !known {
 		return true // The lengths are placeholders.
 	}
+	previous := 0
 	for i := range min(before.Len(), maxPorts) {
 		was, _ := before.At(i)
 		is, _ := after.At(i)
 		first, _, named := after.Span(was.Arg.Name)
-		if portType(was, all) != portType(is, attrs) || named && first+was.Index != i {
+		if portType(was, all) != portType(is, attrs) || named && first < previous {
 			return false
 		}
+		previous = max(previous, first)
 	}
 	return before.Len() == after.Len()
 }
