@@ -33,12 +33,12 @@ func (p *ruleParser) parse(n *yaml.Node) *expression {
 		return nil
 	}
 	if len(source) > maxExpressionSize {
-		p.fail(n, "the expression is longer than the limit of %d bytes", maxExpressionSize).Try("Name its parts under let.")
+		p.fail(n, "the expression is longer than the limit of %d bytes", maxExpressionSize).try("Name its parts under let.")
 		return nil
 	}
 	tree, err := parser.ParseExpr(source)
 	if list, ok := errors.AsType[scanner.ErrorList](err); ok {
-		p.fail(n, "cannot read %.80q: %s", source, list[0].Msg).Try(`Write a list as list(1, 2), and a name that Go reserves as attr("type") or input("var").`)
+		p.fail(n, "cannot read %.80q: %s", source, list[0].Msg).try(`Write a list as list(1, 2), and a name that Go reserves as attr("type") or input("var").`)
 	}
 	if err != nil {
 		return nil
@@ -70,7 +70,7 @@ func (p *ruleParser) defineMacros(n *yaml.Node) {
 			}
 		}
 		if len(names) == 0 || slices.Contains(names, "") || isOpName(names[0]) || p.arity(names[0]) != unknownFunction {
-			p.fail(key, "cannot define %q", key.Value).Try("Write name(a, b), with a new name that starts in lower case.")
+			p.fail(key, "cannot define %q", key.Value).try("Write name(a, b), with a new name that starts in lower case.")
 			return
 		}
 		p.macros[names[0]] = &macro{params: names[1:]}
@@ -125,7 +125,7 @@ func (p *ruleParser) check(at *yaml.Node, tree ast.Expr) {
 		ok = false
 	}
 	if !ok {
-		p.fail(at, "the expression has a part that rules cannot use, at character %d", tree.Pos()).Try("See docs/rule-files.md for the forms.")
+		p.fail(at, "the expression has a part that rules cannot use, at character %d", tree.Pos()).try("See docs/rule-files.md for the forms.")
 	}
 	for _, part := range parts {
 		if part != nil {
@@ -150,9 +150,9 @@ func (p *ruleParser) checkCall(at *yaml.Node, call *ast.CallExpr) (parts []ast.E
 	switch arity := p.arity(name); {
 	case arity == unknownFunction:
 		known := slices.Concat(slices.Sorted(maps.Keys(functions())), slices.Sorted(maps.Keys(lazyFunctions)), slices.Sorted(maps.Keys(p.macros)))
-		p.fail(at, "unknown function %s", name).Try("%s", suggest(name, known))
+		p.fail(at, "unknown function %s", name).try("%s", suggest(name, known))
 	case arity != anyArity && arity != len(call.Args):
-		p.fail(at, "%s takes %d arguments, not %d", name, arity, len(call.Args)).Try("See docs/rule-files.md for the functions.")
+		p.fail(at, "%s takes %d arguments, not %d", name, arity, len(call.Args)).try("See docs/rule-files.md for the functions.")
 	case name == "each":
 		ok = identifier(call.Args[0]) != ""
 	}

@@ -1,6 +1,7 @@
 package migrate
 
 import (
+	"fmt"
 	"io"
 	"maps"
 	"slices"
@@ -41,13 +42,18 @@ type ruleParser struct {
 	err    error
 }
 
-func (p *ruleParser) fail(at *yaml.Node, format string, args ...any) *inputerr.Error {
+func (p *ruleParser) fail(at *yaml.Node, format string, args ...any) fault {
 	err := inputerr.At(p.file, at.Line, format, args...)
 	if p.err == nil {
 		p.err = err
 	}
-	return err
+	return fault{err}
 }
+
+// fault is an error that has been recorded, and still lacks its remedy.
+type fault struct{ err *inputerr.Error }
+
+func (f fault) try(format string, args ...any) { f.err.Remedy = fmt.Sprintf(format, args...) }
 
 func (p *ruleParser) document(root *yaml.Node) []*Rule {
 	// The version comes first: a later format may have other keys.
@@ -58,9 +64,9 @@ func (p *ruleParser) document(root *yaml.Node) []*Rule {
 		}
 	}
 	if version, err := strconv.Atoi(format.Value); err != nil || version < 1 {
-		p.fail(format, "the format version is missing").Try("Start the file with format: %d", ruleFormat)
+		p.fail(format, "the format version is missing").try("Start the file with format: %d", ruleFormat)
 	} else if version > ruleFormat {
-		p.fail(format, "format %d is newer than this opcompat reads", version).Try("Upgrade opcompat.")
+		p.fail(format, "format %d is newer than this opcompat reads", version).try("Upgrade opcompat.")
 	}
 	top := p.fields(root, "format", "define", "rules")
 	p.defineMacros(top["define"])
@@ -69,12 +75,12 @@ func (p *ruleParser) document(root *yaml.Node) []*Rule {
 	for _, item := range p.items(top["rules"]) {
 		rule := p.rule(item)
 		if ids[rule.ID] {
-			p.fail(item, "the id %q is used twice", rule.ID).Try("Give each rule its own.")
+			p.fail(item, "the id %q is used twice", rule.ID).try("Give each rule its own.")
 		}
 		ids[rule.ID], rules = true, append(rules, rule)
 	}
 	if len(rules) == 0 {
-		p.fail(root, "the file has no rules").Try("List them under rules.")
+		p.fail(root, "the file has no rules").try("List them under rules.")
 	}
 	return rules
 }
@@ -91,7 +97,7 @@ func (p *ruleParser) rule(item *yaml.Node) *Rule {
 	for _, need := range p.items(f["require"]) {
 		parts := p.fields(need, "that", "else")
 		if parts["that"] == nil || parts["else"] == nil {
-			p.fail(need, "a requirement needs a condition and a reason").Try("Write them under that and else.")
+			p.fail(need, "a requirement needs a condition and a reason").try("Write them under that and else.")
 		}
 		r.requires = append(r.requires, requirement{p.expression(parts["that"]), p.text(parts["else"])})
 	}
@@ -111,15 +117,15 @@ func (p *ruleParser) rule(item *yaml.Node) *Rule {
 	}
 	switch {
 	case r.ID == "" || strings.ContainsAny(r.ID, " \t\n"):
-		p.fail(item, "the rule needs an id of one word").Try("Add one such as id: my-op-v2")
+		p.fail(item, "the rule needs an id of one word").try("Add one such as id: my-op-v2")
 	case len(r.Ops) == 0:
-		p.fail(item, "rule %s names no op", r.ID).Try("Add op: NAME")
+		p.fail(item, "rule %s names no op", r.ID).try("Add op: NAME")
 	case results != 1:
-		p.fail(item, "rule %s needs exactly one result", r.ID).Try("Give it one of rename, become, outputs and refuse.")
+		p.fail(item, "rule %s needs exactly one result", r.ID).try("Give it one of rename, become, outputs and refuse.")
 	case r.attrs != nil && r.renames == nil:
-		p.fail(f["attrs"], "attrs goes with rename").Try("Elsewhere, set attrs in the call: Op{name: value}(inputs)")
+		p.fail(f["attrs"], "attrs goes with rename").try("Elsewhere, set attrs in the call: Op{name: value}(inputs)")
 	case r.become != nil && !isOpCall(r.become.tree):
-		p.fail(f["become"], "become needs a call of an op").Try("For any other expression use outputs.")
+		p.fail(f["become"], "become needs a call of an op").try("For any other expression use outputs.")
 	}
 	for _, name := range p.texts(f["drop"]) {
 		r.accounted[name] = true
@@ -143,7 +149,7 @@ func (p *ruleParser) renames(r *Rule, n *yaml.Node) {
 		return
 	}
 	if r.Ops != nil {
-		p.fail(n, "this rename names its ops itself").Try("Remove op from the rule.")
+		p.fail(n, "this rename names its ops itself").try("Remove op from the rule.")
 	}
 	for old, renamed := range p.pairs(n) {
 		r.Ops, r.renames[old.Value] = append(r.Ops, old.Value), p.text(renamed)

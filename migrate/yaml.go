@@ -25,14 +25,14 @@ func (p *ruleParser) pairs(n *yaml.Node) iter.Seq2[*yaml.Node, *yaml.Node] {
 			return
 		}
 		if n.Kind != yaml.MappingNode {
-			p.fail(n, "expected keys and values here").Try("See docs/rule-files.md for the format.")
+			p.fail(n, "expected keys and values here").try("See docs/rule-files.md for the format.")
 			return
 		}
 		seen := map[string]bool{}
 		for pair := range slices.Chunk(n.Content, 2) {
 			key := p.text(pair[0])
 			if seen[key] {
-				p.fail(pair[0], "the key %q appears twice", key).Try("Remove one.")
+				p.fail(pair[0], "the key %q appears twice", key).try("Remove one.")
 			}
 			if seen[key] = true; p.err != nil || !yield(pair[0], pair[1]) {
 				return
@@ -45,7 +45,7 @@ func (p *ruleParser) fields(n *yaml.Node, allowed ...string) map[string]*yaml.No
 	fields := map[string]*yaml.Node{}
 	for key, value := range p.pairs(n) {
 		if !slices.Contains(allowed, key.Value) {
-			p.fail(key, "unknown key %q", key.Value).Try("%s", suggest(key.Value, allowed))
+			p.fail(key, "unknown key %q", key.Value).try("%s", suggest(key.Value, allowed))
 		}
 		fields[key.Value] = value
 	}
@@ -76,9 +76,9 @@ func (p *ruleParser) text(n *yaml.Node) string {
 	}
 	switch {
 	case p.startsWithTag(n):
-		p.fail(n, "YAML reads a leading ! as a tag").Try("Quote the expression.")
+		p.fail(n, "YAML reads a leading ! as a tag").try("Quote the expression.")
 	case n.Kind != yaml.ScalarNode || strings.TrimSpace(n.Value) == "":
-		p.fail(n, "expected text here").Try(`An expression that holds ": " must be quoted, or follow >-.`)
+		p.fail(n, "expected text here").try(`An expression that holds ": " must be quoted, or follow >-.`)
 	}
 	return strings.TrimSpace(n.Value)
 }
