@@ -143,6 +143,8 @@ func (s *scope) lookup(name string, vars locals) (value, error) {
 		return boolean(name == "true"), nil
 	case "rejected":
 		return boolean(s.rejected), nil
+	case "original":
+		return boolean(s.node == s.first), nil
 	case "op":
 		return text(s.node.op), nil
 	case "producer":

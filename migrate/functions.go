@@ -43,6 +43,9 @@ func init() {
 				before, err := s.sources.madeBefore(int(version))
 				return boolean(before), err
 			}),
+			"stated_before": oneArg("a GraphDef version", func(s *scope, version integer) (value, error) {
+				return boolean(s.sources.statedVersion != 0 && s.sources.statedVersion < int(version)), nil
+			}),
 			"einsum": twoArgs("an equation and a list of tensors", (*scope).einsum),
 		}
 	})

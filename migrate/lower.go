@@ -17,6 +17,7 @@ import (
 type expansion struct {
 	*bodyRewrite
 	origin *graph.Node
+	first  *node // origin, as pinned
 	drafts []draft
 	fired  []*Rule
 	active []*Rule // the rules being applied, outermost first

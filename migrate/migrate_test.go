@@ -93,6 +93,11 @@ func TestKernelThatChangedNeedsAKnownSource(t *testing.T) {
 	run(t, text, tf("1.10.0"), none).refuses("y", "--from")
 	run(t, text, tf("1.10.0"), migrate.Options{From: tf("1.14.0")}).has("y = Maximum(y/Mul_1, x)")
 	run(t, text+producer(134), tf("2.19.1"), none).refuses("y", "not known which")
+
+	quantize := input("x") + node("y", "QuantizeAndDequantize", "x", float) + producer(21)
+	same(t, len(run(t, quantize, tf("2.19.1"), none).report.Warnings), 1)
+	run(t, quantize, tf("2.19.1"), migrate.Options{From: tf("1.1.0")}).refuses("y", "other steps")
+	run(t, `meta_info_def { tensorflow_version: "1.10.1" } graph_def {`+quantize+"}", tf("2.19.1"), none).refuses("y", "other steps")
 }
 
 func TestPlaceholderAttrsInFunctions(t *testing.T) {

@@ -3,7 +3,6 @@ package migrate
 import (
 	"slices"
 	"strconv"
-	"strings"
 
 	"github.com/opcompat/opcompat/graph"
 	"github.com/opcompat/opcompat/internal/tfpb"
@@ -19,6 +18,8 @@ type plan struct {
 	// name. There are none if the node stays as it is.
 	drafts []placedDraft
 	rules  []*Rule
+	// lifted lists the free attrs that become false.
+	lifted []string
 	// unused lists the node's data inputs that no draft reads.
 	unused []int
 	// inputs has the dtype of each data input.
@@ -70,6 +71,7 @@ func (x *expansion) plan(toResource bool) (*plan, error) {
 	if err != nil {
 		return nil, err
 	}
+	x.first = n
 	result, err := x.lower(n)
 	if err != nil {
 		return nil, err
@@ -79,8 +81,8 @@ func (x *expansion) plan(toResource bool) (*plan, error) {
 		ports, _ := def.OutputPorts(n.all())
 		p.before = append(p.before, ports)
 	}
-	if x.liftsXLA() {
-		x.fired = append(x.fired, withoutXLA)
+	if p.lifted = x.unmetDemands(); len(p.lifted) > 0 {
+		x.fired = append(x.fired, liftDemand)
 	}
 	for _, rule := range x.fired {
 		if !slices.Contains(p.rules, rule) {
@@ -132,19 +134,6 @@ func (x *expansion) pin(defs []*registry.Op, toResource bool) (*node, error) {
 	return n, nil
 }
 
-const mustCompile = "_XlaMustCompile"
-
-// liftsXLA reports whether the rule withoutXLA applies to the node.
-func (x *expansion) liftsXLA() bool {
-	const firstWithXLA = 808 // 2.6
-	if !x.origin.Attrs.Get(mustCompile).Bool() || x.resultProducer() >= firstWithXLA || x.graph.Producer < firstWithXLA {
-		return false
-	}
-	return !slices.ContainsFunc(x.graph.Functions, func(f *graph.Body) bool {
-		return slices.ContainsFunc(f.Nodes, func(n *graph.Node) bool { return strings.HasPrefix(n.Op, "Xla") })
-	})
-}
-
 func unknownRank() *tfpb.TensorShapeProto { return &tfpb.TensorShapeProto{UnknownRank: true} }
 
 // inheritedAttrs are the free attrs that say where a node runs. Every new node
@@ -180,7 +169,7 @@ func (x *expansion) place(p *plan, root int, toResource bool) {
 			placed.inputs[j].draft = position[t.draft]
 		}
 		for _, a := range x.origin.Attrs {
-			if a.Name == mustCompile && slices.Contains(p.rules, withoutXLA) {
+			if slices.Contains(p.lifted, a.Name) {
 				a.Value, _ = toAttr(boolean(false), registry.BoolAttr)
 			}
 			if i == root && isFree(a) || slices.Contains(inheritedAttrs, a.Name) {

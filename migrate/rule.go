@@ -69,8 +69,8 @@ var (
 		Doc: "Respells references in a function body to an output that has another name in the target."}
 	unknownShape = &Rule{ID: "placeholder-unknown-shape",
 		Doc: "Keeps the unknown rank that an empty Placeholder shape means up to producer 21."}
-	withoutXLA = &Rule{ID: "run-without-xla",
-		Doc: "Lifts the demand to compile a function with XLA, which not every build up to 2.4 has, unless the model uses XLA's own ops."}
+	liftDemand = &Rule{ID: "lift-runtime-demand",
+		Doc: "Lifts a demand on how to run a node that the target may not meet: compiling with XLA up to 2.4, and lowering a Case before 2.4."}
 	dropCaptured = &Rule{ID: "drop-captured-tensors",
 		Doc:     "Empties the Python objects of a SavedModel that only custom gradients use, which the loaders from 2.0 to 2.4 cannot rebuild.",
 		warning: "The target does not restore the model's custom gradients."}
@@ -98,5 +98,5 @@ var embeddedRules = sync.OnceValue(func() []*Rule {
 // BuiltInRules returns every rewrite that opcompat knows. The rules must not
 // be modified.
 func BuiltInRules() []*Rule {
-	return slices.Concat([]*Rule{dropDefault, dropInert, writeDefault, renameOutput, unknownShape, withoutXLA, dropCaptured, carryHandle}, embeddedRules())
+	return slices.Concat([]*Rule{dropDefault, dropInert, writeDefault, renameOutput, unknownShape, liftDemand, dropCaptured, carryHandle}, embeddedRules())
 }

@@ -105,6 +105,9 @@ var shapeRules = sync.OnceValue(func() map[string]func(operands) fact {
 	add("Pad PadV2 MirrorPad", padFact)
 	add("Reshape BroadcastTo", func(o operands) fact { return fromShape(o.in(1)) })
 	add("Fill", func(o operands) fact { return fromShape(o.in(0)) })
+	add("BroadcastArgs", func(o operands) fact {
+		return shaped(int64(broadcast(fromShape(o.in(0)), fromShape(o.in(1))).rank()))
+	})
 	add("Range", func(operands) fact { return ofRank(1) })
 	add("Rank Size", func(operands) fact { return shaped() })
 	add("Tile Slice", func(o operands) fact { return ofRank(o.in(0).rank()) })

@@ -1,8 +1,10 @@
 package migrate
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/opcompat/opcompat/graph"
 	"github.com/opcompat/opcompat/internal/inert"
@@ -15,6 +17,9 @@ type sources struct {
 	producer int
 	// stated is --from and the model's own op list, in that order.
 	stated []*registry.Registry
+	// statedVersion is the GraphDef version of --from, or else of the release
+	// that a MetaGraph names as its writer, or 0.
+	statedVersion int
 	// known is every release, oldest first within a name, and likely those of
 	// them that can have made the graph.
 	known, likely []*registry.Registry
@@ -43,6 +48,15 @@ func newSources(g *graph.Graph, target *registry.Registry, options Options) *sou
 	}
 	if g.Meta != nil && g.Meta.Ops != nil {
 		s.stated = append(s.stated, g.Meta.Ops)
+	}
+	for _, r := range s.known {
+		series := r.Version[:strings.LastIndexByte(r.Version, '.')+1]
+		if g.Meta != nil && r.BuiltIn && strings.HasPrefix(g.Meta.TensorFlowVersion, series) {
+			s.statedVersion = r.GraphDefVersion
+		}
+	}
+	if options.From != nil {
+		s.statedVersion = cmp.Or(options.From.GraphDefVersion, s.statedVersion)
 	}
 	s.infer(g)
 	return s
@@ -226,15 +240,13 @@ func (s *sources) possibleVersions() []int {
 	if s.producer > 0 {
 		return []int{s.producer}
 	}
+	if s.statedVersion != 0 {
+		return []int{s.statedVersion}
+	}
 	var versions []int
-	for _, candidates := range [][]*registry.Registry{s.stated, s.likely} {
-		for _, r := range candidates {
-			if r.GraphDefVersion != 0 {
-				versions = append(versions, r.GraphDefVersion)
-			}
-		}
-		if len(versions) > 0 {
-			break
+	for _, r := range s.likely {
+		if r.GraphDefVersion != 0 {
+			versions = append(versions, r.GraphDefVersion)
 		}
 	}
 	return versions

@@ -10,8 +10,9 @@ define:
 
 rules:
   - id: broadcast-to
-    doc: Adds leading axes and tiles.
+    doc: Adds leading axes and tiles. Old kernels need this too above rank 5.
     op: BroadcastTo
+    trigger: rejected || target < 561 && target < source && (dim(shape, 0) > 5 || dim(shape, 0) < 0 && target <= 26)
     let:
       wanted: cast(shape, int32)
       have: join(Fill(list(Size(wanted) - Rank(input)), 1), Shape(input))
@@ -25,8 +26,9 @@ rules:
     rename: Select
 
   - id: select-broadcast
-    doc: Broadcasts all three inputs for Select, which would read a vector condition along the first axis.
+    doc: Broadcasts all three inputs for Select, which would read a vector condition along the first axis. Release 1.14 needs this above rank 5.
     op: SelectV2
+    trigger: rejected || target < 561 && target < source && (rank(condition) > 5 || rank(t) > 5 || rank(e) > 5)
     let:
       shape: BroadcastArgs(BroadcastArgs(Shape(t), Shape(e)), Shape(condition))
     become: Select(BroadcastTo(condition, shape), BroadcastTo(t, shape), BroadcastTo(e, shape))
@@ -69,6 +71,14 @@ rules:
     let:
       batch: BroadcastArgs(Shape(x)[:-2], Shape(y)[:-2])
     become: BatchMatMul(with_batch(x, batch), with_batch(y, batch))
+
+  - id: triangular-solve-broadcast
+    doc: Broadcasts the batch axes, which the kernels up to 1.14 do not.
+    op: MatrixTriangularSolve
+    trigger: target < 561 && source > 38 && producer != target && (rank(matrix) != 2 || rank(rhs) != 2)
+    let:
+      batch: BroadcastArgs(Shape(matrix)[:-2], Shape(rhs)[:-2])
+    become: Self(with_batch(matrix, batch), with_batch(rhs, batch))
 
   - id: einsum
     doc: Expands into transposes, sums and one BatchMatMul.

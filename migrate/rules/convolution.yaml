@@ -102,7 +102,8 @@ rules:
     op: [FusedBatchNorm, FusedBatchNormV2, FusedBatchNormV3]
     trigger: >-
       rejected && (is_training && exponential_avg_factor != 1 || data_format != "NHWC" || T != float) ||
-      target < 119 && source >= 119 && (is_training || data_format != "NHWC" || T != float)
+      target < 119 && source >= 119 && (is_training || data_format != "NHWC" || T != float) ||
+      target < source && T == bfloat16
     let:
       wide: cast(x, float)
       rank: choose(data_format == "NHWC" || data_format == "NCHW", 4, 5)

@@ -96,8 +96,11 @@ rules:
   - id: quantize-and-dequantize
     doc: Passes the range to QuantizeAndDequantizeV2 as inputs.
     op: QuantizeAndDequantize
+    require:
+      - that: '!stated_before(38)'
+        else: the release that made the model, like all up to 1.10, quantized to other steps than 1.14 and later do
     become: QuantizeAndDequantizeV2(input, input_min, input_max)
-    warn: QuantizeAndDequantize has changed its rounding between releases, so results can differ from those of 1.1 by one step.
+    warn: QuantizeAndDequantize gives the results of 1.14 and later. Those of 1.10 and earlier differ, and the model does not say which it was made for.
 
   - id: random-poisson
     doc: Uses RandomPoissonV2, with the rate's dtype for the result.

@@ -5,6 +5,9 @@ define:
   pad_to(vector, size): Pad(vector, list(list(0, size - Size(vector))))
   # Of boxes with equal scores, 2.4 takes the first, and 1.14 any.
   ties_differ(): target < 561 && source > 38 && producer != target
+  # 2.4 also suppresses a box whose overlap is exactly the threshold.
+  threshold_differs(): (target == 561 && source >= 808 || source == 561 && target >= 808) && dtype(iou_threshold) == float
+  moved(threshold): choose(target == 561, Maximum(NextAfter(threshold, 1), 1e-37), NextAfter(threshold, 0))
 
 rules:
   - id: nms-v5
@@ -55,3 +58,21 @@ rules:
     doc: Turns a constant threshold into the attr of NonMaxSuppression.
     op: NonMaxSuppressionV2
     become: "NonMaxSuppression{iou_threshold: value(iou_threshold)}(boxes, scores, max_output_size)"
+
+  - id: nms-threshold
+    doc: Moves the overlap threshold by one float between 2.4, which suppresses at the threshold, and the releases that suppress above it.
+    op: [NonMaxSuppressionV3, NonMaxSuppressionV4]
+    trigger: threshold_differs()
+    become: Self(boxes, scores, max_output_size, moved(iou_threshold), score_threshold)
+
+  - id: nms-threshold-v2
+    doc: Does the same for V2.
+    op: NonMaxSuppressionV2
+    trigger: threshold_differs()
+    become: Self(boxes, scores, max_output_size, moved(iou_threshold))
+
+  - id: nms-threshold-v5
+    doc: Does the same for V5.
+    op: NonMaxSuppressionV5
+    trigger: threshold_differs()
+    become: Self(boxes, scores, max_output_size, moved(iou_threshold), score_threshold, soft_nms_sigma)

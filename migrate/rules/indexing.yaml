@@ -73,3 +73,16 @@ rules:
     op: GatherNd
     when: bad_indices_policy == "DEFAULT"
     become: 'Self{bad_indices_policy: ""}(params, indices)'
+
+  - id: segment-ids-type
+    doc: Casts the segment ids to int32.
+    op: [SparseSegmentMean, SparseSegmentSqrtN, SparseSegmentSum]
+    when: Tsegmentids != int32
+    become: Self(data, indices, cast(segment_ids, int32))
+
+  - id: tensor-scatter-add
+    doc: Scatters into zeros, and adds or subtracts that.
+    op: [TensorScatterAdd, TensorScatterSub]
+    let:
+      change: ScatterNd(indices, updates, cast(Shape(tensor), Tindices))
+    outputs: choose(op == "TensorScatterAdd", tensor + change, tensor - change)

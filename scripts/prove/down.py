@@ -30,6 +30,17 @@ def broadcast_to(g):
             for dims, shape, dtype in (([3], [2, 3], np.int32), ([], [2, 2], np.int64), ([2, 1], [3, 2, 4], np.int32), ([1], [0], np.int32), ([2], [2], np.int32), ([], [], np.int32))]
 
 
+@case(NEW, ["2.4.3", "1.14.0", "1.10.0"])
+def broadcast_above_rank_five(g):
+    return [g.SelectV2(condition=g.known(2, 1, 2, 1, 2, 1) > 0, t=g.known(2, 1, 2, 1, 2, 1), e=0.0), g.BroadcastTo(input=g.noise(1, 2, 1), shape=[2] * 6),
+            g.BatchMatMulV2(x=g.noise(2, 1, 2, 1, 2, 3), y=g.noise(2, 2, 2, 3, 2))]
+
+
+@case(NEW, ["2.4.3", "1.14.0", "1.5.1"])
+def triangular_solve(g):
+    return [g.MatrixTriangularSolve(matrix=g.noise(1, 3, 3) + 4 * tf.eye(3), rhs=g.noise(2, 3, 4))]
+
+
 @case(NEW, ONE)
 def comparisons(g):
     def digits(*dims):
@@ -221,6 +232,23 @@ def non_max_suppression_with_ties(g):
     return suppressions(g, g.random.randint(0, 4, 40) / 3)
 
 
+def overlap_at_threshold(g, thresholds):
+    common = dict(boxes=g.feed([[0, 0, 1, 1], [0, 0, 1, 0.5], [2, 2, 3, 3]], np.float32), scores=[0.9, 0.8, 0.7], max_output_size=3)
+    return [t for iou in thresholds for t in (
+        g.NonMaxSuppressionV2(iou_threshold=iou, **common), g.NonMaxSuppressionV3(iou_threshold=iou, score_threshold=0.0, **common),
+        g.NonMaxSuppressionV5(iou_threshold=iou, score_threshold=0.0, soft_nms_sigma=0.0, **common)[0])]
+
+
+@case(NEW, ["2.8.1", "2.6.0", "2.4.3", "1.14.0", "1.5.1"])
+def suppression_threshold(g):
+    return overlap_at_threshold(g, [0.5, 0.0, 1.0])
+
+
+@case("2.4.3", ["2.19.1"])
+def suppression_threshold_of_2_4(g):
+    return overlap_at_threshold(g, [0.5, 1.0])
+
+
 @case(NEW, ["1.3.0", "1.1.0"])
 def non_max_suppression_first_output(g):
     return [g.NonMaxSuppressionV4(max_output_size=9, iou_threshold=0.4, score_threshold=0.2, **boxes(g, g.random.rand(20)))[0]]
@@ -265,7 +293,42 @@ def pass_through(g):
     return [g.EnsureShape(input=x, shape=[None, 3]), g.Snapshot(input=x), g.GuaranteeConst(input=x), g.DeepCopy(x=x), g.CheckNumericsV2(tensor=x, message="x")]
 
 
-@case(NEW, ["2.4.3", "1.14.0"])
+@case(NEW, ["2.4.3", "1.14.0"], refused_on=["1.10.0"])
+def bfloat16(g):
+    x = tf.cast(g.noise(1, 2, 2, 3), tf.bfloat16)
+    y = g.FusedBatchNormV3(x=x, scale=[1.0, 2, 4], offset=[0.0] * 3, mean=[0.0] * 3, variance=[1.0] * 3, epsilon=0.0, is_training=False)[0]
+    return [tf.cast(y, tf.float32)]
+
+
+@case("1.10.0", ["2.19.1", "1.14.0"])
+def bfloat16_of_old_kernel(g):
+    return [tf.cast(tf.cast(g.noise(9), tf.bfloat16), tf.float32)]
+
+
+@case(NEW, ["1.14.0", "1.10.0"])
+def max_pool_with_argmax(g):
+    return list(g.MaxPoolWithArgmax(input=g.noise(2, 4, 5, 3), ksize=[1, 2, 2, 1], strides=[1, 2, 2, 1], padding="SAME"))
+
+
+@case(NEW, ["1.14.0", "1.5.1"])
+def scatter_and_segments(g):
+    x = g.noise(3, 4)
+    return [g.TensorScatterAdd(tensor=x, indices=[[0], [0]], updates=x[1:]), g.TensorScatterSub(tensor=x, indices=np.array([[2, 1]], np.int64), updates=[5.0]),
+            g.SparseSegmentMean(data=x, indices=[0, 2], segment_ids=np.array([0, 0], np.int64))]
+
+
+@case(NEW, ["2.4.3", "1.14.0"], refused_on=["1.10.0"])
+def switch_case(g):
+    x = g.known(3)
+    return [tf.switch_case(g.feed(1, np.int32, []), [lambda: x, lambda: x * 2])]
+
+
+@case("1.10.0", ["1.10.0"], refused_on=["2.19.1"])
+def quantize_and_dequantize_of_old_kernel(g):
+    return [g.QuantizeAndDequantizeV2(input=g.noise(9), input_min=-1.0, input_max=1.0)]
+
+
+@case(NEW, ["2.4.3", "1.14.0"], refused_on=["1.10.0"])
 def quantize_and_dequantize_v4(g):
     return [g.QuantizeAndDequantizeV4(input=g.noise(9), input_min=-1.0, input_max=2.0, range_given=given, num_bits=4) for given in (False, True)]
 
