@@ -27,6 +27,7 @@ func init() {
 			"attr":        oneArg("a name", (*scope).attrNamed),
 			"input":       {1, (*scope).inputAt},
 			"dtype":       oneArg("a tensor", func(_ *scope, t tensor) (value, error) { return t.dtype, nil }),
+			"is_known":    oneArg("a dtype", func(_ *scope, t dtype) (value, error) { return boolean(t.placeholder == ""), nil }),
 			"cast":        twoArgs("a value and a dtype", (*scope).convert),
 			"lowest":      oneArg("a dtype", (*scope).lowest),
 			"value":       oneArg("a tensor", (*scope).valueOf),

@@ -11,13 +11,13 @@ rules:
 
   - id: no-bfloat16-rounding
     op: Cast
-    trigger: target <= 26 && source > 26 && !Truncate && DstT == bfloat16 && SrcT != bfloat16
+    trigger: target <= 26 && source > 26 && !Truncate && is_known(DstT) && DstT == bfloat16 && SrcT != bfloat16
     refuse: Up to 1.10 a cast to bfloat16 truncates, and later ones round.
 
   - id: bfloat16-truncation
     doc: Keeps the truncation of a cast to bfloat16 from 1.10 or earlier.
     op: Cast
-    trigger: original && target > 26 && source <= 26 && !Truncate && DstT == bfloat16 && SrcT == float && made_before(27)
+    trigger: original && target > 26 && source <= 26 && !Truncate && is_known(DstT) && DstT == bfloat16 && SrcT == float && made_before(27)
     become: "Self{Truncate: true}(x)"
 
   - id: max-pool-argmax
