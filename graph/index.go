@@ -21,7 +21,7 @@ type indexer struct {
 }
 
 func (m *Model) index() error {
-	m.large = map[registry.Value]span{}
+	m.large, m.hasRest = map[registry.Value]span{}, map[*Node]bool{}
 	x := &indexer{source: m.src, model: m, nodeReader: newNodeReader()}
 	switch m.Kind {
 	case GraphDef:

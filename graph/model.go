@@ -43,10 +43,11 @@ type Model struct {
 	// Graphs has one graph, or for a SavedModel one per MetaGraph.
 	Graphs []*Graph
 
-	folder string // of a SavedModel that has one
-	src    *source
-	closer io.Closer
-	large  map[registry.Value]span // where the values are that were not loaded
+	folder  string // of a SavedModel that has one
+	src     *source
+	closer  io.Closer
+	large   map[registry.Value]span // where the values are that were not loaded
+	hasRest map[*Node]bool          // the nodes with fields that Node does not show
 }
 
 // Graph is a GraphDef.
@@ -99,10 +100,16 @@ type Node struct {
 	// Model.Load.
 	Attrs registry.NodeAttrs
 
-	read *Node  // the node as it was read, which is itself unless this is a copy
-	at   span   // the whole field in the file
-	rest string // the encoded fields not shown above
+	read *Node // the node as it was read, which is itself unless this is a copy
+	at   nodeField
 }
+
+// nodeField is where a node is in its file. It is small, as there are millions.
+type nodeField struct {
+	start, end int32
+}
+
+func (f nodeField) span() span { return span{int64(f.start), int64(f.end)} }
 
 // Meta is what a MetaGraph holds beside its graph.
 type Meta struct {

@@ -103,7 +103,9 @@ func (m *Model) load(r io.ReaderAt, size int64) error {
 		if err != nil {
 			return err
 		}
-		r, size = bytes.NewReader(wire), int64(len(wire))
+		if r, size = bytes.NewReader(wire), int64(len(wire)); size > maxSize {
+			return inputerr.At(m.File, 0, "as binary it is larger than protobuf's limit of 2 GiB").Try("Save the model as a SavedModel.")
+		}
 	}
 	m.src = &source{r: r, size: size}
 	if err := m.index(); errors.As(err, new(limitError)) {

@@ -2,112 +2,110 @@ package graph
 
 import (
 	"bufio"
+	"cmp"
 	"context"
 	"io"
 
 	"google.golang.org/protobuf/encoding/protowire"
 )
 
-// patch is a message to be written: ranges of the source, with new bytes
-// between them.
+// patch is a message to be written, of a known size: ranges of the source, with
+// new bytes between them.
 type patch struct {
 	pieces []piece
-	fresh  [][]byte // in blocks, so that growing copies little
 	size   int64
 }
 
-// piece is a range of the source, or of a block of fresh bytes.
+// piece is a range of the source or, with write, something new.
 type piece struct {
 	span
-	block int // counted from 1, and 0 for the source
+	write func(*output)
 }
 
-const blockSize = 1 << 20
-
-func (p *patch) add(next piece) {
-	p.size += next.size()
-	if last := len(p.pieces) - 1; last >= 0 && p.pieces[last].block == next.block && p.pieces[last].end == next.start {
-		p.pieces[last].end = next.end
-	} else if next.size() > 0 {
-		p.pieces = append(p.pieces, next)
+func (p *patch) copy(from span) {
+	p.size += from.size()
+	if last := len(p.pieces) - 1; last >= 0 && p.pieces[last].write == nil && p.pieces[last].end == from.start {
+		p.pieces[last].end = from.end
+	} else if from.size() > 0 {
+		p.pieces = append(p.pieces, piece{span: from})
 	}
 }
 
-func (p *patch) copy(from span) { p.add(piece{span: from}) }
-
-func (p *patch) write(data []byte) {
-	if len(p.fresh) == 0 {
-		p.fresh = [][]byte{nil}
-	} else if len(p.fresh[len(p.fresh)-1])+len(data) > blockSize {
-		p.fresh = append(p.fresh, make([]byte, 0, blockSize))
-	}
-	block := &p.fresh[len(p.fresh)-1]
-	start := int64(len(*block))
-	*block = append(*block, data...)
-	p.add(piece{span{start, int64(len(*block))}, len(p.fresh)})
+// later adds bytes that are made only as they are written.
+func (p *patch) later(size int64, write func(*output)) {
+	p.size += size
+	p.pieces = append(p.pieces, piece{write: write})
 }
 
-// header writes the tag and length of a field.
-func (p *patch) header(number protowire.Number, size int64) {
-	var buffer [16]byte
-	p.write(protowire.AppendVarint(protowire.AppendTag(buffer[:0], number, protowire.BytesType), uint64(size)))
-}
+func (p *patch) write(data []byte) { p.later(int64(len(data)), func(o *output) { o.write(data) }) }
 
 func (p *patch) field(number protowire.Number, value []byte) {
-	p.header(number, int64(len(value)))
-	p.write(value)
+	p.write(append(appendHeader(nil, number, int64(len(value))), value...))
 }
 
 // nest writes inner as a field.
 func (p *patch) nest(number protowire.Number, inner *patch) {
-	p.header(number, inner.size)
-	for _, piece := range inner.pieces {
-		if piece.block > 0 {
-			p.write(inner.fresh[piece.block-1][piece.start:piece.end])
-		} else {
-			p.copy(piece.span)
-		}
-	}
+	p.write(appendHeader(nil, number, inner.size))
+	p.pieces, p.size = append(p.pieces, inner.pieces...), p.size+inner.size
 }
 
 // replace writes f with inner as its value, and f's own bytes if that is no change.
 func (p *patch) replace(f field, inner *patch) {
-	if inner.isCopyOf(f.value) {
+	if inner.size == f.value.size() && (inner.size == 0 || inner.pieces[0].span == f.value) {
 		p.copy(f.span)
 	} else {
 		p.nest(f.number, inner)
 	}
 }
 
-func (p *patch) isCopyOf(whole span) bool {
-	return p.size == whole.size() && (p.size == 0 || p.pieces[0] == piece{span: whole})
-}
-
-// reset empties the patch and keeps its space.
-func (p *patch) reset() {
-	if p.pieces, p.size = p.pieces[:0], 0; len(p.fresh) > 0 {
-		p.fresh = append(p.fresh[:0], p.fresh[0][:0])
-	}
+// appendHeader appends the tag and length of a field.
+func appendHeader(wire []byte, number protowire.Number, size int64) []byte {
+	return protowire.AppendVarint(protowire.AppendTag(wire, number, protowire.BytesType), uint64(size))
 }
 
 func (p *patch) writeTo(ctx context.Context, w io.Writer, src *source) error {
-	out := bufio.NewWriterSize(w, int(min(blockSize, p.size)))
+	o := &output{ctx: ctx, to: bufio.NewWriterSize(w, int(min(blockSize, p.size))), src: src}
+	o.patch(p)
+	if err := cmp.Or(o.err, src.err); err != nil {
+		return err
+	}
+	return o.to.Flush()
+}
+
+// blockSize is how much of the source is in memory at once.
+const blockSize = 1 << 20
+
+// output writes patches. The first failure sticks in err and ends the work.
+type output struct {
+	ctx context.Context
+	to  *bufio.Writer
+	src *source
+	err error
+}
+
+func (o *output) patch(p *patch) {
 	for _, piece := range p.pieces {
-		for at := piece.start; at < piece.end; at += blockSize {
-			part := span{at, min(at+blockSize, piece.end)}
-			var data []byte
-			if piece.block > 0 {
-				data = p.fresh[piece.block-1][part.start:part.end]
-			} else if data = src.bytes(part); src.err != nil {
-				return src.err
-			}
-			if _, err := out.Write(data); err != nil {
-				return err
-			}
-			if err := ctx.Err(); err != nil {
-				return err
-			}
+		if piece.write != nil {
+			piece.write(o)
+		} else {
+			o.copy(piece.span)
 		}
 	}
-	return out.Flush()
+}
+
+func (o *output) write(data []byte) {
+	if o.err == nil {
+		o.err = o.ctx.Err()
+	}
+	if o.err == nil {
+		_, o.err = o.to.Write(data)
+	}
+}
+
+func (o *output) copy(from span) {
+	for at := from.start; at < from.end && o.err == nil; at += blockSize {
+		data := o.src.bytes(span{at, min(at+blockSize, from.end)})
+		o.err = o.src.err
+		o.write(data)
+	}
 }

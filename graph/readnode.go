@@ -27,10 +27,9 @@ func newNodeReader() nodeReader {
 
 func (x *indexer) node(at field) *Node {
 	x.count(nodes)
-	n := &Node{at: at.span}
+	n := &Node{at: nodeField{start: int32(at.start), end: int32(at.end)}}
 	n.read = n
 	x.entries, x.inputs = x.entries[:0], x.inputs[:0]
-	var rest []byte
 	for f := range x.fields(at.value) {
 		switch {
 		case f.is(nodeName):
@@ -49,13 +48,13 @@ func (x *indexer) node(at field) *Node {
 				x.tooBig("the node at byte %d is past the limit of %d attrs", at.start, maxAttrs)
 			}
 		default:
-			rest = append(rest, x.bytes(f.span)...)
+			x.model.hasRest[n] = x.mayHold(f.start, f.size())
 		}
 	}
 	if len(x.inputs) > 0 {
 		n.Inputs = slices.Clip(slices.Clone(x.inputs))
 	}
-	n.Attrs, n.rest = x.attrSet(), string(rest)
+	n.Attrs = x.attrSet()
 	return n
 }
 

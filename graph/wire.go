@@ -85,6 +85,12 @@ func (s *source) fields(message span) iter.Seq[field] {
 
 func (s *source) field(pos int64, message span) (field, bool) {
 	head := s.bytes(span{pos, min(message.end, pos+2*binary.MaxVarintLen64)})
+	// Nearly every field of a node is short, with one byte each for tag and length.
+	if len(head) > 1 && head[0]&0x87 == byte(protowire.BytesType) && head[0] > 7 && head[1] < 0x80 {
+		if end := pos + 2 + int64(head[1]); end <= message.end {
+			return field{span{pos, end}, protowire.Number(head[0] >> 3), protowire.BytesType, span{pos + 2, end}}, true
+		}
+	}
 	number, kind, tag := protowire.ConsumeTag(head)
 	f := field{span: span{start: pos}, number: number, kind: kind}
 	n, length := tag, uint64(0)

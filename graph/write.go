@@ -29,7 +29,7 @@ func (m *Model) Changed() bool {
 // Write writes the model's message. An unchanged binary model comes out byte
 // for byte. With ErrTooLarge or ErrLossy, nothing was written.
 func (m *Model) Write(ctx context.Context, w io.Writer, encoding Encoding) error {
-	e := &encoder{source: m.src, large: m.large, values: map[registry.Value][]byte{}}
+	e := &encoder{source: m.src, large: m.large, hasRest: m.hasRest, attrSets: map[attrSetKey]*patch{}}
 	p := e.model(m)
 	switch {
 	case e.err != nil:
@@ -58,9 +58,9 @@ func (m *Model) Write(ctx context.Context, w io.Writer, encoding Encoding) error
 // message in which something has changed.
 type encoder struct {
 	*source
-	large  map[registry.Value]span
-	values map[registry.Value][]byte
-	node   patch // scratch space
+	large    map[registry.Value]span
+	hasRest  map[*Node]bool
+	attrSets map[attrSetKey]*patch
 }
 
 func (e *encoder) model(m *Model) *patch {
@@ -189,61 +189,6 @@ func (e *encoder) function(b *Body, message span) *patch {
 		}
 	}
 	return p
-}
-
-func (e *encoder) nodes(p *patch, number protowire.Number, nodes []*Node) {
-	var head []byte
-	for _, n := range nodes {
-		if n.read == n {
-			p.copy(n.at)
-			continue
-		}
-		head = appendString(appendString(head[:0], nodeName, n.Name), nodeOp, n.Op)
-		for _, input := range n.Inputs {
-			head = appendString(head, nodeInput, input)
-		}
-		if n.Device != "" {
-			head = appendString(head, nodeDevice, n.Device)
-		}
-		e.node.reset()
-		e.node.write(head)
-		for _, attr := range n.Attrs {
-			e.attr(attr)
-		}
-		e.rest(n)
-		p.nest(number, &e.node)
-	}
-}
-
-func (e *encoder) attr(attr registry.NodeAttr) {
-	at, large := e.large[attr.Value]
-	value, ok := e.values[attr.Value]
-	if !large && !ok {
-		value = attr.Value.Encode()
-		e.values[attr.Value] = value
-	}
-	size := at.size() + int64(len(value)) // one of the two is empty
-	e.node.header(nodeAttr, int64(2+protowire.SizeBytes(len(attr.Name))+protowire.SizeBytes(int(size))))
-	e.node.field(1, []byte(attr.Name))
-	e.node.header(2, size)
-	e.node.copy(at)
-	e.node.write(value)
-}
-
-// rest writes the fields that Node does not show. A full type describes the
-// outputs of one op, so it does not pass to another.
-func (e *encoder) rest(n *Node) {
-	for rest := []byte(n.rest); len(rest) > 0; {
-		number, _, size := protowire.ConsumeField(rest)
-		if size < 0 {
-			e.damaged(n.at.start)
-			return
-		}
-		if number != nodeFullType || n.Op == n.read.Op {
-			e.node.write(rest[:size])
-		}
-		rest = rest[size:]
-	}
 }
 
 func appendString(wire []byte, number protowire.Number, value string) []byte {

@@ -31,11 +31,11 @@ type edge struct {
 }
 
 // findFamilies sets b.toResource, and blocks each family that must change and cannot.
-func (b *bodyRewrite) findFamilies() {
+func (b *bodyRewrite) findFamilies(members []*graph.Node) {
 	b.toResource = map[*graph.Node]bool{}
 	var edges map[*graph.Node][]edge
-	for _, n := range b.body.Nodes {
-		if !b.memberOps[n.Op] || b.toResource[n] || b.functions[n.Op] != nil {
+	for _, n := range members {
+		if b.toResource[n] {
 			continue
 		}
 		if _, deprecated := b.deprecation(n.Op); !b.options.Modernize && deprecated == nil && b.target.Op(n.Op) != nil {

@@ -2,6 +2,7 @@ package migrate
 
 import (
 	"cmp"
+	"encoding/binary"
 	"fmt"
 	"slices"
 	"strings"
@@ -71,7 +72,7 @@ func (s *sources) infer(g *graph.Graph) {
 	var outline []byte
 	for _, body := range g.Bodies() {
 		for _, n := range body.Nodes {
-			outline = fmt.Appendf(append(outline[:0], n.Op...), "%c", n.DataInputs())
+			outline = binary.AppendUvarint(append(outline[:0], n.Op...), uint64(n.DataInputs()))
 			for _, a := range n.Attrs {
 				outline = append(append(outline, a.Name...), byte(a.Value.DataType()))
 			}

@@ -6,12 +6,13 @@ import (
 	"runtime/debug"
 )
 
-// Most runs end with a heap of about 20 MB that is nearly all live, and would
-// spend a quarter of their time collecting it. So the first collection waits
-// for 32 MB, eight times Go's usual minimum, and the usual pace returns after it.
+// What opcompat allocates is nearly all live until it exits, so Go's usual pace
+// of collection costs a quarter of the time and frees little. The first
+// collection waits for 32 MB, which most runs never reach, and later ones for
+// the heap to triple.
 func init() {
 	if os.Getenv("GOGC") == "" {
-		usual := debug.SetGCPercent(800)
-		runtime.AddCleanup(new([64]byte), func(percent int) { debug.SetGCPercent(percent) }, usual)
+		debug.SetGCPercent(800)
+		runtime.AddCleanup(new([64]byte), func(percent int) { debug.SetGCPercent(percent) }, 200)
 	}
 }
