@@ -200,12 +200,15 @@ func (result *CheckResult) findHits(models []string) (harmless []bool, err error
 		for _, i := range indexes[baseline] {
 			changes = append(changes, result.Changes[i].Change)
 		}
-		hits, err := modelHits(changes, cmp.Or(baseline, result.Old), result.New, models)
+		effects, err := modelHits(changes, cmp.Or(baseline, result.Old), result.New, models)
 		if err != nil {
 			return nil, err
 		}
 		for n, i := range indexes[baseline] {
-			result.Changes[i].Hits, harmless[i] = hits[n], len(hits[n]) == 0
+			c := &result.Changes[i]
+			if c.Hits, harmless[i] = effects[n].hits, len(effects[n].hits) == 0; effects[n].retires {
+				c.Breaks |= compat.Backward
+			}
 		}
 	}
 	return harmless, nil

@@ -18,16 +18,24 @@ type Hit struct {
 	Node string `json:"node"`
 }
 
-// modelHits returns, for each change, the nodes that it affects. Functions that
-// nothing calls count too.
-func modelHits(changes []compat.Change, before, after *registry.Registry, models []string) ([][]Hit, error) {
+// effect is what one change does to the models.
+type effect struct {
+	hits []Hit
+	// retires is set if the change deprecates an op for the producer of a graph
+	// that uses it. The registries alone do not show that break.
+	retires bool
+}
+
+// modelHits returns the effect of each change. Functions that nothing calls
+// count too.
+func modelHits(changes []compat.Change, before, after *registry.Registry, models []string) ([]effect, error) {
 	byOp := map[string][]impact{}
 	for i, c := range changes {
 		if test, listed := hitTests[c.Rule]; !listed || test != nil {
 			byOp[c.Op] = append(byOp[c.Op], impact{c, i, before.Op(c.Op), after.Op(c.Op)})
 		}
 	}
-	hits := make([][]Hit, len(changes))
+	effects := make([]effect, len(changes))
 	for _, name := range models {
 		m, err := graph.Open(name)
 		if err != nil {
@@ -38,10 +46,10 @@ func modelHits(changes []compat.Change, before, after *registry.Registry, models
 			Hit
 		}
 		seen := map[found]bool{} // The MetaGraphs of a SavedModel share most nodes.
-		findHits(m, byOp, func(change int, function, node string) {
-			hit := found{change, Hit{name, function, node}}
-			if !seen[hit] {
-				hits[change] = append(hits[change], hit.Hit)
+		findHits(m, byOp, func(c impact, producer int, function, node string) {
+			e, hit := &effects[c.index], found{c.index, Hit{name, function, node}}
+			if e.retires = e.retires || c.retires(producer); !seen[hit] {
+				e.hits = append(e.hits, hit.Hit)
 			}
 			if len(m.Graphs) > 1 {
 				seen[hit] = true
@@ -51,31 +59,31 @@ func modelHits(changes []compat.Change, before, after *registry.Registry, models
 			return nil, err
 		}
 	}
-	return hits, nil
+	return effects, nil
 }
 
-func findHits(m *graph.Model, byOp map[string][]impact, hit func(change int, function, node string)) {
+func findHits(m *graph.Model, byOp map[string][]impact, hit func(c impact, producer int, function, node string)) {
 	for _, c := range byOp[""] { // Nobody can tell what a change to the registry itself does.
-		hit(c.index, "", "")
+		hit(c, 0, "", "")
 	}
 	for _, g := range m.Graphs {
 		for _, b := range g.Bodies() {
 			if b.Signature != nil && b.Name() != "" { // An op cannot share a function's name.
 				for _, c := range byOp[b.Name()] {
-					hit(c.index, b.Name(), "")
+					hit(c, g.Producer, b.Name(), "")
 				}
 			}
 			outputs := namedOutputs(b)
 			for _, n := range b.Nodes {
 				for _, c := range byOp[n.Op] {
 					if test := hitTests[c.Rule]; test == nil || test(c, use{n.Attrs, outputs[n.Name]}) {
-						hit(c.index, b.Name(), n.Name)
+						hit(c, g.Producer, b.Name(), n.Name)
 					}
 				}
 				// An op that is called through an attr gets its own attrs at run time.
 				for _, op := range slices.Compact(slices.Sorted(slices.Values(n.FuncNames()))) {
 					for _, c := range byOp[op] {
-						hit(c.index, b.Name(), n.Name)
+						hit(c, g.Producer, b.Name(), n.Name)
 					}
 				}
 			}
@@ -110,6 +118,11 @@ type impact struct {
 	compat.Change
 	index         int
 	before, after *registry.Op
+}
+
+func (c impact) retires(producer int) bool {
+	rejects := func(op *registry.Op) bool { return op.Deprecation != nil && producer >= op.Deprecation.Version }
+	return (c.Rule == "op-deprecated" || c.Rule == "deprecation-moved") && rejects(c.after) && !rejects(c.before)
 }
 
 // use is how one node uses its op.

@@ -2,6 +2,7 @@ package migrate_test
 
 import (
 	"crypto/sha256"
+	"encoding/json"
 	"flag"
 	"fmt"
 	"os"
@@ -118,6 +119,27 @@ func TestRealModelsMigrateWithTheirTensors(t *testing.T) {
 	}
 	if count == 0 {
 		t.Error("no model loads on 2.19.1")
+	}
+}
+
+func TestRealCasesMigrateAndSettle(t *testing.T) {
+	for _, path := range must(filepath.Glob(sharedtest.Path(t, "models", "*", "case.json"))) {
+		t.Run(filepath.Base(filepath.Dir(path)), func(t *testing.T) {
+			var spec struct {
+				Model, To string
+				Flags     []string
+			}
+			if err := json.Unmarshal(must(os.ReadFile(path)), &spec); err != nil {
+				t.Fatal(err)
+			}
+			model := must(graph.Open(filepath.Join(filepath.Dir(path), spec.Model)))
+			defer func() { _ = model.Close() }()
+			options := migrate.Options{Known: allReleases(), Modernize: slices.Contains(spec.Flags, "--modernize")}
+			if report := must(migrate.Migrate(t.Context(), model, tf(spec.To), options)); report.Refused() {
+				t.Fatal(report.Blockers)
+			}
+			requireSettled(t, model, tf(spec.To), options)
+		})
 	}
 }
 

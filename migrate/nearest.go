@@ -18,6 +18,11 @@ func (r *run) nearest(ctx context.Context) (*registry.Release, error) {
 	options := r.options
 	options.Changes = false
 
+	for n := range r.blocked {
+		if len(r.rules[n.Op]) == 0 && r.target.Op(n.Op) == nil && len(versionsOf(n.Op, releases)) == 0 {
+			return nil, nil // No release has this op.
+		}
+	}
 	const maxFullAttempts = 4
 	fullAttempts := 0
 	for _, release := range byDistance(releases, r.target.Release) {

@@ -14,7 +14,8 @@ const registryHelp = `A REGISTRY is one of:
   PATH#N         the Nth version in a one-op history
   git:REV:PATH   that file at that revision
   tf@2.19        a built-in TensorFlow release, or tf@latest
-  NAME@VERSION   a snapshot in the store, or NAME@latest`
+  NAME@VERSION   a snapshot in the store, or NAME@latest
+  store:tf@X.Y   a snapshot that a built-in release would hide`
 
 // registryFlags adds the flags of every command that reads a registry.
 func (a *app) registryFlags(cmd *cobra.Command) {

@@ -80,8 +80,10 @@ func Of(head []byte) Kind {
 // protobuf. A binary one usually starts with the byte of a line break, but it
 // cannot go on for long without another control character.
 func IsText(data []byte) bool {
-	for _, c := range data[:min(len(data), 512)] {
-		if c < ' ' && c != '\n' && c != '\r' && c != '\t' {
+	for i, c := range data[:min(len(data), 512)] {
+		// A form feed or vertical tab is white space, unless it can be a length.
+		rareSpace := (c == '\f' || c == '\v') && (i > 3 || data[0] != '\n')
+		if c < ' ' && c != '\n' && c != '\r' && c != '\t' && !rareSpace {
 			return false
 		}
 	}
