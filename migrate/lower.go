@@ -154,7 +154,7 @@ func (s *scope) apply() (made, error) {
 	if err != nil {
 		return made{}, s.placed(rule.line, err)
 	}
-	if lost := s.unaccounted(); !s.carried && len(lost) > 0 {
+	if lost := s.unaccounted(rule.outputs); !s.carried && len(lost) > 0 {
 		return made{}, cannotf("the rule does not allow for attr %s", lost[0])
 	}
 	return s.asOriginal(result)
@@ -190,7 +190,7 @@ func (s *scope) result() (made, error) {
 
 func (s *scope) renamed() (made, error) {
 	call := opCall{op: s.rule.renames[s.node.op], set: settings{}, like: s.node.def}
-	s.carryInto(&call)
+	s.carryInto(&call, slices.Collect(maps.Values(s.rule.attrs))...)
 	for _, name := range slices.Sorted(maps.Keys(s.rule.attrs)) {
 		v, err := s.evaluate(s.rule.attrs[name], nil)
 		if err != nil {

@@ -129,3 +129,12 @@ func TestFaultsInRulesAreErrorsWithTheirLine(t *testing.T) {
 		}
 	}
 }
+
+func TestAttrThatIsOnlyTestedIsNotLost(t *testing.T) {
+	options := migrate.Options{From: library("1", blur("Blur", "out", "radius=3")),
+		Rules: rules("- {id: r, op: Blur, when: radius == 4, outputs: 'choose(radius > 9, image, Self(image))'}")}
+	model := must(graph.Read("model", strings.NewReader(blurred("radius=i: 4"))))
+	if _, err := migrate.Migrate(t.Context(), model, library("2", blur("Blur", "out")), options); err == nil || model.Changed() {
+		t.Error("the radius was dropped")
+	}
+}

@@ -35,8 +35,8 @@ type Rule struct {
 	become  *expression
 	outputs []*expression
 
-	// accounted holds the attrs that the result reads or that may be dropped.
-	accounted map[string]bool
+	// drops names the attrs that may be lost.
+	drops []string
 	// handles names the args that change from ref to resource in a family.
 	handles []string
 	warning string

@@ -3,8 +3,6 @@ package migrate
 import (
 	"fmt"
 	"io"
-	"maps"
-	"slices"
 	"strconv"
 	"strings"
 
@@ -92,7 +90,7 @@ func (p *ruleParser) rule(item *yaml.Node) *Rule {
 		ID: p.text(f["id"]), Doc: p.text(f["doc"]), Ops: p.texts(f["op"]), file: p.file, line: item.Line, macros: p.macros,
 		trigger: p.expression(f["trigger"]), when: p.expression(f["when"]), lets: p.expressions(f["let"]),
 		attrs: p.expressions(f["attrs"]), become: p.expression(f["become"]),
-		handles: p.texts(f["handles"]), warning: p.text(f["warn"]), accounted: map[string]bool{},
+		handles: p.texts(f["handles"]), warning: p.text(f["warn"]), drops: p.texts(f["drop"]),
 	}
 	for _, need := range p.items(f["require"]) {
 		parts := p.fields(need, "that", "else")
@@ -126,12 +124,6 @@ func (p *ruleParser) rule(item *yaml.Node) *Rule {
 		p.fail(f["attrs"], "attrs goes with rename").try("Elsewhere, set attrs in the call: Op{name: value}(inputs)")
 	case r.become != nil && !isOpCall(r.become.tree):
 		p.fail(f["become"], "become needs a call of an op").try("For any other expression use outputs.")
-	}
-	for _, name := range p.texts(f["drop"]) {
-		r.accounted[name] = true
-	}
-	for _, e := range slices.Concat(r.outputs, []*expression{r.become}, slices.Collect(maps.Values(r.attrs))) {
-		e.mentions(r.lets, r.accounted)
 	}
 	return r
 }

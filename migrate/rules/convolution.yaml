@@ -14,8 +14,10 @@ define:
       list(0, 0, 0, 0),
       Shape(filter) * list(rows, columns, 1, 1) - list(rows - 1, columns - 1, 0, 0))
   # The centre of each pixel of the result along one axis, in pixels of the image.
+  # The scale is worked out in double, because the optimizer would turn a float
+  # division into a product, whose rounding can choose another pixel.
   centres(images, size, axis): >-
-    (cast(Range(0, size[axis-1], 1), float) + 0.5) * (cast(Shape(images)[axis], float) / cast(size[axis-1], float))
+    (cast(Range(0, size[axis-1], 1), float) + 0.5) * cast(cast(Shape(images)[axis], double) / cast(size[axis-1], double), float)
   pick(images, at, axis): GatherV2(images, Maximum(Minimum(cast(at, int32), Shape(images)[axis] - 1), 0), axis)
   blend(low, high, weight): low + (high - low) * weight
   interpolate(images, at, axis): >-

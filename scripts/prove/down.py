@@ -159,7 +159,8 @@ def grouped_convolution(g):
 
     known, unknown = tf.nn.relu(g.known(2, 5, 5, 6)), g.noise(2, 5, 5, 6)
     return [convolve(x, *kernel) for x in (known, unknown) for kernel in ([3, 3, 2, 9], [2, 2, 1, 12], [3, 3, 6, 2])] + [
-        convolve(known, 3, 3, 3, 4, padding="EXPLICIT", explicit_paddings=[0, 0, 1, 0, 2, 1, 0, 0])]
+        convolve(known, 3, 3, 3, 4, padding="EXPLICIT", explicit_paddings=[0, 0, 1, 0, 2, 1, 0, 0]),
+        g.Conv2D(input=known, filter=g.known(2, 2, 3, 4), strides=[1, 1, 1, 1], padding="VALID", dilations=[1, 2, 1, 1])]
 
 
 @case(NEW, ALL)
@@ -177,6 +178,14 @@ def bias_channels_first(g):
 def resize_half_pixel(g):
     return [op(images=g.feed(g.random.randint(0, 255, [2, 5, 7, 2]), dtype), size=g.feed(size, np.int32), half_pixel_centers=True)
             for op in (g.ResizeBilinear, g.ResizeNearestNeighbor) for size, dtype in (([11, 14], np.float32), ([2, 3], np.uint8), ([5, 1], np.float64))]
+
+
+@case(NEW, ["1.10.0", "1.5.1"])
+def resize_on_pixel_borders(g):
+    """In each of these, a pixel's centre falls on the border between two of the image."""
+    row = g.feed(np.arange(30).reshape(1, 1, 30, 1), np.float32)
+    sizes = [(2, 41), (6, 37), (14, 23), (26, 11), (10, 3), (30, 7), (18, 39), (22, 33), (12, 35), (20, 21), (28, 15), (4, 27)]
+    return [g.ResizeNearestNeighbor(images=row[:, :, :width], size=[1, out], half_pixel_centers=True) for width, out in sizes]
 
 
 @case(NEW, ["1.14.0"], refused_on=["1.10.0"])
