@@ -42,6 +42,9 @@ func (s *scope) placed(line int, err error) error {
 	if _, placed := errors.AsType[*inputerr.Error](err); err == nil || placed || isCannot(err) {
 		return err
 	}
+	if s.rule.builtIn { // Those are proven on sound nodes, and no user can correct one.
+		return cannotf("the node is malformed: %v", err)
+	}
 	return inputerr.At(s.rule.file, line, "rule %s, on node %s: %v", s.rule.ID, s.origin.Name, err).Try("Correct the rule.")
 }
 

@@ -83,7 +83,7 @@ func (s *scope) inputAt(args []value) (value, error) {
 	if name, ok := args[0].(text); ok {
 		return s.node.input(string(name))
 	}
-	return s.index(tensorList(s.node.inputs), args[0])
+	return element(s.node.inputs, args[0])
 }
 
 // convert makes a tensor of dtype t from a literal or another tensor.

@@ -170,3 +170,15 @@ func TestObjectsAreFittedToTheLoader(t *testing.T) {
 	run(t, saved(`nodes { registered_name: "mine" }`), tf("2.6.0"), none).refuses("", "registered type")
 	run(t, saved(`concrete_functions { key: "f" value { output_signature { tensor_value {} } } }`), tf("2.8.1"), none).refuses("", "Python argument")
 }
+
+func TestHugeLengthsAreNeverExpanded(t *testing.T) {
+	const billions = "2000000000"
+	wide := function("", "", node("parts", "Unpack", "x", float, "num=i: "+billions)) + producer(2000)
+	run(t, wide, tf("1.10.0"), none).has("parts = Unpack(x) axis=0 num=" + billions)
+
+	shaped := func(name string, channels string) string {
+		return node(name, "Placeholder", "dtype=type: DT_FLOAT", "shape=shape { dim { size: 1 } dim { size: 1 } dim { size: 2 } dim { size: "+channels+" } }")
+	}
+	groups := shaped("x", billions) + shaped("w", billions) + node("y", "Conv2D", "x", "w", float, "strides=list { i: [1, 1, 1, 1] }", `padding=s: "SAME"`)
+	run(t, groups+producer(2000), tf("1.14.0"), none).refuses("y", "groups")
+}

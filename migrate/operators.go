@@ -164,12 +164,16 @@ func (x *expansion) index(v, at value) (value, error) {
 		return x.tensorOp("StridedSlice", settings{"shrink_axis_mask": integer(1)}, v, list{at}, list{next}, list{integer(1)})
 	}
 	if all, ok := v.(outputs); ok {
-		v = tensorList(all.tensors)
+		return element(all.tensors, at)
 	}
 	elements, err := as[list](v, "a list or a tensor")
 	if err != nil {
 		return nil, err
 	}
+	return element(elements, at)
+}
+
+func element[T value](elements []T, at value) (value, error) {
 	i, err := as[integer](at, "an index")
 	if err != nil {
 		return nil, err
@@ -178,7 +182,7 @@ func (x *expansion) index(v, at value) (value, error) {
 		i += integer(len(elements))
 	}
 	if i < 0 || i >= integer(len(elements)) {
-		return nil, cannotf("%s has no element %s", elements, at)
+		return nil, cannotf("a list of %d has no element %s", len(elements), at)
 	}
 	return elements[i], nil
 }

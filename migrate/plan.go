@@ -89,11 +89,12 @@ func (x *expansion) plan(toResource bool) (*plan, error) {
 			p.rules = append(p.rules, rule)
 		}
 	}
-	if len(p.rules) == 0 {
+	if len(p.rules) == 0 || p.after.Len() > maxPorts { // No rule replaces a node that wide.
 		p.kept = p.before[0].Len()
-		return p, nil
 	}
-	x.place(p, result.draft, toResource)
+	if len(p.rules) > 0 {
+		x.place(p, result.draft, toResource)
+	}
 	return p, nil
 }
 

@@ -21,8 +21,9 @@ type Rule struct {
 	// Refuses is true for a rule that only explains a refusal.
 	Refuses bool
 
-	file string
-	line int
+	file    string
+	line    int
+	builtIn bool
 
 	trigger, when *expression
 	requires      []requirement
@@ -90,7 +91,9 @@ var embeddedRules = sync.OnceValue(func() []*Rule {
 		if err != nil {
 			panic(err) // The files are part of the program, and every test reads them.
 		}
-		all = append(all, rules...)
+		for _, rule := range rules {
+			rule.builtIn, all = true, append(all, rule)
+		}
 	}
 	return all
 })

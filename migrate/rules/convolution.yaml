@@ -54,6 +54,9 @@ rules:
     doc: Splits a grouped convolution for releases up to 2.4, whose CPU kernel has no groups. Groups of one channel become a depthwise convolution.
     op: Conv2D
     trigger: target < 808 && producer != target && dim(filter, 2) > 0 && channels > dim(filter, 2)
+    require:
+      - that: depthwise || groups <= 4096
+        else: it has more than 4,096 groups
     let:
       axis: choose(channels_first(data_format), 1, -1)
       channels: dim(input, axis)
