@@ -12,18 +12,14 @@ import (
 	"github.com/opcompat/opcompat/internal/pbtext"
 )
 
-// Decoder is DecodeOp for many ops, and faster: it decodes each distinct arg
-// and attr once. The zero value is ready to use. It is not safe for concurrent
-// use.
+// Decoder reads binary OpDefs, and decodes each distinct arg and attr once. The
+// zero value is ready to use. It is not safe for concurrent use.
 type Decoder struct {
 	builder builder
 	rest    []byte
 	// unchecked lifts the checks on what is not read from a user's registry.
 	unchecked bool
 }
-
-// DecodeOp reads one binary OpDef and checks that it is well formed.
-func DecodeOp(wire []byte) (*Op, error) { return new(Decoder).Decode(wire) }
 
 // DecodeSignature reads the binary OpDef of a function. TensorFlow does not
 // hold those to the rules for ops, so nothing is checked.

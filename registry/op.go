@@ -10,7 +10,7 @@ import (
 )
 
 // Op is one well-formed op definition. Ops come from Read, ReadVersions and
-// DecodeOp. They are shared between registries and must not be modified.
+// a Decoder. They are shared between registries and must not be modified.
 type Op struct {
 	Name           string
 	Inputs         []Arg

@@ -110,7 +110,7 @@ func TestBinaryEncodingsOfOneOpAreEqual(t *testing.T) {
 	ops := make([]*registry.Op, 2)
 	for i, wire := range []string{usual, unpackedAndReordered} {
 		var err error
-		if ops[i], err = registry.DecodeOp([]byte(wire[2:])); err != nil {
+		if ops[i], err = new(registry.Decoder).Decode([]byte(wire[2:])); err != nil {
 			t.Fatal(err)
 		}
 	}

@@ -10,8 +10,8 @@ import (
 	"github.com/opcompat/opcompat/internal/tfpb"
 )
 
-// Dims returns t's shape.
-func Dims(t *tfpb.TensorProto) []int64 {
+// shapeOf returns t's shape.
+func shapeOf(t *tfpb.TensorProto) []int64 {
 	dims := make([]int64, len(t.GetTensorShape().GetDim()))
 	for i, d := range t.GetTensorShape().GetDim() {
 		dims[i] = d.GetSize()
@@ -19,9 +19,9 @@ func Dims(t *tfpb.TensorProto) []int64 {
 	return dims
 }
 
-// Size returns the number of elements in a shape, and false if a dimension is
+// countOf returns the number of elements in a shape, and false if a dimension is
 // unknown or the product overflows.
-func Size(dims []int64) (int64, bool) {
+func countOf(dims []int64) (int64, bool) {
 	size := int64(1)
 	for _, d := range dims {
 		if d < 0 || d > 0 && size > math.MaxInt64/d {
@@ -35,7 +35,7 @@ func Size(dims []int64) (int64, bool) {
 // Equal reports whether a and b hold the same bits. It is false where either
 // is malformed or of a dtype whose layout we do not know.
 func Equal(a, b *tfpb.TensorProto) bool {
-	if a.GetDtype() != b.GetDtype() || !slices.Equal(Dims(a), Dims(b)) ||
+	if a.GetDtype() != b.GetDtype() || !slices.Equal(shapeOf(a), shapeOf(b)) ||
 		!bytes.Equal(a.ProtoReflect().GetUnknown(), b.ProtoReflect().GetUnknown()) {
 		return false
 	}
@@ -44,42 +44,10 @@ func Equal(a, b *tfpb.TensorProto) bool {
 	return okA && okB && slices.EqualFunc(x, y, bytes.Equal)
 }
 
-// Ints returns the elements of an int32 or int64 tensor that has at most
-// limit of them.
-func Ints(t *tfpb.TensorProto, limit int64) ([]int64, bool) {
-	if t.GetDtype() != tfpb.DataType_DT_INT32 && t.GetDtype() != tfpb.DataType_DT_INT64 {
-		return nil, false
-	}
-	return decode(t, limit, func(e []byte) int64 {
-		if len(e) == 4 {
-			return int64(int32(binary.LittleEndian.Uint32(e)))
-		}
-		return int64(binary.LittleEndian.Uint64(e))
-	})
-}
-
-// Floats returns the elements of a float or double tensor that has at most
-// limit of them.
-func Floats(t *tfpb.TensorProto, limit int64) ([]float64, bool) {
-	if t.GetDtype() != tfpb.DataType_DT_FLOAT && t.GetDtype() != tfpb.DataType_DT_DOUBLE {
-		return nil, false
-	}
-	return decode(t, limit, func(e []byte) float64 {
-		if len(e) == 4 {
-			return float64(math.Float32frombits(binary.LittleEndian.Uint32(e)))
-		}
-		return math.Float64frombits(binary.LittleEndian.Uint64(e))
-	})
-}
-
 // Elements returns the little-endian bytes of each element of a tensor that
 // has at most limit of them.
 func Elements(t *tfpb.TensorProto, limit int64) ([][]byte, bool) {
-	return decode(t, limit, func(e []byte) []byte { return e })
-}
-
-func decode[T any](t *tfpb.TensorProto, limit int64, element func([]byte) T) ([]T, bool) {
-	size, ok := Size(Dims(t))
+	size, ok := countOf(shapeOf(t))
 	if !ok || size > limit {
 		return nil, false
 	}
@@ -87,9 +55,9 @@ func decode[T any](t *tfpb.TensorProto, limit int64, element func([]byte) T) ([]
 	if !ok {
 		return nil, false
 	}
-	values := make([]T, size)
+	values := make([][]byte, size)
 	for i := range values {
-		values[i] = element(elements[min(i, len(elements)-1)])
+		values[i] = elements[min(i, len(elements)-1)]
 	}
 	return values, true
 }
@@ -98,7 +66,7 @@ func decode[T any](t *tfpb.TensorProto, limit int64, element func([]byte) T) ([]
 // repeats. A proto of a few bytes can stand for a huge tensor, since its last
 // value fills the rest, so the repeats are never spelt out.
 func leading(t *tfpb.TensorProto) ([][]byte, bool) {
-	size, ok := Size(Dims(t))
+	size, ok := countOf(shapeOf(t))
 	width, elements := typedValues(t)
 	if !ok || width < 0 {
 		return nil, false
