@@ -42,6 +42,7 @@ try_program() {
 }
 
 git init -q --bare origin.git
+git -C origin.git config receive.shallowUpdate true
 git -C "$root" push -q "$work/origin.git" "$commit:refs/heads/main"
 git -C origin.git symbolic-ref HEAD refs/heads/main
 git config --file gitconfig "url.file://$work/origin.git.insteadOf" "https://$module"
