@@ -138,9 +138,11 @@ func (m *Migrator) run(ctx context.Context, result *Migration, save graph.SaveOp
 	}
 	defer func() { _ = model.Close() }()
 	if result.Output != "" {
-		inTheWay := model.CheckOutput(result.Output, graph.SaveOptions{Checkpoint: save.Checkpoint})
-		if m.options.SkipDone && errors.Is(inTheWay, fs.ErrExist) && m.isDone(ctx, result.Output) {
-			return Skipped, nil
+		if m.options.SkipDone {
+			inTheWay := model.CheckOutput(result.Output, graph.SaveOptions{Checkpoint: save.Checkpoint})
+			if errors.Is(inTheWay, fs.ErrExist) && m.isDone(ctx, result.Output) {
+				return Skipped, nil
+			}
 		}
 		if err := model.CheckOutput(result.Output, save); err != nil {
 			return Failed, err

@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/opcompat/opcompat/internal/attrvalue"
 	"github.com/opcompat/opcompat/registry"
 )
 
@@ -34,7 +35,7 @@ var valueRules = []Rule{{
 			Values: bare(lost), Breaks: Backward.when(enforced(now)),
 			Message: fmt.Sprintf("attr %s no longer allows %s", now.Name, listed(lost)),
 			Effect:  fmt.Sprintf("Graphs with %s(%s=%s) stop loading.", p.after.Name, now.Name, lost[0]),
-			Witness: p.witness(registry.ValueNotAllowed, now.Name, holding(was, toProto(lost[0]))),
+			Witness: p.witness(registry.ValueNotAllowed, now.Name, holding(was, attrvalue.Unwrap(lost[0]))),
 		}
 	}),
 }, {

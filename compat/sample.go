@@ -3,8 +3,7 @@ package compat
 import (
 	"slices"
 
-	"google.golang.org/protobuf/proto"
-
+	"github.com/opcompat/opcompat/internal/attrvalue"
 	"github.com/opcompat/opcompat/internal/tfpb"
 	"github.com/opcompat/opcompat/registry"
 )
@@ -39,24 +38,7 @@ func sized(a *registry.Attr, e *tfpb.AttrValue, size int64) *tfpb.AttrValue {
 	}
 	list := new(tfpb.AttrValue_ListValue)
 	for range size {
-		switch v := e.GetValue().(type) {
-		case *tfpb.AttrValue_S:
-			list.S = append(list.S, v.S)
-		case *tfpb.AttrValue_I:
-			list.I = append(list.I, v.I)
-		case *tfpb.AttrValue_F:
-			list.F = append(list.F, v.F)
-		case *tfpb.AttrValue_B:
-			list.B = append(list.B, v.B)
-		case *tfpb.AttrValue_Type:
-			list.Type = append(list.Type, v.Type)
-		case *tfpb.AttrValue_Shape:
-			list.Shape = append(list.Shape, v.Shape)
-		case *tfpb.AttrValue_Tensor:
-			list.Tensor = append(list.Tensor, v.Tensor)
-		case *tfpb.AttrValue_Func:
-			list.Func = append(list.Func, v.Func)
-		}
+		attrvalue.Append(list, e)
 	}
 	return &tfpb.AttrValue{Value: &tfpb.AttrValue_List{List: list}}
 }
@@ -70,7 +52,7 @@ func element(a, like *registry.Attr) *tfpb.AttrValue {
 	}
 	if len(choices) > 0 {
 		single := registry.Attr{Type: like.Type.Element(), Allowed: like.Allowed}
-		return toProto(choices[max(0, slices.IndexFunc(choices[:min(len(choices), largestWitness)], single.Accepts))])
+		return attrvalue.Unwrap(choices[max(0, slices.IndexFunc(choices[:min(len(choices), largestWitness)], single.Accepts))])
 	}
 	e := new(tfpb.AttrValue)
 	switch a.Type.Element() {
@@ -113,18 +95,4 @@ func outsider(a *registry.Attr) *tfpb.AttrValue {
 		return &tfpb.AttrValue{Value: &tfpb.AttrValue_S{S: []byte(text)}}
 	}
 	return element(a, a)
-}
-
-// The two conversions cannot fail: each side decodes what the other encoded.
-
-func toProto(v registry.Value) *tfpb.AttrValue {
-	pb := new(tfpb.AttrValue)
-	_ = proto.Unmarshal(v.Encode(), pb)
-	return pb
-}
-
-func fromProto(pb *tfpb.AttrValue) registry.Value {
-	wire, _ := proto.Marshal(pb)
-	v, _ := registry.DecodeValue(wire)
-	return v
 }

@@ -5,6 +5,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/opcompat/opcompat/internal/attrvalue"
 	"github.com/opcompat/opcompat/internal/pbtext"
 	"github.com/opcompat/opcompat/internal/tfpb"
 	"github.com/opcompat/opcompat/registry"
@@ -96,7 +97,7 @@ func (n node) prove(op *registry.Op, rejected func(attrs registry.NodeAttrs, inp
 		if value == nil || strings.HasPrefix(name, "_") {
 			return ""
 		}
-		attrs = append(attrs, registry.NodeAttr{Name: name, Value: fromProto(value)})
+		attrs = append(attrs, registry.NodeAttr{Name: name, Value: attrvalue.Wrap(value)})
 	}
 	ports, ok := op.InputPorts(attrs)
 	if !ok || ports.Len() > largestWitness || len(op.CheckNode(attrs, ports.Len())) > 0 || !rejected(attrs, ports.Len()) {

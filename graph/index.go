@@ -7,6 +7,7 @@ import (
 
 	"google.golang.org/protobuf/proto"
 
+	"github.com/opcompat/opcompat/internal/attrvalue"
 	"github.com/opcompat/opcompat/internal/tfpb"
 	"github.com/opcompat/opcompat/registry"
 )
@@ -178,9 +179,7 @@ func signatureTensors(infos map[string]*tfpb.TensorInfo) []SignatureTensor {
 		info := infos[key]
 		t := SignatureTensor{Key: key, Names: tensorNames(info), Type: registry.DataType(info.GetDtype())}
 		if shape := info.GetTensorShape(); shape != nil {
-			// Neither step can fail on a shape that was just decoded.
-			wire, _ := proto.Marshal(&tfpb.AttrValue{Value: &tfpb.AttrValue_Shape{Shape: shape}})
-			t.Shape, _ = registry.DecodeValue(wire)
+			t.Shape = attrvalue.Wrap(&tfpb.AttrValue{Value: &tfpb.AttrValue_Shape{Shape: shape}})
 		}
 		tensors = append(tensors, t)
 	}

@@ -40,7 +40,7 @@ func (p *patch) later(size int64, write func(*output)) {
 func (p *patch) write(data []byte) { p.later(int64(len(data)), func(o *output) { o.write(data) }) }
 
 func (p *patch) field(number protowire.Number, value []byte) {
-	p.write(append(appendHeader(nil, number, int64(len(value))), value...))
+	p.write(appendBytes(nil, number, value))
 }
 
 // nest writes inner as a field.

@@ -78,9 +78,7 @@ func (e *encoder) attrs(attrs registry.NodeAttrs) *patch {
 		name := appendString(nil, 1, attr.Name)
 		at, large := e.large[attr.Value]
 		if !large {
-			value := attr.Value.Encode()
-			entry := append(appendHeader(name, 2, int64(len(value))), value...)
-			held = append(appendHeader(held, nodeAttr, int64(len(entry))), entry...)
+			held = appendBytes(held, nodeAttr, appendBytes(name, 2, attr.Value.Encode()))
 			continue
 		}
 		start := appendHeader(name, 2, at.size())

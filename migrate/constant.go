@@ -5,6 +5,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/opcompat/opcompat/internal/attrvalue"
 	elements "github.com/opcompat/opcompat/internal/tensor"
 	"github.com/opcompat/opcompat/internal/tfpb"
 )
@@ -67,7 +68,7 @@ func (x *expansion) constant(v value, t dtype) (tensor, error) {
 	if !ok {
 		return tensor{}, cannotf("%s cannot be a constant of type %s", v, t)
 	}
-	attr := opaque{wrap(&tfpb.AttrValue{Value: &tfpb.AttrValue_Tensor{Tensor: pb}})}
+	attr := opaque{attrvalue.Wrap(&tfpb.AttrValue{Value: &tfpb.AttrValue_Tensor{Tensor: pb}})}
 	return x.tensorOp("Const", settings{"dtype": t, "value": attr})
 }
 

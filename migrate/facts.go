@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/opcompat/opcompat/graph"
+	"github.com/opcompat/opcompat/internal/attrvalue"
 	"github.com/opcompat/opcompat/internal/tfpb"
 )
 
@@ -136,7 +137,7 @@ func (b *bodyRewrite) factAt(n *graph.Node, index int) fact {
 	if index == 0 || sameAtEveryOutput[n.Op] {
 		f = b.facts[n]
 	}
-	if shapes := unwrap(n.Attrs.Get("_output_shapes")).GetList().GetShape(); index < len(shapes) {
+	if shapes := attrvalue.Unwrap(n.Attrs.Get("_output_shapes")).GetList().GetShape(); index < len(shapes) {
 		f = f.refined(shapeFact(shapes[index]))
 	}
 	if b.body.Signature == nil && b.inSignature[graph.Input{Node: n.Name, Index: index}]&fed != 0 {

@@ -5,6 +5,7 @@ import (
 	"strconv"
 
 	"github.com/opcompat/opcompat/graph"
+	"github.com/opcompat/opcompat/internal/attrvalue"
 	"github.com/opcompat/opcompat/internal/tfpb"
 	"github.com/opcompat/opcompat/registry"
 )
@@ -102,10 +103,10 @@ func (x *expansion) plan(toResource bool) (*plan, error) {
 func (x *expansion) pin(defs []*registry.Op, toResource bool) (*node, error) {
 	n := &node{op: x.origin.Op, def: defs[0], attrs: slices.DeleteFunc(slices.Clone(x.origin.Attrs), isFree), toResource: toResource}
 	if n.op == "Placeholder" && x.graph.Producer <= lastLegacyPlaceholder {
-		shape, anyShape := n.attrs.Get("shape"), wrap(&tfpb.AttrValue{Value: &tfpb.AttrValue_Shape{Shape: unknownRank()}})
+		shape, anyShape := n.attrs.Get("shape"), attrvalue.Wrap(&tfpb.AttrValue{Value: &tfpb.AttrValue_Shape{Shape: unknownRank()}})
 		if !shape.IsSet() {
 			n.implied = withAttr(nil, "shape", anyShape)
-		} else if shapeFact(unwrap(shape).GetShape()).rank() == 0 && x.resultProducer() > lastLegacyPlaceholder {
+		} else if shapeFact(attrvalue.Unwrap(shape).GetShape()).rank() == 0 && x.resultProducer() > lastLegacyPlaceholder {
 			n.attrs, x.fired = withAttr(n.attrs, "shape", anyShape), append(x.fired, unknownShape)
 		}
 	}
@@ -190,7 +191,7 @@ func (x *expansion) place(p *plan, root int, toResource bool) {
 // withOutputShapes gives _output_shapes one entry for each output of the new
 // node. A handle does not keep its shape when it becomes a resource.
 func withOutputShapes(attrs registry.NodeAttrs, p *plan, toResource bool) registry.NodeAttrs {
-	shapes := unwrap(attrs.Get("_output_shapes")).GetList().GetShape()
+	shapes := attrvalue.Unwrap(attrs.Get("_output_shapes")).GetList().GetShape()
 	if len(shapes) == 0 || !toResource && p.after.Len() == p.before[0].Len() {
 		return attrs
 	}
@@ -202,5 +203,5 @@ func withOutputShapes(attrs registry.NodeAttrs, p *plan, toResource bool) regist
 			adjusted.Shape = append(adjusted.Shape, unknownRank())
 		}
 	}
-	return withAttr(attrs, "_output_shapes", wrap(&tfpb.AttrValue{Value: &tfpb.AttrValue_List{List: adjusted}}))
+	return withAttr(attrs, "_output_shapes", attrvalue.Wrap(&tfpb.AttrValue{Value: &tfpb.AttrValue_List{List: adjusted}}))
 }

@@ -6,10 +6,9 @@ import (
 	"strconv"
 	"strings"
 
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
 	"gopkg.in/yaml.v3"
 
+	"github.com/opcompat/opcompat/internal/filekind"
 	"github.com/opcompat/opcompat/internal/inputerr"
 	"github.com/opcompat/opcompat/internal/yamlfile"
 )
@@ -20,7 +19,7 @@ const ruleFormat = 1
 // ReadRules reads a rule file. The name is used in messages.
 func ReadRules(name string, r io.Reader) ([]*Rule, error) {
 	var text strings.Builder
-	document, err := yamlfile.Parse(name, io.TeeReader(transform.NewReader(r, unicode.BOMOverride(transform.Nop)), &text))
+	document, err := yamlfile.Parse(name, io.TeeReader(filekind.AsUTF8(r), &text))
 	if err != nil {
 		return nil, err
 	}

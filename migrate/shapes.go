@@ -5,6 +5,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/opcompat/opcompat/internal/attrvalue"
 	"github.com/opcompat/opcompat/registry"
 )
 
@@ -72,7 +73,7 @@ var shapeRules = sync.OnceValue(func() map[string]func(operands) fact {
 	}
 	add("Const", constFact)
 	add("Placeholder PlaceholderWithDefault VariableV2", func(o operands) fact {
-		if f := shapeFact(unwrap(o.attrs.Get("shape")).GetShape()); f.rank() > 0 || !o.legacy {
+		if f := shapeFact(attrvalue.Unwrap(o.attrs.Get("shape")).GetShape()); f.rank() > 0 || !o.legacy {
 			return f
 		}
 		return fact{}
@@ -132,7 +133,7 @@ func product(a, b int64) int64 {
 }
 
 func constFact(o operands) fact {
-	tensor := unwrap(o.attrs.Get("value")).GetTensor()
+	tensor := attrvalue.Unwrap(o.attrs.Get("value")).GetTensor()
 	if tensor == nil {
 		return fact{}
 	}

@@ -4,8 +4,7 @@ import (
 	"fmt"
 	"strings"
 
-	"google.golang.org/protobuf/proto"
-
+	"github.com/opcompat/opcompat/internal/attrvalue"
 	"github.com/opcompat/opcompat/internal/tfpb"
 	"github.com/opcompat/opcompat/registry"
 )
@@ -117,32 +116,15 @@ func toAttr(v value, t registry.AttrType) (registry.Value, bool) {
 	elements, isList := v.(list)
 	if !isList {
 		pb := scalarAttr(v, t)
-		return wrap(pb), pb != nil
+		return attrvalue.Wrap(pb), pb != nil
 	}
 	all := new(tfpb.AttrValue_ListValue)
 	for _, e := range elements {
-		switch pb := scalarAttr(e, t.Element()).GetValue().(type) {
-		case *tfpb.AttrValue_I:
-			all.I = append(all.I, pb.I)
-		case *tfpb.AttrValue_F:
-			all.F = append(all.F, pb.F)
-		case *tfpb.AttrValue_B:
-			all.B = append(all.B, pb.B)
-		case *tfpb.AttrValue_S:
-			all.S = append(all.S, pb.S)
-		case *tfpb.AttrValue_Type:
-			all.Type = append(all.Type, pb.Type)
-		case *tfpb.AttrValue_Shape:
-			all.Shape = append(all.Shape, pb.Shape)
-		case *tfpb.AttrValue_Tensor:
-			all.Tensor = append(all.Tensor, pb.Tensor)
-		case *tfpb.AttrValue_Func:
-			all.Func = append(all.Func, pb.Func)
-		default:
+		if !attrvalue.Append(all, scalarAttr(e, t.Element())) {
 			return registry.Value{}, false
 		}
 	}
-	return wrap(&tfpb.AttrValue{Value: &tfpb.AttrValue_List{List: all}}), t.IsList()
+	return attrvalue.Wrap(&tfpb.AttrValue{Value: &tfpb.AttrValue_List{List: all}}), t.IsList()
 }
 
 func scalarAttr(v value, t registry.AttrType) *tfpb.AttrValue {
@@ -165,27 +147,12 @@ func scalarAttr(v value, t registry.AttrType) *tfpb.AttrValue {
 			pb.Value = &tfpb.AttrValue_Placeholder{Placeholder: v.placeholder}
 		}
 	case opaque:
-		pb = unwrap(v.Value)
+		pb = attrvalue.Unwrap(v.Value)
 	default:
 		return nil
 	}
 	if is != t {
 		return nil
 	}
-	return pb
-}
-
-// wrap and unwrap pass between a Value and its message. Neither can fail on a
-// value that was decoded or built here.
-
-func wrap(pb *tfpb.AttrValue) registry.Value {
-	wire, _ := proto.Marshal(pb)
-	v, _ := registry.DecodeValue(wire)
-	return v
-}
-
-func unwrap(v registry.Value) *tfpb.AttrValue {
-	pb := new(tfpb.AttrValue)
-	_ = proto.Unmarshal(v.Encode(), pb)
 	return pb
 }

@@ -9,9 +9,6 @@ import (
 	"io"
 	"io/fs"
 
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
-
 	"github.com/opcompat/opcompat/internal/filekind"
 	"github.com/opcompat/opcompat/internal/inputerr"
 )
@@ -29,7 +26,7 @@ func load(r io.Reader) ([]byte, error) {
 		in, size = bufio.NewReaderSize(unzipped, filekind.HeadSize), 0
 	}
 	if first, _ := in.Peek(1); len(first) == 1 && first[0] >= 0xef { // every byte order mark starts so
-		in = bufio.NewReaderSize(transform.NewReader(in, unicode.BOMOverride(transform.Nop)), filekind.HeadSize)
+		in = bufio.NewReaderSize(filekind.AsUTF8(in), filekind.HeadSize)
 	}
 	head, err := in.Peek(filekind.HeadSize)
 	if err != nil && !errors.Is(err, io.EOF) {

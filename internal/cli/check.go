@@ -40,7 +40,7 @@ func (a *app) checkCommand() *cobra.Command {
 		}
 		switch *chosen {
 		case textFormat:
-			err = report.CheckText(a.stdout, report.CheckFindings(result), report.Style{Colour: a.colour()}, *verbose)
+			err = report.CheckText(a.stdout, report.CheckFindings(result), a.style(), *verbose)
 		case jsonFormat:
 			err = report.CheckJSON(a.stdout, result)
 		default:

@@ -50,7 +50,7 @@ func (a *app) diffCommand() *cobra.Command {
 		if *chosen == jsonFormat {
 			return diff.JSON(a.stdout)
 		}
-		return diff.Text(a.stdout, report.Style{Colour: a.colour()})
+		return diff.Text(a.stdout, a.style())
 	}
 	return cmd
 }

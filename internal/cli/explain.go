@@ -28,7 +28,7 @@ func (a *app) explainCommand() *cobra.Command {
 		if err == nil && len(args) > 0 {
 			rules, err = rulesNamed(args[0], rules)
 		}
-		switch style := (report.Style{Colour: a.colour()}); {
+		switch style := a.style(); {
 		case err != nil:
 			return err
 		case *chosen == jsonFormat:

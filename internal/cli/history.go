@@ -38,7 +38,7 @@ func (a *app) historyShow() *cobra.Command {
 		case query.Part != "":
 			return report.HistorySince(a.stdout, h)
 		case query.Op != "":
-			return report.HistoryTimeline(a.stdout, report.Style{Colour: a.colour()}, h)
+			return report.HistoryTimeline(a.stdout, a.style(), h)
 		default:
 			return report.HistoryTotals(a.stdout, h)
 		}
@@ -94,7 +94,7 @@ func (a *app) historyVerdict(chosen format, check *opcompat.HistoryCheck, passed
 	if chosen == jsonFormat {
 		err = report.HistoryVerdictJSON(a.stdout, check, passed, update && passed && !check.UpToDate())
 	} else {
-		err = report.HistoryVerdict(a.stdout, report.Style{Colour: a.colour()}, check, update)
+		err = report.HistoryVerdict(a.stdout, a.style(), check, update)
 	}
 	if err == nil && !passed {
 		return errFailed

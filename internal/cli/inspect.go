@@ -28,7 +28,7 @@ func (a *app) inspect() *cobra.Command {
 		if *chosen == jsonFormat {
 			return report.InspectionJSON(a.stdout, inspection)
 		}
-		return report.Inspection(a.stdout, inspection, report.Style{Colour: a.colour()})
+		return report.Inspection(a.stdout, inspection, a.style())
 	}
 	return cmd
 }

@@ -10,10 +10,9 @@ import (
 	"strings"
 
 	"github.com/spf13/cobra"
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
 
 	"github.com/opcompat/opcompat"
+	"github.com/opcompat/opcompat/internal/filekind"
 	"github.com/opcompat/opcompat/internal/report"
 	"github.com/opcompat/opcompat/internal/words"
 )
@@ -108,7 +107,7 @@ func (c *migrateCommand) withListed(models []string) ([]string, error) {
 		return models, nil
 	}
 	var listed []string
-	lines := bufio.NewScanner(transform.NewReader(c.stdin, unicode.BOMOverride(transform.Nop)))
+	lines := bufio.NewScanner(filekind.AsUTF8(c.stdin))
 	for lines.Scan() {
 		if line := strings.TrimSpace(lines.Text()); line != "" {
 			listed = append(listed, line)
@@ -144,7 +143,7 @@ func (c *migrateCommand) write(m opcompat.Migration) error {
 	for _, warning := range m.Report.Warnings {
 		c.warn(m.Model + ": " + warning)
 	}
-	return view.Text(c.stdout, report.Style{Colour: c.colour()})
+	return view.Text(c.stdout, c.style())
 }
 
 func (c *migrateCommand) many(ctx context.Context, migrator *opcompat.Migrator, models []string) error {

@@ -6,6 +6,8 @@ import (
 
 	"github.com/schollz/progressbar/v3"
 	"golang.org/x/term"
+
+	"github.com/opcompat/opcompat/internal/report"
 )
 
 func isTerminal(w io.Writer) bool {
@@ -13,9 +15,9 @@ func isTerminal(w io.Writer) bool {
 	return ok && term.IsTerminal(int(f.Fd()))
 }
 
-// colour reports whether results may be coloured.
-func (a *app) colour() bool {
-	return isTerminal(a.stdout) && os.Getenv("NO_COLOR") == "" && os.Getenv("TERM") != "dumb"
+// style returns how results look: coloured on a terminal that allows it.
+func (a *app) style() report.Style {
+	return report.Style{Colour: isTerminal(a.stdout) && os.Getenv("NO_COLOR") == "" && os.Getenv("TERM") != "dumb"}
 }
 
 // progress returns a bar on stderr that shows on a terminal only.

@@ -49,7 +49,7 @@ func (a *app) validate() *cobra.Command {
 func (a *app) writeValidation(chosen format, v *opcompat.Validation) error {
 	switch chosen {
 	case textFormat:
-		return report.Validation(a.stdout, v, report.Style{Colour: a.colour()})
+		return report.Validation(a.stdout, v, a.style())
 	case jsonFormat:
 		return report.ValidationJSON(a.stdout, v)
 	}

@@ -1,15 +1,12 @@
 package report
 
 import (
-	"bufio"
 	"cmp"
 	_ "embed" // for the page
 	"html/template"
 	"io"
 	"maps"
 	"slices"
-
-	"github.com/opcompat/opcompat/internal/words"
 )
 
 //go:embed findings.html
@@ -59,15 +56,7 @@ func HTML(w io.Writer, f Findings) error {
 		}
 	}
 	page.RuleIDs, page.Breaking = slices.Sorted(maps.Keys(rules)), slices.Sorted(maps.Keys(directions))
-	t, err := template.New("").Funcs(template.FuncMap{"text": words.Printable, "summary": f.summaryOf}).Parse(findingsPage)
-	if err != nil {
-		return err
-	}
-	out := bufio.NewWriter(w)
-	if err := t.Execute(out, page); err != nil {
-		return err
-	}
-	return out.Flush()
+	return writePage(w, findingsPage, template.FuncMap{"summary": f.summaryOf}, page)
 }
 
 // sideBySide puts each removed line beside the line that took its place.

@@ -169,21 +169,20 @@ func timelineSummary(t history.Timeline) string {
 
 // HistorySince answers since when an op has had an attr, arg or value.
 func HistorySince(w io.Writer, h *opcompat.History) error {
-	var b strings.Builder
-	say := func(format string, args ...any) { b.WriteString(words.Printable(fmt.Sprintf(format, args...)) + "\n") }
+	var b lineBuilder
 	op := h.Timelines[0].Op
 	for _, span := range h.Spans {
 		if span.After == nil {
-			say("%s has had %s since %s.", op, span.Part, span.First)
+			b.linef("%s has had %s since %s.", op, span.Part, span.First)
 		} else {
-			say("%s had %s from %s to %s. It is gone in %s.", op, span.Part, span.First, span.Last, span.After)
+			b.linef("%s had %s from %s to %s. It is gone in %s.", op, span.Part, span.First, span.Last, span.After)
 		}
 		if span.Before != nil {
-			say("  %s lacks it.", span.Before)
+			b.linef("  %s lacks it.", span.Before)
 		}
 		for _, run := range [][]registry.Release{unknownRun(h, span.First, -1), unknownRun(h, span.Last, 1)} {
 			if run != nil {
-				say("  It is not listed in %s, which may have it all the same.", releaseRange(run))
+				b.linef("  It is not listed in %s, which may have it all the same.", releaseRange(run))
 			}
 		}
 	}

@@ -1,7 +1,6 @@
 package report
 
 import (
-	"bufio"
 	_ "embed" // for the page
 	"html/template"
 	"io"
@@ -9,7 +8,6 @@ import (
 
 	"github.com/opcompat/opcompat"
 	"github.com/opcompat/opcompat/history"
-	"github.com/opcompat/opcompat/internal/words"
 )
 
 var (
@@ -83,15 +81,7 @@ func HistoryHTML(w io.Writer, h *opcompat.History) error {
 		}
 		page.Ops = append(page.Ops, op)
 	}
-	t, err := template.New("history").Funcs(template.FuncMap{"text": words.Printable}).Parse(historyTemplate)
-	if err != nil {
-		return err
-	}
-	out := bufio.NewWriter(w)
-	if err := t.Execute(out, page); err != nil {
-		return err
-	}
-	return out.Flush()
+	return writePage(w, historyTemplate, nil, page)
 }
 
 // historyChart gives each mark a scale of its own: a release adds hundreds of

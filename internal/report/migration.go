@@ -20,38 +20,37 @@ type Migration struct {
 
 // Text writes the report for people. It leaves the warnings to the caller.
 func (m Migration) Text(w io.Writer, style Style) error {
-	var b strings.Builder
-	line := func(format string, args ...any) { b.WriteString(words.Printable(fmt.Sprintf(format, args...)) + "\n") }
+	var b lineBuilder
 	for _, group := range byReason(m.Report.Blockers) {
 		b.WriteString(style.paint(red, "blocked") + "  ")
-		line("%s", strings.TrimSpace(group[0].Op+"  "+group[0].Reason))
+		b.linef("%s", strings.TrimSpace(group[0].Op+"  "+group[0].Reason))
 		for _, blocker := range group {
 			if blocker.Node != "" || blocker.Function != "" {
-				line("         %s", inFunction(blocker.Node, blocker.Function))
+				b.linef("         %s", inFunction(blocker.Node, blocker.Function))
 			}
 		}
 	}
 	for _, change := range m.Report.Changes {
-		line("%s  %s  [%s]", inFunction(change.Before.Name, change.Function), change.Before.Op, strings.Join(change.Rules, ", "))
+		b.linef("%s  %s  [%s]", inFunction(change.Before.Name, change.Function), change.Before.Op, strings.Join(change.Rules, ", "))
 		for _, marked := range m.nodeDiff(change) {
 			b.WriteString("  " + style.paintMarked(words.Printable(marked)) + "\n")
 		}
 	}
 	for _, rewrite := range m.Report.Rewrites {
-		line("%7d  %s", rewrite.Nodes, rewrite.Rule)
+		b.linef("%7d  %s", rewrite.Nodes, rewrite.Rule)
 	}
 	if len(m.Report.Vanished) > 0 {
-		line("Outputs that are gone, and that nothing in the model used:")
+		b.linef("Outputs that are gone, and that nothing in the model used:")
 		for _, output := range m.Report.Vanished {
-			line("         %s", inFunction(output.Name, output.Function))
+			b.linef("         %s", inFunction(output.Name, output.Function))
 		}
 	}
 	if m.Report.Nearest != nil {
-		line("The nearest known release that would work is %s.", m.Report.Nearest)
+		b.linef("The nearest known release that would work is %s.", m.Report.Nearest)
 	} else if m.Report.Refused() && m.Report.Blockers[0].Node != "" {
-		line("No other known release was found to work.")
+		b.linef("No other known release was found to work.")
 	}
-	line("%s", m.verdict())
+	b.linef("%s", m.verdict())
 	_, err := io.WriteString(w, b.String())
 	return err
 }

@@ -1,0 +1,50 @@
+// Package attrvalue passes between a registry.Value and its message, which the
+// exported API does not show.
+package attrvalue
+
+import (
+	"google.golang.org/protobuf/proto"
+
+	"github.com/opcompat/opcompat/internal/tfpb"
+	"github.com/opcompat/opcompat/registry"
+)
+
+// Wrap returns the Value of a message. It cannot fail on one that was decoded
+// or built by this module.
+func Wrap(pb *tfpb.AttrValue) registry.Value {
+	wire, _ := proto.Marshal(pb)
+	v, _ := registry.DecodeValue(wire)
+	return v
+}
+
+// Unwrap returns the message of a Value.
+func Unwrap(v registry.Value) *tfpb.AttrValue {
+	pb := new(tfpb.AttrValue)
+	_ = proto.Unmarshal(v.Encode(), pb) // A Value holds only what decodes.
+	return pb
+}
+
+// Append adds e to list, and reports whether it is of a kind that a list can hold.
+func Append(list *tfpb.AttrValue_ListValue, e *tfpb.AttrValue) bool {
+	switch v := e.GetValue().(type) {
+	case *tfpb.AttrValue_S:
+		list.S = append(list.S, v.S)
+	case *tfpb.AttrValue_I:
+		list.I = append(list.I, v.I)
+	case *tfpb.AttrValue_F:
+		list.F = append(list.F, v.F)
+	case *tfpb.AttrValue_B:
+		list.B = append(list.B, v.B)
+	case *tfpb.AttrValue_Type:
+		list.Type = append(list.Type, v.Type)
+	case *tfpb.AttrValue_Shape:
+		list.Shape = append(list.Shape, v.Shape)
+	case *tfpb.AttrValue_Tensor:
+		list.Tensor = append(list.Tensor, v.Tensor)
+	case *tfpb.AttrValue_Func:
+		list.Func = append(list.Func, v.Func)
+	default:
+		return false
+	}
+	return true
+}
