@@ -1,7 +1,7 @@
 package opcompat
 
 import (
-	_ "embed" // for unlisted.txt
+	_ "embed" // for diff_unlisted.txt
 	"fmt"
 	"slices"
 	"strings"
@@ -16,7 +16,7 @@ import (
 // one means nothing. They are named one by one: a pattern such as Xla* would
 // also match ops that ops.pbtxt does list, and hide their removal.
 
-//go:embed unlisted.txt
+//go:embed diff_unlisted.txt
 var unlistedText string
 
 var unlisted = sync.OnceValue(func() map[string]bool {
