@@ -49,7 +49,7 @@ func Main(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
 		SilenceErrors: true,
 		SilenceUsage:  true,
 	}
-	root.AddCommand(slices.Concat(a.checkCommands(), a.snapshotCommands(), a.modelCommands(), a.migrateCommands())...)
+	root.AddCommand(slices.Concat(a.checkCommands(), a.snapshotCommands(), a.modelCommands(), a.migrateCommands(), a.verifyCommands())...)
 	root.SetFlagErrorFunc(usageError)
 	root.SetArgs(args)
 	root.SetIn(stdin)
