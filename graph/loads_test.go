@@ -26,18 +26,20 @@ func TestValidateAgreesWithRealReleases(t *testing.T) {
 		"not available in GraphDef":  {graph.DeprecatedOp},
 		"not unique":                 {graph.DuplicateNodeName},
 	}
-	rows := sharedtest.Rows(t, "graphs", "loads.tsv")
-	if len(rows) < 416 {
-		t.Fatalf("only %d rows", len(rows))
-	}
-	for _, row := range rows {
-		findings := graph.Validate(open(t, sharedtest.Path(t, "graphs", row[0])), release(t, row[1]), withKnown(t))
-		agrees := graph.Valid(findings)
-		if row[2] == "rejected" {
-			agrees = slices.ContainsFunc(findings, func(f graph.Finding) bool { return f.IsError() && slices.Contains(causes[row[3]], f.Rule) })
+	for _, folder := range []string{"graphs", "graphs/more"} {
+		rows := sharedtest.Rows(t, folder, "loads.tsv")
+		if len(rows) < 416 {
+			t.Fatalf("only %d rows in %s", len(rows), folder)
 		}
-		if !agrees {
-			t.Errorf("%v: got %+v", row, findings)
+		for _, row := range rows {
+			findings := graph.Validate(open(t, sharedtest.Path(t, folder, row[0])), release(t, row[1]), withKnown(t))
+			agrees := graph.Valid(findings)
+			if row[2] == "rejected" {
+				agrees = slices.ContainsFunc(findings, func(f graph.Finding) bool { return f.IsError() && slices.Contains(causes[row[3]], f.Rule) })
+			}
+			if !agrees {
+				t.Errorf("%s: %v: got %+v", folder, row, findings)
+			}
 		}
 	}
 }

@@ -78,20 +78,32 @@ func findFile(path string) (string, error) {
 }
 
 func (m *Model) loadStream(r io.Reader) error {
-	// A stream of another kind is refused by its start.
-	var data bytes.Buffer
-	r = io.LimitReader(r, maxSize+1)
-	if err := m.identify(io.TeeReader(r, &data)); err != nil {
+	// A stream of another kind is refused as soon as that shows.
+	s := &stream{rest: io.LimitReader(r, maxSize+1)}
+	if err := m.identify(s); err != nil {
 		return err
 	}
-	if _, err := data.ReadFrom(r); err != nil {
+	if _, err := s.data.ReadFrom(s.rest); err != nil {
 		return err
 	}
-	return m.load(bytes.NewReader(data.Bytes()), int64(data.Len()))
+	return m.load(bytes.NewReader(s.data.Bytes()), int64(s.data.Len()))
+}
+
+// stream reads as far as it is asked to, and holds all that it has read.
+type stream struct {
+	data bytes.Buffer
+	rest io.Reader
+}
+
+func (s *stream) ReadAt(p []byte, at int64) (int, error) {
+	if _, err := s.data.ReadFrom(io.LimitReader(s.rest, at+int64(len(p)-s.data.Len()))); err != nil {
+		return 0, err
+	}
+	return bytes.NewReader(s.data.Bytes()).ReadAt(p, at)
 }
 
 func (m *Model) load(r io.ReaderAt, size int64) error {
-	if err := m.identify(io.NewSectionReader(r, 0, size)); err != nil {
+	if err := m.identify(r); err != nil {
 		return err
 	}
 	if size > maxSize {
@@ -119,16 +131,16 @@ func (m *Model) load(r io.ReaderAt, size int64) error {
 	return nil
 }
 
-// identify sets the kind and encoding from a file's first bytes.
-func (m *Model) identify(r io.Reader) error {
-	head, err := filekind.Head(r)
+// identify sets the kind and encoding by content.
+func (m *Model) identify(r io.ReaderAt) error {
+	file, err := filekind.Identify(r)
 	if err != nil {
 		return err
 	}
+	kind, head := file.Kind, file.Head
 	if len(bytes.TrimSpace(head)) == 0 && len(head) < filekind.HeadSize {
 		return inputerr.At(m.File, 0, "the file is empty").Try("Check the step that wrote it.")
 	}
-	kind := filekind.Of(head)
 	if checkpointShard(m.File) {
 		kind = filekind.Checkpoint
 	}
@@ -138,7 +150,7 @@ func (m *Model) identify(r io.Reader) error {
 	if m.Kind = modelKinds[kind]; m.Kind == "" {
 		return wrongKind(m.File, kind)
 	}
-	if m.Encoding = Binary; filekind.IsText(head) {
+	if m.Encoding = Binary; file.Text {
 		m.Encoding = Text
 	}
 	return nil

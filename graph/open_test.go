@@ -44,6 +44,32 @@ func TestAnOddFirstMessageDoesNotHideTheKind(t *testing.T) {
 	}
 }
 
+func TestAHugeFirstFieldDoesNotHideTheKind(t *testing.T) {
+	good, huge := node("a", "NoOp"), strings.Repeat("x", 100_000)
+	objects := field(7, field(1, field(4, field(3, huge))))
+	fileNames := field(5, strings.Repeat(field(1, strings.Repeat("p", 40)), 100))
+	for _, c := range []struct {
+		wire string
+		want graph.Kind
+	}{
+		{fileNames + good, graph.GraphDef},
+		{field(1, attr("_x", field(2, huge)), field(2, "NoOp"), field(1, "a")), graph.GraphDef},
+		{field(2, field(1, attr("_x", field(2, huge)), field(1, field(1, "F")))), graph.GraphDef},
+		{objects + field(2, good), graph.MetaGraph},
+		{field(2, fileNames) + objects + field(2, good), graph.MetaGraph},
+		{number(1, 1) + field(2, objects, field(2, good)), graph.SavedModel},
+		{field(2, objects, field(2, fileNames, good)) + number(1, 1), graph.SavedModel},
+	} {
+		for _, m := range []*graph.Model{read(t, c.wire), open(t, filepath.Join(files{"m": c.wire}.create(t), "m"))} {
+			if m.Kind != c.want || m.Encoding != graph.Binary {
+				t.Errorf("%.20q is read as %s, %s, want %s", c.wire, m.Kind, m.Encoding, c.want)
+			}
+		}
+	}
+	wantError(t, readError(objects[:50_000]), "truncated")
+	wantError(t, readError((number(1, 1) + field(2, objects))[:50_000]), "truncated")
+}
+
 func TestOtherFilesAreNamedWithWhatToPassInstead(t *testing.T) {
 	op := field(1, field(1, "Neg"), field(2, field(1, "x"), number(3, 1)))
 	for _, c := range []struct {

@@ -1,149 +1,115 @@
 package filekind
 
-import (
-	"slices"
+import "google.golang.org/protobuf/encoding/protowire"
 
-	"google.golang.org/protobuf/encoding/protowire"
-)
+// Protobuf fields come in any order, and a message may come in pieces, so a
+// file's first bytes prove nothing. What does is where its nodes are. Each
+// container keeps the next in field 2: a SavedModel a MetaGraph, that a
+// GraphDef, and that its library. So the number of steps through field 2 to a
+// node, or to a function, tells the kind.
+var containers = []Kind{GraphDef, MetaGraph, SavedModel}
 
-// ofBinary tells TensorFlow's messages apart by the shape of their first
-// fields. OpList, GraphDef and MetaGraphDef all start with a message in
-// field 1, so the answer lies one level down.
-func ofBinary(head []byte) Kind {
-	top := fields(head)
-	if len(top) == 0 {
-		return Unknown
+func (s *scanner) kind() Kind {
+	if kind := s.byNodes(whole, 0); kind != Unknown {
+		return kind
 	}
-	first := top[0]
-	inner := fields(first.value)
-	switch {
-	case first.is(1, protowire.VarintType):
-		if len(top) > 1 && top[1].is(2, protowire.BytesType) && holdsMetaGraph(top[1].value) {
-			return SavedModel
-		}
-		// ModelProto.graph, after ir_version and a few short strings.
-		if slices.ContainsFunc(top, func(f field) bool { return f.is(7, protowire.BytesType) }) {
-			return ONNX
-		}
-	case first.is(1, protowire.BytesType):
-		return ofLeadingMessages(top)
-	case first.is(2, protowire.BytesType) && len(inner) > 0:
-		// A SavedModel without its schema version, a MetaGraph without its
-		// meta_info_def, or a GraphDef with nothing but functions.
+	s.budget = maxFields
+	return s.withoutNodes()
+}
+
+func (s *scanner) byNodes(message span, depth int) Kind {
+	for f := range s.fields(message) {
 		switch {
-		case holdsNodes(first):
-			return MetaGraph
-		case slices.ContainsFunc(inner, holdsNodes), ofFirstMessage(fields(inner[0].value)) == MetaGraph:
-			return SavedModel
+		case f.holds(1) && depth < len(containers) && s.hasName(f.value, 2): // NodeDef.op
+			return containers[depth]
+		case f.holds(1) && depth > 0 && s.hasNameIn(f.value, 1): // FunctionDef.signature
+			return containers[depth-1]
+		case f.holds(2) && depth < len(containers):
+			if kind := s.byNodes(f.value, depth+1); kind != Unknown {
+				return kind
+			}
 		}
-		return GraphDef
-	case first.is(4, protowire.BytesType): // versions
+	}
+	return Unknown
+}
+
+// withoutNodes judges a registry, a foreign model, or a model that is empty or
+// cut short before its first node.
+func (s *scanner) withoutNodes() Kind {
+	var versioned, nested, objects, metaPart, versions, op bool
+	for f := range s.fields(whole) {
+		switch {
+		case f.number == 1 && f.kind == protowire.VarintType:
+			versioned = true
+		case f.holds(1):
+			metaPart = metaPart || s.isMetaInfo(f.value)
+			op = op || s.has(f.value, func(f field) bool { return f.holds(1) })
+		case f.holds(2):
+			nested = nested || s.isMessage(f.value)
+		case f.holds(7): // MetaGraphDef.object_graph_def, or ONNX's ModelProto.graph
+			objects = objects || s.isMessage(f.value)
+		case f.holds(3), f.holds(4), f.holds(5), f.holds(6):
+			// A saver, a collection or a signature has a name, and a VersionDef none.
+			named := s.hasName(f.value, 1)
+			metaPart, versions = metaPart || named, versions || f.number == 4 && !named
+		}
+	}
+	switch {
+	case versioned && objects:
+		return ONNX
+	case versioned && nested:
+		return SavedModel
+	case versioned:
+		return Unknown
+	case metaPart || objects:
+		return MetaGraph
+	case op && !versions:
+		return OpList
+	case nested || versions:
 		return GraphDef
 	}
 	return Unknown
 }
 
-// ofLeadingMessages looks past a first message that does not give itself away,
-// such as a node with no op or an empty meta_info_def.
-func ofLeadingMessages(top []field) Kind {
-	kind := ofFirstMessage(fields(top[0].value))
-	for _, f := range top[1:] {
-		switch {
-		case kind != OpList && kind != Unknown:
-		case f.is(1, protowire.BytesType) && ofFirstMessage(fields(f.value)) == GraphDef:
-			kind = GraphDef
-		case holdsNodes(f):
-			kind = MetaGraph
+// isMetaInfo tells a MetaInfoDef from an OpDef, by its tags or its op list.
+func (s *scanner) isMetaInfo(message span) bool {
+	return s.hasName(message, 4) || s.has(message, func(f field) bool { return f.holds(2) && s.hasNameIn(f.value, 1) })
+}
+
+// isMessage reports whether a value starts as a message of a model would.
+func (s *scanner) isMessage(value span) bool {
+	for f := range s.fields(value) {
+		return f.kind == protowire.BytesType && f.number <= 7 && !s.isName(value)
+	}
+	return false
+}
+
+func (s *scanner) has(message span, wanted func(field) bool) bool {
+	for f := range s.fields(message) {
+		if wanted(f) {
+			return true
 		}
 	}
-	return kind
+	return false
 }
 
-// holdsNodes recognises MetaGraphDef.graph_def.
-func holdsNodes(f field) bool {
-	inner := fields(f.value)
-	return f.is(2, protowire.BytesType) && len(inner) > 0 && ofFirstMessage(fields(inner[0].value)) == GraphDef
+func (s *scanner) hasName(message span, number protowire.Number) bool {
+	return s.has(message, func(f field) bool { return f.holds(number) && s.isName(f.value) })
 }
 
-func holdsMetaGraph(message []byte) bool {
-	inner := fields(message)
-	return len(inner) > 0 && (inner[0].is(1, protowire.BytesType) || inner[0].is(2, protowire.BytesType))
+// hasNameIn reports whether a field holds a message with a name in field 1.
+func (s *scanner) hasNameIn(message span, number protowire.Number) bool {
+	return s.has(message, func(f field) bool { return f.holds(number) && s.hasName(f.value, 1) })
 }
 
-// ofFirstMessage judges the fields of an OpDef, a NodeDef or a MetaInfoDef.
-func ofFirstMessage(inner []field) Kind {
-	if len(inner) == 0 {
-		return Unknown
-	}
-	if !inner[0].is(1, protowire.BytesType) {
-		if inner[0].is(2, protowire.BytesType) && isName(inner[0].value) {
-			return GraphDef
-		}
-		if inner[0].number >= 2 && inner[0].number <= 8 {
-			return MetaGraph
-		}
-		return Unknown
-	}
-	for _, f := range inner[1:] {
-		switch {
-		case f.is(2, protowire.BytesType) && isName(f.value): // NodeDef.op
-			return GraphDef
-		case f.is(2, protowire.BytesType) && holdsOps(f.value): // MetaInfoDef.stripped_op_list
-			return MetaGraph
-		case f.is(4, protowire.BytesType) && isName(f.value): // MetaInfoDef.tags
-			return MetaGraph
-		}
-	}
-	return OpList
-}
-
-// holdsOps tells an OpList, whose first field is a message, from an ArgDef,
-// whose first field is a name.
-func holdsOps(message []byte) bool {
-	inner := fields(message)
-	return len(inner) > 0 && len(inner[0].value) > 0 && inner[0].value[0] == '\n'
-}
-
-func isName(value []byte) bool {
-	for _, c := range value {
+// isName tells a string from a message, whose tags and lengths soon include a
+// control character.
+func (s *scanner) isName(value span) bool {
+	text := s.peek(value, windowSize)
+	for _, c := range text {
 		if c < ' ' {
 			return false
 		}
 	}
-	return len(value) > 0
-}
-
-type field struct {
-	number protowire.Number
-	kind   protowire.Type
-	value  []byte // of a length-delimited field, cut where the head ends
-}
-
-func (f field) is(number protowire.Number, kind protowire.Type) bool {
-	return f.number == number && f.kind == kind
-}
-
-// fields returns the first few fields of a message that may be cut short.
-func fields(message []byte) []field {
-	var all []field
-	for len(message) > 0 && len(all) < 8 {
-		number, kind, n := protowire.ConsumeTag(message)
-		if n < 0 {
-			break
-		}
-		message = message[n:]
-		f := field{number: number, kind: kind}
-		if kind == protowire.BytesType {
-			size, prefix := protowire.ConsumeVarint(message)
-			if prefix < 0 {
-				break
-			}
-			n = prefix + int(min(size, uint64(len(message)-prefix)))
-			f.value = message[prefix:n]
-		} else if n = protowire.ConsumeFieldValue(number, kind, message); n < 0 {
-			break
-		}
-		all, message = append(all, f), message[n:]
-	}
-	return all
+	return len(text) > 0
 }

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"errors"
 	"io"
+	"math"
 	"os"
 
 	"golang.org/x/text/encoding/unicode"
@@ -34,12 +35,39 @@ func Head(r io.Reader) ([]byte, error) {
 	}
 }
 
-// OfFile is Of for the file at a path.
+// File is what Identify finds out.
+type File struct {
+	Kind Kind
+	Text bool
+	// Head is what the function of that name returns.
+	Head []byte
+}
+
+// Identify tells the kind of a file. It reads past the head where a binary
+// file starts with a large field that does not give it away.
+func Identify(r io.ReaderAt) (File, error) {
+	head, err := Head(io.NewSectionReader(r, 0, math.MaxInt64))
+	f := File{Kind: ofMagic(head), Text: IsText(head), Head: head}
+	if err != nil || f.Kind != Unknown {
+		return f, err
+	}
+	s := newScanner(r)
+	if !f.Text {
+		f.Kind = s.kind()
+	} else if f.Kind = ofText(head); f.Kind == Unknown {
+		// A list of long file names, as in debug info, has no control character.
+		f.Kind = s.byNodes(whole, 0)
+		f.Text = f.Kind == Unknown
+	}
+	return f, s.err
+}
+
+// OfFile returns the kind of the file at a path.
 func OfFile(path string) (Kind, error) {
 	f, err := os.Open(path)
 	if err != nil {
 		return Unknown, err
 	}
-	head, err := Head(f)
-	return Of(head), errors.Join(err, f.Close())
+	file, err := Identify(f)
+	return file.Kind, errors.Join(err, f.Close())
 }

@@ -59,9 +59,19 @@ var magics = []struct {
 const tableMagic = "\x57\xfb\x80\x8b\x24\x75\x47\xdb"
 
 // Of returns the kind of the file that starts with head. Text must be UTF-8
-// without a byte order mark.
+// without a byte order mark. Where the whole file is at hand, Identify is surer.
 func Of(head []byte) Kind {
 	head = head[:min(len(head), HeadSize)]
+	if kind := ofMagic(head); kind != Unknown {
+		return kind
+	}
+	if IsText(head) {
+		return ofText(head)
+	}
+	return newScanner(bytes.NewReader(head)).kind()
+}
+
+func ofMagic(head []byte) Kind {
 	for _, m := range magics {
 		if bytes.HasPrefix(head[min(m.offset, len(head)):], []byte(m.magic)) {
 			return m.kind
@@ -70,10 +80,7 @@ func Of(head []byte) Kind {
 	if bytes.HasSuffix(head, []byte(tableMagic)) {
 		return Checkpoint
 	}
-	if IsText(head) {
-		return ofText(head)
-	}
-	return ofBinary(head)
+	return Unknown
 }
 
 // IsText reports whether data, or the start of it, is text and not a binary
@@ -95,6 +102,7 @@ func IsText(data []byte) bool {
 var firstFields = map[string]Kind{
 	"op": OpList, "node": GraphDef, "versions": GraphDef, "library": GraphDef, "version": GraphDef, "debug_info": GraphDef,
 	"meta_info_def": MetaGraph, "graph_def": MetaGraph, "saver_def": MetaGraph, "collection_def": MetaGraph, "signature_def": MetaGraph,
+	"asset_file_def": MetaGraph, "object_graph_def": MetaGraph,
 	"saved_model_schema_version": SavedModel, "meta_graphs": SavedModel,
 	"model_checkpoint_path": Checkpoint,
 }
