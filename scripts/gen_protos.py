@@ -14,10 +14,12 @@ import subprocess
 
 from google.protobuf import descriptor_pb2
 from google.protobuf.compiler import plugin_pb2
-from tensorflow.core.protobuf import saved_model_pb2
+from tensorflow.core.framework import kernel_def_pb2
+from tensorflow.core.protobuf import control_flow_pb2, queue_runner_pb2, saved_model_pb2, tensor_bundle_pb2
 
 GO_PACKAGE = "github.com/opcompat/opcompat/internal/tfpb"
 OUT = pathlib.Path("internal/tfpb")
+ROOTS = [saved_model_pb2, kernel_def_pb2, tensor_bundle_pb2, control_flow_pb2, queue_runner_pb2]
 
 
 def is_ours(path):
@@ -47,7 +49,12 @@ def rename_references(message):
 
 def main():
     request = plugin_pb2.CodeGeneratorRequest(parameter="module=" + GO_PACKAGE)
-    for file in reachable(saved_model_pb2.DESCRIPTOR, {}).values():
+    files = {}
+    for root in ROOTS:
+        reachable(root.DESCRIPTOR, files)
+    for file in files.values():
+        if not (file.message_type or file.enum_type):
+            continue  # it only forwards to a file of the same name in another folder
         if is_ours(file.name):
             file.name = renamed(file.name)
             file.package = "opcompat." + file.package

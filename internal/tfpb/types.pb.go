@@ -55,6 +55,9 @@ const (
 	DataType_DT_FLOAT8_E5M2FNUZ        DataType = 28
 	DataType_DT_INT4                   DataType = 29
 	DataType_DT_UINT4                  DataType = 30
+	DataType_DT_INT2                   DataType = 31
+	DataType_DT_UINT2                  DataType = 32
+	DataType_DT_FLOAT4_E2M1FN          DataType = 33
 	DataType_DT_FLOAT_REF              DataType = 101
 	DataType_DT_DOUBLE_REF             DataType = 102
 	DataType_DT_INT32_REF              DataType = 103
@@ -85,6 +88,9 @@ const (
 	DataType_DT_FLOAT8_E5M2FNUZ_REF    DataType = 128
 	DataType_DT_INT4_REF               DataType = 129
 	DataType_DT_UINT4_REF              DataType = 130
+	DataType_DT_INT2_REF               DataType = 131
+	DataType_DT_UINT2_REF              DataType = 132
+	DataType_DT_FLOAT4_E2M1FN_REF      DataType = 133
 )
 
 // Enum value maps for DataType.
@@ -121,6 +127,9 @@ var (
 		28:  "DT_FLOAT8_E5M2FNUZ",
 		29:  "DT_INT4",
 		30:  "DT_UINT4",
+		31:  "DT_INT2",
+		32:  "DT_UINT2",
+		33:  "DT_FLOAT4_E2M1FN",
 		101: "DT_FLOAT_REF",
 		102: "DT_DOUBLE_REF",
 		103: "DT_INT32_REF",
@@ -151,6 +160,9 @@ var (
 		128: "DT_FLOAT8_E5M2FNUZ_REF",
 		129: "DT_INT4_REF",
 		130: "DT_UINT4_REF",
+		131: "DT_INT2_REF",
+		132: "DT_UINT2_REF",
+		133: "DT_FLOAT4_E2M1FN_REF",
 	}
 	DataType_value = map[string]int32{
 		"DT_INVALID":                0,
@@ -184,6 +196,9 @@ var (
 		"DT_FLOAT8_E5M2FNUZ":        28,
 		"DT_INT4":                   29,
 		"DT_UINT4":                  30,
+		"DT_INT2":                   31,
+		"DT_UINT2":                  32,
+		"DT_FLOAT4_E2M1FN":          33,
 		"DT_FLOAT_REF":              101,
 		"DT_DOUBLE_REF":             102,
 		"DT_INT32_REF":              103,
@@ -214,6 +229,9 @@ var (
 		"DT_FLOAT8_E5M2FNUZ_REF":    128,
 		"DT_INT4_REF":               129,
 		"DT_UINT4_REF":              130,
+		"DT_INT2_REF":               131,
+		"DT_UINT2_REF":              132,
+		"DT_FLOAT4_E2M1FN_REF":      133,
 	}
 )
 
@@ -294,7 +312,7 @@ const file_opcompat_types_proto_rawDesc = "" +
 	"\n" +
 	"\x14opcompat/types.proto\x12\x13opcompat.tensorflow\"B\n" +
 	"\x0fSerializedDType\x12/\n" +
-	"\bdatatype\x18\x01 \x01(\x0e2\x1d.opcompat.tensorflow.DataType*\xe9\b\n" +
+	"\bdatatype\x18\x01 \x01(\x0e2\x1d.opcompat.tensorflow.DataType*\xda\t\n" +
 	"\bDataType\x12\x0e\n" +
 	"\n" +
 	"DT_INVALID\x10\x00\x12\f\n" +
@@ -330,7 +348,10 @@ const file_opcompat_types_proto_rawDesc = "" +
 	"\x15DT_FLOAT8_E4M3B11FNUZ\x10\x1b\x12\x16\n" +
 	"\x12DT_FLOAT8_E5M2FNUZ\x10\x1c\x12\v\n" +
 	"\aDT_INT4\x10\x1d\x12\f\n" +
-	"\bDT_UINT4\x10\x1e\x12\x10\n" +
+	"\bDT_UINT4\x10\x1e\x12\v\n" +
+	"\aDT_INT2\x10\x1f\x12\f\n" +
+	"\bDT_UINT2\x10 \x12\x14\n" +
+	"\x10DT_FLOAT4_E2M1FN\x10!\x12\x10\n" +
 	"\fDT_FLOAT_REF\x10e\x12\x11\n" +
 	"\rDT_DOUBLE_REF\x10f\x12\x10\n" +
 	"\fDT_INT32_REF\x10g\x12\x10\n" +
@@ -360,7 +381,10 @@ const file_opcompat_types_proto_rawDesc = "" +
 	"\x19DT_FLOAT8_E4M3B11FNUZ_REF\x10\x7f\x12\x1b\n" +
 	"\x16DT_FLOAT8_E5M2FNUZ_REF\x10\x80\x01\x12\x10\n" +
 	"\vDT_INT4_REF\x10\x81\x01\x12\x11\n" +
-	"\fDT_UINT4_REF\x10\x82\x01B,Z*github.com/opcompat/opcompat/internal/tfpbb\x06proto3"
+	"\fDT_UINT4_REF\x10\x82\x01\x12\x10\n" +
+	"\vDT_INT2_REF\x10\x83\x01\x12\x11\n" +
+	"\fDT_UINT2_REF\x10\x84\x01\x12\x19\n" +
+	"\x14DT_FLOAT4_E2M1FN_REF\x10\x85\x01B,Z*github.com/opcompat/opcompat/internal/tfpbb\x06proto3"
 
 var (
 	file_opcompat_types_proto_rawDescOnce sync.Once
