@@ -80,7 +80,8 @@ func builtInVersions() []string {
 	return versions
 }
 
-// release resolves NAME@VERSION.
+// release resolves NAME@VERSION. For TensorFlow, the built-in release with that
+// version comes first, then a snapshot, then the built-in patch of that line.
 func (r *Resolver) release(name, spelling string, storedOnly bool) (*registry.Registry, error) {
 	whole := name + "@" + spelling
 	if _, err := releasename.Pick(nil, spelling); err != nil {
@@ -107,7 +108,11 @@ func (r *Resolver) release(name, spelling string, storedOnly bool) (*registry.Re
 	if err != nil || reg != nil {
 		return reg, err
 	}
-	return nil, r.unknownVersion(name, spelling, known, !storedOnly && isTensorFlow(name))
+	builtIn := !storedOnly && isTensorFlow(name)
+	if builtIn && slices.ContainsFunc(builtInVersions(), func(v string) bool { return releasename.SameLine(v, spelling) }) {
+		return history.Load(spelling)
+	}
+	return nil, r.unknownVersion(name, spelling, known, builtIn)
 }
 
 func versionsOf(snapshots []Snapshot) []string {

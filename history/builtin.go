@@ -7,6 +7,7 @@ import (
 	"sync"
 
 	"github.com/opcompat/opcompat/internal/releasedata"
+	"github.com/opcompat/opcompat/internal/releasename"
 	"github.com/opcompat/opcompat/registry"
 )
 
@@ -70,11 +71,12 @@ func newCache() (*cache, error) {
 	return &cache{table: table, ops: make([]once[registry.Op], table.Len()), registries: make([]once[registry.Registry], len(releases()))}, nil
 }
 
-// Load returns the built-in release with an exact version, such as "2.19.1".
+// Load returns the built-in release for a full version, such as "2.19.1". One
+// patch of each line is built in, and stands in for the others: see Requested.
 // An op that did not change between two releases is the same pointer in both.
 // Load is safe for concurrent use.
 func Load(version string) (*registry.Registry, error) {
-	position := slices.IndexFunc(releases(), func(r registry.Release) bool { return r.Version == version })
+	position := slices.IndexFunc(releases(), func(r registry.Release) bool { return releasename.SameLine(r.Version, version) })
 	if position < 0 {
 		return nil, fmt.Errorf("TensorFlow %s is not built in", version)
 	}
@@ -88,6 +90,9 @@ func Load(version string) (*registry.Registry, error) {
 	}
 	// The caller may set the release's fields, such as its GraphDef version.
 	own := *reg
+	if releasename.Compare(own.Version, version) != 0 {
+		own.Requested = version
+	}
 	return &own, nil
 }
 

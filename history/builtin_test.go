@@ -48,11 +48,24 @@ func TestBuiltInReleases(t *testing.T) {
 		})
 	}
 	loading.Wait()
-	if size := must(os.Stat("releases.bin")).Size(); len(releases) != 39 || approximate != 18 || size > 490_000 {
+	if size := must(os.Stat("releases.bin")).Size(); len(releases) != 46 || approximate != 9 || size > 490_000 {
 		t.Errorf("got %d releases, %d of them approximate, in %d bytes", len(releases), approximate, size)
 	}
 	if _, err := history.Load("2.19"); err == nil {
 		t.Error("an inexact version was loaded")
+	}
+}
+
+func TestAnyPatchLoadsItsLine(t *testing.T) {
+	for version, want := range map[string][2]string{"2.4.3": {"2.4.4", "2.4.3"}, "2.4.9": {"2.4.4", "2.4.9"}, "2.4.4": {"2.4.4", ""}} {
+		if r := must(history.Load(version)); [2]string{r.Version, r.Requested} != want {
+			t.Errorf("%s: got %s, requested as %q", version, r.Version, r.Requested)
+		}
+	}
+	for _, version := range []string{"2.99.0", "2.4.0-rc1", "2.4.4.1"} {
+		if _, err := history.Load(version); err == nil {
+			t.Errorf("%s was loaded", version)
+		}
 	}
 }
 
@@ -78,10 +91,15 @@ func TestBuiltInReleasesEqualTheirSources(t *testing.T) {
 	for _, row := range sharedtest.Rows(t, "registries", "releases.tsv") {
 		graphDefVersions[row[0]] = row[1]
 	}
+	for _, row := range sharedtest.Rows(t, "registries", "wheels.tsv") {
+		graphDefVersions["wheels/tf-"+row[0]+".ops.pb.gz"] = row[1]
+	}
 	for _, release := range history.Releases() {
-		file := "runtime/tf-" + release.Version + ".pb"
+		file := "wheels/tf-" + release.Version + ".ops.pb.gz"
 		if release.Approximate {
 			file = "source/tf-" + release.Version + ".pbtxt"
+		} else if release.Version == "1.2.1" {
+			file = "runtime/tf-1.2.1.pb"
 		}
 		same := func(got, want *registry.Op) bool {
 			return got.Equal(want.WithoutDocs()) != (misnamed[release.Version] == want.Name)

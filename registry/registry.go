@@ -28,6 +28,9 @@ type Registry struct {
 type Release struct {
 	// Name and Version identify a built-in release or a snapshot: "tf", "2.19.1".
 	Name, Version string
+	// Requested is the patch that was asked for, where the built-in release of
+	// its line stands in for it, or "".
+	Requested string
 	// Origin is where the ops came from, for reports.
 	Origin string
 	// File is the path to which the ops' line numbers refer, or "".

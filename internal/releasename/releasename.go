@@ -96,3 +96,18 @@ func Nearest(name string, versions []string, spelling string) string {
 	}
 	return fmt.Sprintf("The nearest is %s@%s.", name, near[0])
 }
+
+// SameLine reports whether two texts are final versions X.Y.Z with one X.Y.
+func SameLine(a, b string) bool {
+	line, ok := lineOf(a)
+	other, otherOK := lineOf(b)
+	return ok && otherOK && line == other
+}
+
+func lineOf(spelling string) (line [2]int64, ok bool) {
+	v, err := ParseVersion(spelling)
+	if err != nil || v.Prerelease()+v.Metadata() != "" || strings.Count(spelling, ".") != 2 {
+		return line, false
+	}
+	return [2]int64(v.Segments64()), true
+}

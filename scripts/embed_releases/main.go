@@ -15,6 +15,7 @@ import (
 	"flag"
 	"fmt"
 	"log"
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -24,6 +25,7 @@ import (
 	"github.com/natefinch/atomic"
 
 	"github.com/opcompat/opcompat/internal/releasedata"
+	"github.com/opcompat/opcompat/internal/releasename"
 	"github.com/opcompat/opcompat/registry"
 )
 
@@ -143,6 +145,7 @@ func add(known map[string]release, file string) error {
 		}
 		r.ops = append(r.ops, wire)
 	}
+	maps.DeleteFunc(known, func(other string, _ release) bool { return releasename.SameLine(other, r.Version) })
 	known[r.Version] = r
 	return nil
 }
