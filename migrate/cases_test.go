@@ -1,7 +1,7 @@
 package migrate_test
 
 import (
-	"crypto/sha256"
+	"bytes"
 	"encoding/json"
 	"flag"
 	"fmt"
@@ -11,7 +11,10 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/sergi/go-diff/diffmatchpatch"
+
 	"github.com/opcompat/opcompat/graph"
+	"github.com/opcompat/opcompat/internal/proof"
 	"github.com/opcompat/opcompat/internal/sharedtest"
 	"github.com/opcompat/opcompat/migrate"
 	"github.com/opcompat/opcompat/registry"
@@ -19,33 +22,67 @@ import (
 
 var update = flag.Bool("update", false, "write docs/migration-rules.md anew")
 
-// provenCases returns the rows that scripts/prove/prove.py wrote after real
-// TensorFlow ran each graph and its result: case, target, flags, rules, digest.
-func provenCases() [][]string {
-	var rows [][]string
-	for line := range strings.Lines(string(must(os.ReadFile("testdata/cases/proven.tsv")))) {
-		rows = append(rows, strings.Split(strings.TrimRight(line, "\r\n"), "\t"))
+// goldens returns, by case, the files that scripts/prove/prove.py wrote after
+// real TensorFlow ran each graph and its results.
+func goldens() map[string]string {
+	found := map[string]string{}
+	for _, path := range must(filepath.Glob("testdata/cases/*.pb")) {
+		stem := strings.TrimSuffix(path, ".pb")
+		found[filepath.Base(stem)] = strings.ReplaceAll(string(must(os.ReadFile(stem+".golden"))), "\r\n", "\n")
 	}
-	return rows[1:]
+	return found
 }
 
 func TestResultsAreThoseThatTensorFlowRan(t *testing.T) {
-	for _, row := range provenCases() {
-		t.Run(row[0]+"/"+row[1], func(t *testing.T) {
+	for name, want := range goldens() {
+		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			model := must(graph.Open(filepath.Join("testdata/cases", row[0]+".pb")))
-			defer func() { _ = model.Close() }()
-			options := migrate.Options{Known: allReleases(), Modernize: row[2] == "--modernize"}
-			got := "refused"
-			if !must(migrate.Migrate(t.Context(), model, tf(row[1]), options)).Refused() {
-				got = fmt.Sprintf("%.8x", sha256.Sum256(encoded(t, model)))
-				requireSettled(t, model, tf(row[1]), options)
+			c, _ := proof.Parse(name, want)
+			folder := t.TempDir()
+			got, err := c.Golden(filepath.Join("testdata/cases", name+".pb"), folder)
+			if err != nil {
+				t.Fatal(err)
 			}
-			if got != row[4] {
-				t.Errorf("got %s, and TensorFlow ran %s; if the change is meant, run scripts/prove/prove.py", got, row[4])
+			if got != want {
+				t.Errorf("if this change is meant, run scripts/prove/prove.py TF_DIR --stale\n%s", shortDiff(want, got))
+			}
+			for _, target := range c.Targets {
+				result, err := os.ReadFile(c.Output(folder, target))
+				if err != nil {
+					continue // It was refused.
+				}
+				again := filepath.Join(folder, "again.pb")
+				report := must(c.Migrate(c.Output(folder, target), target, again))
+				if len(report.Blockers) > 0 || !bytes.Equal(must(os.ReadFile(again)), result) {
+					t.Errorf("a second migration to %s did something: %v %v", target, report.Rewrites, report.Blockers)
+				}
 			}
 		})
 	}
+}
+
+// shortDiff returns the first few lines that differ, under their headings.
+func shortDiff(want, got string) string {
+	const most = 16
+	var lines []string
+	differ, heading := diffmatchpatch.New(), ""
+	a, b, table := differ.DiffLinesToRunes(want, got)
+	for _, d := range differ.DiffCharsToLines(differ.DiffMainRunes(a, b, false), table) {
+		for line := range strings.Lines(d.Text) {
+			switch {
+			case d.Type == diffmatchpatch.DiffDelete:
+				lines, heading = append(lines, heading+"-"+line), ""
+			case d.Type == diffmatchpatch.DiffInsert:
+				lines, heading = append(lines, heading+"+"+line), ""
+			case strings.HasPrefix(line, "== "):
+				heading = line
+			}
+		}
+	}
+	if len(lines) > most {
+		lines = append(lines[:most], fmt.Sprintf("and %d more lines", len(lines)-most))
+	}
+	return strings.Join(lines, "")
 }
 
 func requireSettled(t *testing.T, model *graph.Model, target *registry.Registry, options migrate.Options) {
@@ -59,8 +96,9 @@ func requireSettled(t *testing.T, model *graph.Model, target *registry.Registry,
 func TestEveryRuleWasProven(t *testing.T) {
 	var ids []string
 	proven := []string{"drop-captured-tensors"} // by EfficientNet, in scripts/prove/keras_models.py
-	for _, row := range provenCases() {
-		proven = append(proven, strings.Fields(row[3])...)
+	for name, golden := range goldens() {
+		_, used := proof.Parse(name, golden)
+		proven = append(proven, used...)
 	}
 	for _, rule := range migrate.BuiltInRules() {
 		if !rule.Refuses && !slices.Contains(proven, rule.ID) {

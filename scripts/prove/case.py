@@ -21,6 +21,8 @@ def case(made_by, targets, refused_on=(), producer=None, flags=(), built_in=None
     """Registers a function that adds nodes to a Graph and returns the tensors to compare."""
     def register(build):
         name = build.__name__.replace("_", "-")
+        if name in CASES:
+            raise ValueError("two cases are called " + name)
         CASES[name] = Case(name, build, made_by, built_in or made_by, producer, list(targets), list(refused_on), list(flags))
     return register
 

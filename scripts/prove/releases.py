@@ -1,22 +1,57 @@
-"""Installs TensorFlow releases from conda-forge, one folder each."""
+"""Installs TensorFlow releases from their own wheels, one folder each."""
+import fcntl
+import os
 import subprocess
+import sys
 from pathlib import Path
+from typing import Union
 
-# Old builds do not pin their dependencies tightly enough to start today.
-PACKAGES = {
-    "1.1.0": ["tensorflow=1.1.0=py36_0"],
-    "1.3.0": ["tensorflow=1.3.0"],
-    "1.5.1": ["tensorflow=1.5.1", "absl-py<1"],
-    "1.10.0": ["tensorflow=1.10.0", "absl-py<1"],
-    "1.14.0": ["tensorflow-base=1.14.0=py37*", "protobuf<3.21", "numpy<1.20"],
-    "2.4.3": ["tensorflow-base=2.4.3=py38*", "numpy<1.20"],
-}
+# The last line that each row serves, its Python, and the bounds that its wheels
+# need today and do not state.
+ENVIRONMENTS = [
+    ((1, 12), "3.6", ["protobuf<3.20", "numpy<1.17"]),
+    ((2, 1), "3.7", ["protobuf<3.21", "numpy<1.19"]),
+    ((2, 8), "3.8", ["protobuf<3.21", "numpy<1.22"]),
+    ((2, 11), "3.10", ["numpy<1.24"]),
+    ((2, 17), "3.11", ["numpy<2"]),
+]
+NEWEST: tuple[str, list[str]] = ("3.11", [])
 
 
-def python(tf_dir, release):
-    """Returns the Python that has this release."""
-    prefix = Path(tf_dir).resolve() / f"e{release}"
-    if not (prefix / "bin/python").exists():
-        packages = PACKAGES.get(release, [f"tensorflow-base={release}=cpu*"])
-        subprocess.run(["micromamba", "create", "--quiet", "--yes", "--prefix", prefix, "--channel", "conda-forge", *packages], check=True)
+def call(*command: Union[str, Path]) -> None:
+    subprocess.run(command, stdout=sys.stderr, check=True)
+
+
+def interpreter(tf_dir: Path, version: str) -> Path:
+    """Returns a bare Python: pyenv's, or else one from conda-forge."""
+    pyenv = Path(os.environ.get("PYENV_ROOT", Path.home() / ".pyenv"))
+    own = tf_dir / f"python{version}"
+    found = min(pyenv.glob(f"versions/{version}.*/bin/python"), default=own / "bin/python")
+    if not found.exists():
+        call("micromamba", "create", "--quiet", "--yes", "--prefix", own, "--channel", "conda-forge", f"python={version}")
+    return found
+
+
+def install(tf_dir: Path, release: str, prefix: Path) -> None:
+    line = tuple(int(part) for part in release.split(".")[:2])
+    version, bounds = next((row[1:] for row in ENVIRONMENTS if line <= row[0]), NEWEST)
+    uv = tf_dir / "uv/bin/uv"
+    if not uv.exists():
+        call(sys.executable, "-m", "pip", "install", "--quiet", "--target", tf_dir / "uv", "uv")
+    call(interpreter(tf_dir, version), "-m", "venv", "--clear", "--without-pip", prefix)
+    call(uv, "pip", "install", "--quiet", "--no-cache", "--python", prefix / "bin/python", f"tensorflow=={release}", "scipy", "setuptools", *bounds)
+
+
+def python(tf_dir: Union[str, Path], release: str) -> Path:
+    """Returns the Python that has this release, which is installed if need be."""
+    root = Path(tf_dir).resolve()
+    prefix = root / f"e{release}"
+    finished = prefix / "installed"
+    if not finished.exists():
+        root.mkdir(parents=True, exist_ok=True)
+        with open(root / "install.lock", "w") as lock:
+            fcntl.flock(lock, fcntl.LOCK_EX)  # Another run may be installing the same one.
+            if not finished.exists():
+                install(root, release, prefix)
+                finished.touch()
     return prefix / "bin/python"

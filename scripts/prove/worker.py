@@ -2,6 +2,10 @@
 
 Each step prints a line of JSON for each case.
 """
+import glob
+import hashlib
+import importlib
+import inspect
 import json
 import os
 import pickle
@@ -12,8 +16,6 @@ import numpy as np
 import tensorflow as tf
 from tensorflow.python.framework import meta_graph
 
-import down  # noqa: F401 - registers cases
-import up  # noqa: F401 - registers cases
 from case import CASES, Graph, v1
 
 # The protobuf of TensorFlow 1.1 may lack the option.
@@ -42,10 +44,11 @@ def restored(parts):
 
 
 def describe(case, _release, _path):
-    return {key: value for key, value in case._asdict().items() if key != "build"}
+    answer = {key: value for key, value in case._asdict().items() if key not in ("build", "producer")}
+    return dict(answer, digest=hashlib.sha256(inspect.getsource(case.build).encode()).hexdigest())
 
 
-def build(case, _release, path):
+def build(case, release, path):
     with tf.Graph().as_default() as graph:
         if case.producer and tf.__version__.startswith("1.1."):  # It checks deprecation as nodes are added.
             graph.graph_def_versions.producer = case.producer
@@ -63,6 +66,8 @@ def build(case, _release, path):
     store(path + ".io", {"feeds": {name: portable(v) for name, v in g.feeds.items()},
                          "setup": [op.name for op in g.setup], "outputs": [t.name for t in outputs],
                          "expected": g.expected and [portable(v) for v in g.expected]})
+    if case.made_by == release:
+        record(case, release, path)
 
 
 def run(model, io):
@@ -99,13 +104,23 @@ def compare(_case, release, path):
         raise AssertionError("; ".join(wrong))
 
 
+def register_cases():
+    """Imports each module beside this one that holds cases."""
+    for path in sorted(glob.glob(os.path.join(os.path.dirname(os.path.abspath(__file__)), "*.py"))):
+        with open(path, encoding="utf-8") as f:
+            if any(line.startswith("from case import") for line in f) and not os.path.samefile(path, __file__):
+                importlib.import_module(os.path.basename(path)[:-3])
+
+
 def main(step, release, folder, *names):
-    os.chdir(folder)  # Cases name their data files relative to it.
+    register_cases()
     for name in names or CASES:
         answer = {"name": name}
         try:
             steps = {"describe": describe, "build": build, "record": record, "compare": compare}
-            answer.update(steps[step](CASES[name], release, os.path.join(folder, name)) or {})
+            if step != "describe":
+                os.chdir(os.path.join(folder, name))  # Cases name their data files relative to it.
+            answer.update(steps[step](CASES[name], release, os.path.join(folder, name, name)) or {})
         except Exception as e:  # Whatever TensorFlow raises is the verdict.
             answer["error"] = " ".join(str(e).split())[:400] or repr(e)
         print(json.dumps(answer), flush=True)
