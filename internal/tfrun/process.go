@@ -1,0 +1,206 @@
+// Package tfrun runs models in a user's own TensorFlow.
+//
+// The Python may be in a container, so nothing passes through the file system:
+// runner.py, the model's files and every tensor go over standard input and output.
+package tfrun
+
+import (
+	"bufio"
+	"bytes"
+	"context"
+	_ "embed" // for the runner
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/exec"
+	"strings"
+	"time"
+
+	"github.com/kballard/go-shellquote"
+)
+
+//go:embed runner.py
+var script string
+
+// mark starts each reply. Other lines are the chatter of whatever started Python.
+const mark = "opcompat-reply "
+
+// grace is how long a process has to end by itself once its input is closed.
+const grace = 2 * time.Second
+
+// Cause says how a request failed.
+type Cause string
+
+// The causes. After the last two, the process is gone.
+const (
+	Raised  Cause = "error"
+	Crashed Cause = "crash"
+	Hung    Cause = "timeout"
+)
+
+// Failure is TensorFlow's refusal of a request, or its end.
+type Failure struct {
+	Cause   Cause
+	Message string
+}
+
+func (f *Failure) Error() string { return f.Message }
+
+// Runner is one Python process. It is not safe for concurrent use.
+type Runner struct {
+	// TensorFlow is the version that the Python has.
+	TensorFlow string
+	// HasPythonLoader reports whether tf.saved_model.load can be used.
+	HasPythonLoader bool
+
+	cmd     *exec.Cmd
+	stdin   io.WriteCloser
+	stdout  *bufio.Reader
+	stderr  tail
+	scratch string
+	limit   time.Duration
+	kill    context.CancelFunc
+	ended   error
+}
+
+// Split turns a command into words, as a shell would but without expanding anything.
+func Split(command string) ([]string, error) {
+	if _, err := os.Stat(command); err == nil { // A path may hold spaces or backslashes.
+		return []string{command}, nil
+	}
+	words, err := shellquote.Split(command)
+	if err == nil && len(words) == 0 {
+		err = errors.New("the command is empty")
+	}
+	return words, err
+}
+
+// Start runs a Python command and waits until it has imported TensorFlow. That,
+// and each later request, may take as long as limit.
+func Start(ctx context.Context, command string, limit time.Duration) (*Runner, error) {
+	words, err := Split(command)
+	if err != nil {
+		return nil, err
+	}
+	r := &Runner{limit: limit}
+	// A runner that is killed cannot remove its own files.
+	if r.scratch, err = os.MkdirTemp("", "opcompat-"); err != nil {
+		return nil, err
+	}
+	alive, kill := context.WithCancel(context.Background())
+	bootstrap := fmt.Sprintf("import sys; exec(sys.stdin.buffer.read(%d))", len(script))
+	r.cmd, r.kill = exec.CommandContext(alive, words[0], append(words[1:], "-c", bootstrap)...), kill
+	r.cmd.Env = append(os.Environ(), "TMPDIR="+r.scratch)
+	r.cmd.Stderr, r.cmd.WaitDelay = &r.stderr, grace
+	killAsGroup(r.cmd)
+	if err := r.start(); err != nil {
+		kill()
+		return nil, errors.Join(err, os.RemoveAll(r.scratch))
+	}
+	var hello struct {
+		TensorFlow   string `json:"tensorflow"`
+		PythonLoader bool   `json:"python_loader"`
+	}
+	if err := r.exchange(ctx, []byte(script+`{"do": "hello"}`+"\n"), &hello); err != nil {
+		r.Close()
+		return nil, err
+	}
+	r.TensorFlow, r.HasPythonLoader = hello.TensorFlow, hello.PythonLoader
+	return r, nil
+}
+
+func (r *Runner) start() (err error) {
+	if r.stdin, err = r.cmd.StdinPipe(); err != nil {
+		return err
+	}
+	stdout, err := r.cmd.StdoutPipe()
+	if err != nil {
+		return err
+	}
+	r.stdout = bufio.NewReader(stdout)
+	return r.cmd.Start()
+}
+
+// Close ends the process and removes its files.
+func (r *Runner) Close() {
+	if r.ended == nil {
+		_ = r.stop()
+		r.ended = errors.New("the runner is closed")
+	}
+}
+
+// stop returns how the process ended.
+func (r *Runner) stop() *os.ProcessState {
+	_ = r.stdin.Close()
+	impatient := time.AfterFunc(grace, r.kill)
+	_ = r.cmd.Wait()
+	impatient.Stop()
+	r.kill()
+	_ = os.RemoveAll(r.scratch)
+	return r.cmd.ProcessState
+}
+
+// exchange sends a request and decodes its reply.
+func (r *Runner) exchange(ctx context.Context, request []byte, reply any) error {
+	if r.ended != nil {
+		return r.ended
+	}
+	answer := make(chan []byte, 1)
+	go func() { _, _ = r.stdin.Write(request) }() // If it fails, the reader sees the end.
+	go func() { answer <- r.nextReply() }()
+	select {
+	case line := <-answer:
+		if line != nil {
+			return decode(line, reply)
+		}
+		state := r.stop()
+		r.ended = &Failure{Crashed, strings.TrimSpace(fmt.Sprintf("Python ended (%s)\n%s", state, r.stderr.lastLines()))}
+	case <-time.After(r.limit):
+		r.stop()
+		r.ended = &Failure{Hung, fmt.Sprintf("timed out: no answer within %s", r.limit)}
+	case <-ctx.Done():
+		r.stop()
+		r.ended = ctx.Err()
+	}
+	return r.ended
+}
+
+// nextReply returns nil at the end of the output.
+func (r *Runner) nextReply() []byte {
+	for {
+		line, err := r.stdout.ReadBytes('\n')
+		if err != nil {
+			return nil
+		}
+		if reply, ok := bytes.CutPrefix(line, []byte(mark)); ok {
+			return reply
+		}
+	}
+}
+
+func decode(line []byte, reply any) error {
+	var refusal struct{ Error string }
+	if err := json.Unmarshal(line, &refusal); err != nil {
+		return fmt.Errorf("the runner's reply cannot be read: %w", err)
+	}
+	if refusal.Error != "" {
+		return &Failure{Raised, refusal.Error}
+	}
+	return json.Unmarshal(line, reply)
+}
+
+// tail keeps the end of what is written to it.
+type tail struct{ kept []byte }
+
+func (t *tail) Write(p []byte) (int, error) {
+	t.kept = append(t.kept, p...)
+	t.kept = t.kept[max(0, len(t.kept)-4096):]
+	return len(p), nil
+}
+
+func (t *tail) lastLines() string {
+	lines := strings.Split(strings.TrimSpace(string(t.kept)), "\n")
+	return strings.Join(lines[max(0, len(lines)-6):], "\n")
+}
