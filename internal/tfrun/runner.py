@@ -144,8 +144,8 @@ class Server:
 
     def __init__(self) -> None:
         self.folder = tempfile.mkdtemp(prefix="opcompat-")
-        self.model = None  # type: Union[SessionModel, PythonModel, None]
-        self.kept = {}  # type: Dict[str, Any]
+        self.model: Union[SessionModel, PythonModel, None] = None
+        self.kept: Dict[str, Any] = {}
 
     def path(self, name: str) -> str:
         return os.path.join(self.folder, name)
@@ -222,7 +222,7 @@ class Server:
 
 def serve() -> None:
     server = Server()
-    requests = queue.Queue()  # type: queue.Queue[bytes]
+    requests: "queue.Queue[bytes]" = queue.Queue()
 
     def listen() -> None:
         for line in sys.stdin.buffer:
