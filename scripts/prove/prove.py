@@ -125,6 +125,17 @@ class Prover:
                     self.failures[case.name].append(f"to {target}: " + ("; ".join(reasons) or "not refused"))
         return {case.name: answers[case.name].get("golden", "") for case in cases}
 
+    def keep(self, case: Case, golden: str) -> None:
+        kept = KEPT / f"{case.name}.pb"
+        if kept.exists() and golden == kept_golden(case):
+            # It is the same graph, though old releases write its attrs in any order.
+            recorded, alias = self.recording(case, self.graph(case)), self.recording(case, kept)
+            if recorded.exists() and not alias.exists():
+                shutil.copytree(recorded, alias)
+            return
+        shutil.copy(self.graph(case), kept)
+        kept.with_suffix(".golden").write_text(golden)
+
     def stale(self, cases: list[Case]) -> list[Case]:
         """Returns the cases that are new, or whose kept graph no longer gives their golden file."""
         known = [case for case in cases if (KEPT / f"{case.name}.pb").exists()]
@@ -162,8 +173,7 @@ def prove(prover: Prover, prefixes: tuple[str, ...], only_stale: bool) -> int:
             for target in (unproven(case, goldens[case.name]) if only_stale else case.targets) if target in graphs(goldens[case.name])]
     prover.each_release("compare", runs)
     for case in prover.sound(cases):
-        shutil.copy(prover.graph(case), KEPT)
-        (KEPT / f"{case.name}.golden").write_text(goldens[case.name])
+        prover.keep(case, goldens[case.name])
     if not prefixes:
         for path in KEPT.iterdir():
             if path.stem not in {case.name for case in described}:
