@@ -192,7 +192,7 @@ func newArg(def *tfpb.OpDef_ArgDef) Arg {
 
 func newAttr(def *tfpb.OpDef_AttrDef) Attr {
 	attr := Attr{
-		Type: AttrType(def.GetType()), Default: Value{def.GetDefaultValue()}, Allowed: Value{def.GetAllowedValues()},
+		Type: AttrType(def.GetType()), Default: valueOf(def.GetDefaultValue()), Allowed: valueOf(def.GetAllowedValues()),
 		HasMinimum: def.GetHasMinimum(), Minimum: def.GetMinimum(), Description: def.GetDescription(),
 	}
 	attr.sound = attr.wellFormed() == nil

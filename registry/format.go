@@ -11,7 +11,7 @@ import (
 
 // String returns v as people write it: 3, "SAME", float, [1, 2], shape(?, 3).
 func (v Value) String() string {
-	switch value := v.pb.GetValue().(type) {
+	switch value := v.pb().GetValue().(type) {
 	case *tfpb.AttrValue_S:
 		return strconv.Quote(string(value.S))
 	case *tfpb.AttrValue_I:
@@ -33,7 +33,7 @@ func (v Value) String() string {
 	case *tfpb.AttrValue_List:
 		return "[" + join(v.Elements()) + "]"
 	}
-	return "{" + pbtext.Line(v.pb) + "}"
+	return "{" + pbtext.Line(v.pb()) + "}"
 }
 
 func formatShape(shape *tfpb.TensorShapeProto) string {

@@ -131,16 +131,16 @@ func (a *Attr) check(v Value) (Fault, string) {
 }
 
 func (a *Attr) allows(e Value) bool {
-	allowed := a.Allowed.pb.GetList()
+	allowed := a.Allowed.pb().GetList()
 	if a.Type.Element() == TypeAttr {
-		return slices.Contains(allowed.GetType(), e.pb.GetType())
+		return slices.Contains(allowed.GetType(), e.pb().GetType())
 	}
-	return slices.ContainsFunc(allowed.GetS(), func(s []byte) bool { return bytes.Equal(s, e.pb.GetS()) })
+	return slices.ContainsFunc(allowed.GetS(), func(s []byte) bool { return bytes.Equal(s, e.pb().GetS()) })
 }
 
 // mismatch says why v is not of type want, or returns "".
 func (v Value) mismatch(want AttrType) string {
-	if _, ok := v.pb.GetValue().(*tfpb.AttrValue_Placeholder); ok {
+	if _, ok := v.pb().GetValue().(*tfpb.AttrValue_Placeholder); ok {
 		return "is the placeholder $" + v.Placeholder()
 	}
 	for i, n := range v.listLengths() {

@@ -7,6 +7,7 @@ import (
 
 	"google.golang.org/protobuf/proto"
 
+	"github.com/opcompat/opcompat/internal/attrvalue/box"
 	"github.com/opcompat/opcompat/internal/tensor"
 	"github.com/opcompat/opcompat/internal/tfpb"
 )
@@ -46,16 +47,20 @@ func (t AttrType) List() AttrType { return "list(" + t.Element() + ")" }
 
 // Value is an immutable attr value. The zero Value stands for no value.
 // Accessors return zero for a value of another type.
-type Value struct{ pb *tfpb.AttrValue }
+type Value box.Value
+
+func valueOf(pb *tfpb.AttrValue) Value { return Value(box.Of(pb)) }
+
+func (v Value) pb() *tfpb.AttrValue { return box.Value(v).Message() }
 
 // DecodeValue reads a binary AttrValue.
 func DecodeValue(wire []byte) (Value, error) {
-	v := Value{new(tfpb.AttrValue)}
-	return v, proto.Unmarshal(wire, v.pb)
+	v := valueOf(new(tfpb.AttrValue))
+	return v, proto.Unmarshal(wire, v.pb())
 }
 
 // Encode returns v as a binary AttrValue.
-func (v Value) Encode() []byte { return encode(v.pb) }
+func (v Value) Encode() []byte { return encode(v.pb()) }
 
 // encode cannot fail: the one cause, invalid UTF-8, is refused on reading.
 func encode(m proto.Message) []byte {
@@ -64,33 +69,33 @@ func encode(m proto.Message) []byte {
 }
 
 // IsSet reports whether v is a value at all.
-func (v Value) IsSet() bool { return v.pb != nil }
+func (v Value) IsSet() bool { return v.pb() != nil }
 
 // Int returns an int value.
-func (v Value) Int() int64 { return v.pb.GetI() }
+func (v Value) Int() int64 { return v.pb().GetI() }
 
 // Float returns a float value.
-func (v Value) Float() float32 { return v.pb.GetF() }
+func (v Value) Float() float32 { return v.pb().GetF() }
 
 // Bool returns a bool value.
-func (v Value) Bool() bool { return v.pb.GetB() }
+func (v Value) Bool() bool { return v.pb().GetB() }
 
 // Text returns a string value.
-func (v Value) Text() string { return string(v.pb.GetS()) }
+func (v Value) Text() string { return string(v.pb().GetS()) }
 
 // DataType returns a type value.
-func (v Value) DataType() DataType { return DataType(v.pb.GetType()) }
+func (v Value) DataType() DataType { return DataType(v.pb().GetType()) }
 
 // Placeholder returns the name of the function attr that v stands for ($T).
-func (v Value) Placeholder() string { return v.pb.GetPlaceholder() }
+func (v Value) Placeholder() string { return v.pb().GetPlaceholder() }
 
 // FuncName returns the function that a func value names.
-func (v Value) FuncName() string { return v.pb.GetFunc().GetName() }
+func (v Value) FuncName() string { return v.pb().GetFunc().GetName() }
 
 // Type returns what v holds. It is "" for an empty list, which fits every
 // list type, and for a placeholder.
 func (v Value) Type() AttrType {
-	switch v.pb.GetValue().(type) {
+	switch v.pb().GetValue().(type) {
 	case *tfpb.AttrValue_S:
 		return StringAttr
 	case *tfpb.AttrValue_I:
@@ -118,7 +123,7 @@ func (v Value) Type() AttrType {
 
 // listLengths counts a list's elements of each of elementTypes.
 func (v Value) listLengths() [len(elementTypes)]int {
-	l := v.pb.GetList()
+	l := v.pb().GetList()
 	return [...]int{len(l.GetS()), len(l.GetI()), len(l.GetF()), len(l.GetB()),
 		len(l.GetType()), len(l.GetShape()), len(l.GetTensor()), len(l.GetFunc())}
 }
@@ -135,8 +140,8 @@ func (v Value) Len() int {
 // Elements returns the elements of a list.
 func (v Value) Elements() []Value {
 	all := make([]Value, 0, v.Len())
-	add := func(pb *tfpb.AttrValue) { all = append(all, Value{pb}) }
-	l := v.pb.GetList()
+	add := func(pb *tfpb.AttrValue) { all = append(all, valueOf(pb)) }
+	l := v.pb().GetList()
 	for _, e := range l.GetS() {
 		add(&tfpb.AttrValue{Value: &tfpb.AttrValue_S{S: e}})
 	}
@@ -166,11 +171,11 @@ func (v Value) Elements() []Value {
 
 // DataTypes returns the dtypes in a type or list(type) value.
 func (v Value) DataTypes() []DataType {
-	if t, ok := v.pb.GetValue().(*tfpb.AttrValue_Type); ok {
+	if t, ok := v.pb().GetValue().(*tfpb.AttrValue_Type); ok {
 		return []DataType{DataType(t.Type)}
 	}
-	types := make([]DataType, len(v.pb.GetList().GetType()))
-	for i, t := range v.pb.GetList().GetType() {
+	types := make([]DataType, len(v.pb().GetList().GetType()))
+	for i, t := range v.pb().GetList().GetType() {
 		types[i] = DataType(t)
 	}
 	return types
@@ -179,7 +184,7 @@ func (v Value) DataTypes() []DataType {
 // Equal compares as TensorFlow compares defaults: floats by their bits, and a
 // tensor by its elements, however they are encoded.
 func (v Value) Equal(w Value) bool {
-	a, b := v.pb, w.pb
+	a, b := v.pb(), w.pb()
 	switch {
 	case a == b:
 		return true
@@ -191,7 +196,7 @@ func (v Value) Equal(w Value) bool {
 		return tensor.Equal(a.GetTensor(), b.GetTensor())
 	case a.GetFunc() != nil && b.GetFunc() != nil:
 		return v.FuncName() == w.FuncName() && maps.EqualFunc(a.GetFunc().GetAttr(), b.GetFunc().GetAttr(),
-			func(x, y *tfpb.AttrValue) bool { return Value{x}.Equal(Value{y}) })
+			func(x, y *tfpb.AttrValue) bool { return valueOf(x).Equal(valueOf(y)) })
 	}
 	return false
 }

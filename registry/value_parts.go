@@ -9,11 +9,11 @@ import (
 
 // TensorTypes returns the dtype of each tensor in a tensor or list(tensor) value.
 func (v Value) TensorTypes() []DataType {
-	if t := v.pb.GetTensor(); t != nil {
+	if t := v.pb().GetTensor(); t != nil {
 		return []DataType{DataType(t.GetDtype())}
 	}
 	var types []DataType
-	for _, t := range v.pb.GetList().GetTensor() {
+	for _, t := range v.pb().GetList().GetTensor() {
 		types = append(types, DataType(t.GetDtype()))
 	}
 	return types
@@ -26,7 +26,7 @@ func (v Value) FuncNames() []string {
 		return nil
 	}
 	var names []string
-	for todo := []*tfpb.AttrValue{v.pb}; len(todo) > 0; todo = todo[1:] {
+	for todo := []*tfpb.AttrValue{v.pb()}; len(todo) > 0; todo = todo[1:] {
 		for _, f := range append([]*tfpb.NameAttrList{todo[0].GetFunc()}, todo[0].GetList().GetFunc()...) {
 			if f.GetName() != "" {
 				names = append(names, f.GetName())

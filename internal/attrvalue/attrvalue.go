@@ -3,26 +3,17 @@
 package attrvalue
 
 import (
-	"google.golang.org/protobuf/proto"
-
+	"github.com/opcompat/opcompat/internal/attrvalue/box"
 	"github.com/opcompat/opcompat/internal/tfpb"
 	"github.com/opcompat/opcompat/registry"
 )
 
-// Wrap returns the Value of a message. It cannot fail on one that was decoded
-// or built by this module.
-func Wrap(pb *tfpb.AttrValue) registry.Value {
-	wire, _ := proto.Marshal(pb)
-	v, _ := registry.DecodeValue(wire)
-	return v
-}
+// Wrap returns the Value of a message, which must not be modified afterwards.
+func Wrap(pb *tfpb.AttrValue) registry.Value { return registry.Value(box.Of(pb)) }
 
-// Unwrap returns the message of a Value.
-func Unwrap(v registry.Value) *tfpb.AttrValue {
-	pb := new(tfpb.AttrValue)
-	_ = proto.Unmarshal(v.Encode(), pb) // A Value holds only what decodes.
-	return pb
-}
+// Unwrap returns the message of a Value, or nil if it is not set. The message
+// must not be modified.
+func Unwrap(v registry.Value) *tfpb.AttrValue { return box.Value(v).Message() }
 
 // Append adds e to list, and reports whether it is of a kind that a list can hold.
 func Append(list *tfpb.AttrValue_ListValue, e *tfpb.AttrValue) bool {
