@@ -6,8 +6,13 @@
 package graph
 
 import (
+	"bytes"
+	"context"
 	"io"
 
+	"google.golang.org/protobuf/encoding/protowire"
+
+	"github.com/opcompat/opcompat/internal/ir"
 	"github.com/opcompat/opcompat/registry"
 )
 
@@ -32,8 +37,11 @@ const (
 
 // Model is an open model. It is not safe for concurrent use.
 //
-// To change a model, assign to a Graph's Producer, a Body's Nodes or Ret, or a
-// Meta's Ops or NewObjects, and then write it. Every other field only describes the file.
+// To change a model, assign to a field of a Body, to a Graph's Producer or
+// Functions, or to a Meta's Ops, TensorFlowVersion or NewObjects, or call
+// SetBindings, and then write it. Graphs may be taken out of a SavedModel. With
+// Kind set to GraphDef, the first graph is written bare. Every other field only
+// describes the file.
 type Model struct {
 	// Path is the name under which the model was opened, and File the file that
 	// holds the message. They differ for a SavedModel's folder.
@@ -46,8 +54,11 @@ type Model struct {
 	folder  string // of a SavedModel that has one
 	src     *source
 	closer  io.Closer
-	large   map[registry.Value]span // where the values are that were not loaded
-	hasRest map[*Node]bool          // the nodes with fields that Node does not show
+	large   map[registry.Value]*patch // the values that were not loaded
+	hasRest map[*Node]bool            // the nodes with fields that Node does not show
+
+	readKind   Kind
+	readGraphs int
 }
 
 // Graph is a GraphDef.
@@ -59,57 +70,27 @@ type Graph struct {
 	// Meta is nil for a bare GraphDef.
 	Meta *Meta
 
-	readProducer int
-	versions     []byte // the VersionDef as it was read
+	parts         []span // the GraphDef, which a MetaGraph may hold in pieces
+	readProducer  int
+	readFunctions []*Body
+	versions      []byte // the VersionDef as it was read
 }
 
 // Bodies returns the main graph and then each function.
 func (g *Graph) Bodies() []*Body { return append([]*Body{g.Main}, g.Functions...) }
 
-// Body is the nodes of the main graph or of one function.
-type Body struct {
-	Nodes []*Node
-	// Signature is a function's name, args and attrs. It is nil in the main
-	// graph, as are the fields below.
-	Signature *registry.Op
-	// Ret maps each output arg to a tensor, and ControlRet each control output
-	// to a node.
-	Ret, ControlRet map[string]string
+// Body is the nodes of the main graph or of one function: Nodes and, for a
+// function, Signature, Ret and ControlRet. Its ParseInput takes an edge apart.
+type Body = ir.Body
 
-	readNodes []*Node
-	readRet   map[string]string
-}
+// Node is a NodeDef: Name, Op, Device, Inputs and Attrs. A node that was read
+// must not be modified, nor may its slices: put a changed copy in its place. A
+// large tensor has only its dtype and shape in Attrs: see Model.Load.
+type Node = ir.Node
 
-// Name returns the function's name, or "" for the main graph.
-func (b *Body) Name() string {
-	if b.Signature == nil {
-		return ""
-	}
-	return b.Signature.Name
-}
-
-// Node is a NodeDef. A node that was read must not be modified, nor may its
-// slices: put a changed copy in its place. The copy keeps the fields that
-// Node does not show.
-type Node struct {
-	Name, Op, Device string
-	Inputs           []string
-	// Attrs is one shared slice for all nodes whose attrs have the same bytes,
-	// so the address of its first element can key a cache. A large tensor has
-	// only its dtype and shape here, and a large string only its start: see
-	// Model.Load.
-	Attrs registry.NodeAttrs
-
-	read *Node // the node as it was read, which is itself unless this is a copy
-	at   nodeField
-}
-
-// nodeField is where a node is in its file. It is small, as there are millions.
-type nodeField struct {
-	start, end int32
-}
-
-func (f nodeField) span() span { return span{int64(f.start), int64(f.end)} }
+// Input is a node's input, or a function's ret, taken apart: Node, Arg, Index,
+// HasIndex and Control.
+type Input = ir.Input
 
 // Meta is what a MetaGraph holds beside its graph.
 type Meta struct {
@@ -120,13 +101,16 @@ type Meta struct {
 	// release that wrote it defined them.
 	Ops        *registry.Registry
 	Signatures []Signature
-	// NewObjects, unless nil, is written in place of what Model.Objects returns.
+	// NewObjects, unless nil, is written in place of the object graph that was read.
 	NewObjects []byte
 
-	readOps    *registry.Registry
-	objects    []span
-	referrers  []span // the fields that can name a tensor
-	references map[string]bool
+	at          field
+	readOps     *registry.Registry
+	readVersion string
+	objects     []span
+	bindings    []span // the fields that can name a node
+	newBindings []byte
+	mentions    map[string]bool
 }
 
 // Signature is a SignatureDef.
@@ -156,15 +140,32 @@ func (m *Model) Close() error {
 // Load returns v in full. Where v holds a large tensor or string of this model,
 // that means reading it from the file.
 func (m *Model) Load(v registry.Value) (registry.Value, error) {
-	at, ok := m.large[v]
-	if !ok {
+	stored := m.large[v]
+	if stored == nil {
 		return v, nil
 	}
-	wire := m.src.bytes(at)
-	if m.src.err != nil {
-		return registry.Value{}, m.src.err
+	var wire bytes.Buffer
+	if err := stored.writeTo(context.Background(), &wire, m.src); err != nil {
+		return registry.Value{}, err
 	}
-	return registry.DecodeValue(wire)
+	return registry.DecodeValue(wire.Bytes())
+}
+
+// StreamedTensor returns a tensor value whose elements are never held. The
+// header is a tensor value with only a dtype and a shape. Whenever the model is
+// written, write must give the other fields of the TensorProto: size bytes.
+func (m *Model) StreamedTensor(header registry.Value, size int64, write func(io.Writer) error) (registry.Value, error) {
+	_, _, tag := protowire.ConsumeTag(header.Encode())
+	start, _ := protowire.ConsumeBytes(header.Encode()[max(tag, 0):])
+	tensor, whole := new(patch), new(patch)
+	tensor.write(start)
+	tensor.later(size, func(o *output) { o.stream(size, write) })
+	whole.nest(valueTensor, tensor)
+	// No offset in a file is negative, so the mark equals no other.
+	mark := span{start: -1 - int64(len(m.large))}
+	outline, err := registry.DecodeValue(appendMark(appendBytes(nil, valueTensor, appendMark(start, mark)), mark))
+	m.large[outline] = whole
+	return outline, err
 }
 
 // Objects returns the binary SavedObjectGraph from which TensorFlow 2 rebuilds
@@ -173,9 +174,8 @@ func (m *Model) Objects(g *Graph) ([]byte, error) {
 	if g.Meta == nil {
 		return nil, nil
 	}
-	var wire []byte
-	for _, at := range g.Meta.objects {
-		wire = append(wire, m.src.bytes(at)...)
+	if g.Meta.NewObjects != nil {
+		return g.Meta.NewObjects, nil
 	}
-	return wire, m.src.err
+	return m.src.join(g.Meta.objects), m.src.err
 }

@@ -3,7 +3,7 @@ package graph
 import (
 	"fmt"
 
-	"github.com/opcompat/opcompat/registry"
+	"github.com/opcompat/opcompat/internal/ir"
 )
 
 // bodyChecker checks the names and edges of the main graph or of one function.
@@ -14,8 +14,7 @@ type bodyChecker struct {
 	body     *Body
 	sampleOf []int32
 
-	names nameIndex
-	args  map[string]*registry.Arg // of a function
+	scope *ir.Scope
 	edges edges
 	feeds []feed // scratch space for one node
 }
@@ -23,13 +22,13 @@ type bodyChecker struct {
 func (c *graphChecker) checkStructure(into *tallies) {
 	for _, b := range c.bodies {
 		(&bodyChecker{
-			tallies: into, scrutiny: b.scrutiny, graph: c, body: b.Body, sampleOf: b.sampleOf,
+			tallies: into, scrutiny: b.scrutiny, graph: c, body: b.Body, scope: b.scope, sampleOf: b.sampleOf,
 			edges: newEdges(b.Nodes),
 		}).check()
 	}
 }
 
-func (c *bodyChecker) formOf(index int32) *form { return &c.graph.forms[c.sampleOf[index]] }
+func (c *bodyChecker) formOf(index ir.ID) *form { return &c.graph.forms[c.sampleOf[index]] }
 
 func (c *bodyChecker) check() {
 	for _, n := range c.body.Nodes {
@@ -37,15 +36,13 @@ func (c *bodyChecker) check() {
 			c.fault(n, "", cause{rule: InvalidNodeName, message: "the node's name contains invalid characters"})
 		}
 	}
-	var repeats []*Node
-	c.names, repeats = newNameIndex(c.body.Nodes)
-	for _, n := range repeats {
+	for _, n := range c.scope.Repeats() {
 		c.fault(n, "", cause{rule: DuplicateNodeName, message: "the node's name is not unique"})
 	}
-	c.indexArgs()
+	c.checkArgs()
 	for i, n := range c.body.Nodes {
-		c.checkReferences(n, c.formOf(int32(i)))
-		c.checkInputs(n, int32(i))
+		c.checkReferences(n, c.formOf(ir.ID(i)))
+		c.checkInputs(n, ir.ID(i))
 	}
 	for _, i := range c.edges.cycles() {
 		c.fault(c.body.Nodes[i], "", cause{rule: Cycle, message: "nodes depend on each other in a cycle that is no loop through NextIteration and Merge"})
@@ -63,19 +60,16 @@ func (c *bodyChecker) fault(n *Node, detail string, why cause) *tally {
 	return t
 }
 
-func (c *bodyChecker) indexArgs() {
+func (c *bodyChecker) checkArgs() {
 	if c.body.Signature == nil {
 		return
 	}
-	inputs := c.body.Signature.Inputs
-	c.args = make(map[string]*registry.Arg, len(inputs))
-	for i, arg := range inputs {
-		if index, taken := c.names.find(arg.Name); taken {
-			c.fault(c.body.Nodes[index], "", cause{rule: DuplicateNodeName, message: "the node's name is not unique: an arg of the function has it too"})
-		} else if c.args[arg.Name] != nil {
+	for i, arg := range c.body.Signature.Inputs {
+		if n := c.scope.Node(c.scope.Find(arg.Name)); n != nil {
+			c.fault(n, "", cause{rule: DuplicateNodeName, message: "the node's name is not unique: an arg of the function has it too"})
+		} else if c.scope.FindArg(arg.Name) != ir.ArgID(i) {
 			c.fault(nil, arg.Name, cause{rule: DuplicateNodeName, message: "the name of an arg is not unique"})
 		}
-		c.args[arg.Name] = &inputs[i]
 	}
 }
 
@@ -90,8 +84,22 @@ func (c *bodyChecker) checkReferences(n *Node, f *form) {
 		return
 	}
 	for _, name := range f.colocated {
-		if _, ok := c.names.find(name); !ok {
+		if c.scope.Find(name) == ir.None {
 			c.fault(n, "loc:@"+name, cause{rule: DanglingColocation, subject: "_class", message: "the node is colocated with an unknown node"})
 		}
 	}
+}
+
+// validName reports whether TensorFlow accepts the name of a node.
+func validName(name string, inFunction, allowAngle bool) bool {
+	for i := range len(name) {
+		switch b := name[i]; {
+		case 'a' <= b && b <= 'z', 'A' <= b && b <= 'Z', '0' <= b && b <= '9', b == '.':
+		case b == '_' && (i > 0 || inFunction):
+		case i > 0 && (b == '/' || b == '-' || b == '>' && allowAngle):
+		default:
+			return false
+		}
+	}
+	return name != ""
 }

@@ -31,16 +31,6 @@ func (s *survey) calledFunctions(kind Kind) func(*Body) bool {
 	return func(f *Body) bool { return called[f] }
 }
 
-// FuncNames returns the functions or ops that the node's attrs name, and that
-// the attrs given to those name in turn.
-func (n *Node) FuncNames() []string {
-	var names []string
-	for _, a := range n.Attrs {
-		names = append(names, a.Value.FuncNames()...)
-	}
-	return names
-}
-
 // sameFunction reports whether b repeats a, which TensorFlow allows. Large
 // tensors are not compared.
 func (m *Model) sameFunction(a, b *Body) bool {

@@ -5,14 +5,14 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/opcompat/opcompat/internal/ir"
 	"github.com/opcompat/opcompat/internal/words"
 	"github.com/opcompat/opcompat/registry"
 )
 
 // tensors is what one input stands for: one tensor or, in a function, a list.
 type tensors struct {
-	node  int32 // the producer, or -1
-	count int   // -1 if not known
+	count int // -1 if not known
 	// They are outputs of the node from first on, or else an arg.
 	outputs *ports
 	first   int
@@ -34,26 +34,24 @@ func (t tensors) at(i int) (registry.DataType, bool) {
 
 // resolve finds what an input of n, or with a nil n a ret, names. It reports
 // an input that names nothing.
-func (c *bodyChecker) resolve(n *Node, consumer int32, text string, in Input) tensors {
-	t := tensors{node: -1, count: -1}
+func (c *bodyChecker) resolve(n *Node, text string, id ir.ID, in Input) tensors {
+	t := tensors{count: -1}
 	if c.body.Signature == nil || in.HasIndex {
 		t.count = 1
 	}
-	if arg := c.args[in.Node]; arg != nil && in.Arg == "" {
-		if t.arg = arg; arg.NumberAttr == "" && arg.TypeListAttr == "" {
+	if position, isArg := id.Arg(); isArg {
+		if t.arg = &c.body.Signature.Inputs[position]; !ir.IsList(t.arg) {
 			if t.count = 1; in.Index > 0 {
 				c.fault(n, text, cause{rule: UnknownOutput, message: "an index is given for an arg that is one tensor"})
 			}
 		}
 		return t
 	}
-	index, ok := c.names.findBefore(in.Node, consumer)
-	if !ok {
+	if id == ir.None {
 		c.fault(n, text, cause{rule: DanglingInput, message: "an input names an unknown node"})
 		return t
 	}
-	t.node = index
-	producer := c.formOf(index)
+	producer := c.formOf(id)
 	if in.Control || producer.op == nil {
 		return t
 	}
@@ -83,14 +81,14 @@ func (c *bodyChecker) resolve(n *Node, consumer int32, text string, in Input) te
 	return t
 }
 
-func (c *bodyChecker) checkInputs(n *Node, index int32) {
+func (c *bodyChecker) checkInputs(n *Node, index ir.ID) {
 	f := c.formOf(index)
 	given, counted, afterControl := 0, f.inputs.known, false
 	c.feeds = c.feeds[:0]
 	for _, text := range n.Inputs {
-		in := c.body.ParseInput(text)
-		from := c.resolve(n, index, text, in)
-		c.edges.add(from.node, index, in.Control)
+		id, in := c.scope.Producer(text, index)
+		from := c.resolve(n, text, id, in)
+		c.edges.add(int32(id), int32(index), in.Control)
 		if in.Control {
 			afterControl = true
 			continue
@@ -166,14 +164,14 @@ func (c *bodyChecker) checkReturns() {
 	}
 	for _, out := range c.body.Signature.Outputs {
 		text, ok := c.body.Ret[out.Name]
-		in := c.body.ParseInput(text)
+		id, in := c.scope.Producer(text, ir.None)
 		if !ok || in.Control {
 			wrong(out.Name, "an output has no tensor in ret")
 			continue
 		}
-		from := c.resolve(nil, 0, text, in)
+		from := c.resolve(nil, text, id, in)
 		switch dtype, _ := from.at(0); {
-		case out.NumberAttr != "" || out.TypeListAttr != "" || from.count < 0:
+		case ir.IsList(&out) || from.count < 0:
 		case from.count != 1:
 			wrong(out.Name, "an output is one tensor, and ret gives it %d", from.count)
 		case dtype != out.Type && usable(dtype) && usable(out.Type):
@@ -182,7 +180,7 @@ func (c *bodyChecker) checkReturns() {
 	}
 	for _, key := range slices.Sorted(maps.Keys(c.body.ControlRet)) {
 		name := c.body.ControlRet[key]
-		if _, ok := c.names.find(name); !ok && c.args[name] == nil && c.imported {
+		if c.scope.Find(name) == ir.None && c.scope.FindArg(name) == ir.None && c.imported {
 			wrong(name, "control_ret names an unknown node")
 		}
 	}

@@ -1,6 +1,9 @@
 package graph
 
-import "github.com/opcompat/opcompat/registry"
+import (
+	"github.com/opcompat/opcompat/internal/ir"
+	"github.com/opcompat/opcompat/registry"
+)
 
 // survey is what validation needs to know of a graph whatever the target.
 type survey struct {
@@ -15,6 +18,7 @@ type survey struct {
 
 type surveyedBody struct {
 	*Body
+	scope *ir.Scope
 	scrutiny
 	sampleOf []int32 // for each node
 }
@@ -68,14 +72,16 @@ func (seen constantAttrs) standIn(n *Node) registry.NodeAttrs {
 func newSurvey(m *Model, index int) *survey {
 	g := m.Graphs[index]
 	s := &survey{graph: g, index: index, functions: map[string]*Body{}}
-	bodies := []*Body{g.Main}
+	view := ir.New(g.Main, &g.Functions, ir.Env{})
+	bodies := []*ir.Scope{view.Main}
 	for _, f := range g.Functions {
 		if s.functions[f.Name()] == nil {
-			s.functions[f.Name()], bodies = f, append(bodies, f)
+			s.functions[f.Name()], bodies = f, append(bodies, view.Function(f.Name()))
 		}
 	}
 	seen, constants, called := map[sampleKey]int32{}, constantAttrs{}, s.calledFunctions(m.Kind)
-	for _, b := range bodies {
+	for _, scope := range bodies {
+		b := scope.Body
 		how := scrutiny{imported: b == g.Main || m.Kind == SavedModel, uncalled: b != g.Main && !called(b)}
 		sampleOf := make([]int32, len(b.Nodes))
 		for i, n := range b.Nodes {
@@ -94,7 +100,7 @@ func newSurvey(m *Model, index int) *survey {
 			}
 			sampleOf[i] = at
 		}
-		s.bodies = append(s.bodies, surveyedBody{b, how, sampleOf})
+		s.bodies = append(s.bodies, surveyedBody{b, scope, how, sampleOf})
 	}
 	return s
 }

@@ -12,22 +12,30 @@ const (
 	metaAssets      = 6
 	metaObjects     = 7
 
-	infoOps     = 2
-	infoTags    = 4
-	infoVersion = 5
+	infoOps        = 2
+	infoTags       = 4
+	infoVersion    = 5
+	infoGitVersion = 6
 
 	opListOp = 1
+
+	objectsFunctions = 2
 
 	graphNode     = 1
 	graphLibrary  = 2
 	graphVersions = 4
 
-	libraryFunction = 1
+	libraryFunction   = 1
+	libraryGradient   = 2
+	libraryRegistered = 3
 
 	functionSignature  = 1
 	functionNode       = 3
 	functionRet        = 4
+	functionAttr       = 5
 	functionControlRet = 6
+	functionArgAttr    = 7
+	functionResourceID = 8
 
 	nodeName     = 1
 	nodeOp       = 2

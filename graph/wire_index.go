@@ -3,11 +3,10 @@ package graph
 import (
 	"maps"
 	"slices"
-	"strings"
 
 	"google.golang.org/protobuf/proto"
 
-	"github.com/opcompat/opcompat/internal/attrvalue"
+	"github.com/opcompat/opcompat/internal/ir"
 	"github.com/opcompat/opcompat/internal/tfpb"
 	"github.com/opcompat/opcompat/registry"
 )
@@ -22,26 +21,32 @@ type indexer struct {
 }
 
 func (m *Model) index() error {
-	m.large, m.hasRest = map[registry.Value]span{}, map[*Node]bool{}
+	m.large, m.hasRest = map[registry.Value]*patch{}, map[*Node]bool{}
 	x := &indexer{source: m.src, model: m, nodeReader: newNodeReader()}
 	switch m.Kind {
 	case GraphDef:
 		x.graph(x.newGraph(nil), x.whole())
 	case MetaGraph:
-		x.metaGraph(x.whole())
+		x.metaGraph(field{value: x.whole()})
 	case SavedModel:
 		for f := range x.fields(x.whole()) {
 			if f.is(savedModelMetaGraphs) {
-				x.metaGraph(f.value)
+				x.metaGraph(f)
 			}
 		}
 	}
+	m.readKind, m.readGraphs = m.Kind, len(m.Graphs)
 	for _, g := range m.Graphs {
-		for _, b := range g.Bodies() {
-			b.readNodes, b.readRet = slices.Clone(b.Nodes), maps.Clone(b.Ret)
-		}
+		markRead(g.Main, span{})
+		g.readFunctions = slices.Clone(g.Functions)
 	}
 	return x.err
+}
+
+func markRead(b *Body, at span) {
+	asRead := *b
+	asRead.Nodes, asRead.Ret, asRead.ControlRet = slices.Clone(b.Nodes), maps.Clone(b.Ret), maps.Clone(b.ControlRet)
+	ir.MarkBodyRead(b, &asRead, at.toRange())
 }
 
 func (x *indexer) newGraph(meta *Meta) *Graph {
@@ -56,6 +61,7 @@ func (x *indexer) decode(at span, wire []byte, m proto.Message) {
 }
 
 func (x *indexer) graph(g *Graph, message span) {
+	g.parts = append(g.parts, message)
 	for f := range x.fields(message) {
 		switch {
 		case f.is(graphNode):
@@ -63,11 +69,15 @@ func (x *indexer) graph(g *Graph, message span) {
 		case f.is(graphLibrary):
 			for f := range x.fields(f.value) {
 				if f.is(libraryFunction) {
-					g.Functions = append(g.Functions, x.function(f.value))
+					g.Functions = append(g.Functions, x.function(f))
+				} else {
+					x.skip(f, libraryFields, 0)
 				}
 			}
 		case f.is(graphVersions):
 			g.versions = append(g.versions, x.bytes(f.value)...)
+		default:
+			x.skip(f, graphFields, 0)
 		}
 	}
 	var versions tfpb.VersionDef
@@ -79,55 +89,87 @@ func (x *indexer) graph(g *Graph, message span) {
 	}
 }
 
-func (x *indexer) function(message span) *Body {
+func (x *indexer) function(at field) *Body {
 	b := &Body{Ret: map[string]string{}, ControlRet: map[string]string{}}
 	x.count(parts)
-	var signature []byte
-	for f := range x.fields(message) {
+	var signature, header []byte
+	for f := range x.fields(at.value) {
 		switch {
 		case f.is(functionSignature):
 			signature = append(signature, x.bytes(f.value)...)
 		case f.is(functionNode):
 			b.Nodes = append(b.Nodes, x.node(f))
 		case f.is(functionRet):
-			key, value := x.entry(f.value)
-			b.Ret[x.text(key)] = x.text(value)
+			x.textEntry(b.Ret, f.value)
 		case f.is(functionControlRet):
-			key, value := x.entry(f.value)
-			b.ControlRet[x.text(key)] = x.text(value)
+			x.textEntry(b.ControlRet, f.value)
+		case inHeader(f) && x.mayHold(f.start, int64(len(header))):
+			header = append(header, x.bytes(f.span)...)
 		}
 	}
-	b.Signature = x.op(message, signature)
+	b.Signature = x.op(at.value, signature)
+	if header != nil {
+		def := new(tfpb.FunctionDef)
+		x.decode(at.value, header, def)
+		ir.SetHeader(b, def)
+	}
+	markRead(b, at.span)
 	return b
 }
 
-func (x *indexer) metaGraph(message span) {
-	meta := new(Meta)
+// inHeader reports whether a field of a function is part of ir.Header.
+func inHeader(f field) bool {
+	return f.is(functionAttr) || f.is(functionArgAttr) || f.is(functionResourceID)
+}
+
+func (x *indexer) textEntry(into map[string]string, entry span) {
+	key, values := x.entry(entry, []span{{entry.start, entry.start}})
+	into[x.text(key)] = x.text(values[len(values)-1])
+}
+
+func (x *indexer) metaGraph(at field) {
+	meta := &Meta{at: at}
 	g := x.newGraph(meta)
 	var ops []*registry.Op
-	for f := range x.fields(message) {
+	var signatures []byte
+	for f := range x.fields(at.value) {
 		switch {
 		case f.is(metaInfo):
 			ops = append(ops, x.metaInfo(meta, f.value)...)
 		case f.is(metaGraphDef):
 			x.graph(g, f.value)
-		case f.is(metaSignatures):
-			x.count(parts)
-			meta.Signatures = append(meta.Signatures, x.signature(f.value))
-			meta.referrers = append(meta.referrers, f.value)
 		case f.is(metaObjects):
 			x.count(parts)
+			x.skip(f, metaFields, 0)
 			meta.objects = append(meta.objects, f.value)
-		case f.is(metaSaver), f.is(metaCollections), f.is(metaAssets):
+		case isBinding(f):
 			x.count(parts)
-			meta.referrers = append(meta.referrers, f.value)
+			x.skip(f, metaFields, 0)
+			if meta.bindings = append(meta.bindings, f.span); f.is(metaSignatures) {
+				signatures = append(signatures, x.bytes(f.span)...)
+			}
 		}
 	}
-	slices.SortStableFunc(meta.Signatures, func(a, b Signature) int { return strings.Compare(a.Key, b.Key) })
+	ir.Expose(g.Main, ir.Exposure{Exported: x.exported(meta.objects)})
+	x.check(at.value, g.readSignatures(signatures))
 	if len(ops) > 0 {
 		meta.Ops = registry.New(registry.Release{Origin: "the op list in " + x.model.Path}, ops)
 		meta.readOps = meta.Ops
 	}
+}
+
+// exported returns the functions that an object graph names.
+func (x *indexer) exported(objects []span) map[string]bool {
+	names := map[string]bool{}
+	for _, piece := range objects {
+		for f := range x.fields(piece) {
+			if f.is(objectsFunctions) {
+				key, _ := x.entry(f.value, nil)
+				names[x.text(key)] = true
+			}
+		}
+	}
+	return names
 }
 
 func (x *indexer) metaInfo(meta *Meta, message span) (ops []*registry.Op) {
@@ -138,6 +180,7 @@ func (x *indexer) metaInfo(meta *Meta, message span) (ops []*registry.Op) {
 			meta.Tags = append(meta.Tags, x.text(f.value))
 		case f.is(infoVersion):
 			meta.TensorFlowVersion = x.text(f.value)
+			meta.readVersion = meta.TensorFlowVersion
 		case f.is(infoOps):
 			for f := range x.fields(f.value) {
 				if f.is(opListOp) {
@@ -145,6 +188,8 @@ func (x *indexer) metaInfo(meta *Meta, message span) (ops []*registry.Op) {
 					ops = append(ops, x.op(f.value, x.bytes(f.value)))
 				}
 			}
+		default:
+			x.skip(f, infoFields, 0)
 		}
 	}
 	return ops
@@ -163,39 +208,4 @@ func (x *indexer) op(at span, wire []byte) *registry.Op {
 		x.tooBig("the signature at byte %d is past the limit of %d args or %d attrs", at.start, maxArgs, maxAttrs)
 	}
 	return op
-}
-
-func (x *indexer) signature(entry span) Signature {
-	key, value := x.entry(entry)
-	var def tfpb.SignatureDef
-	x.decode(value, x.bytes(value), &def)
-	return Signature{Key: x.text(key), Method: def.GetMethodName(),
-		Inputs: signatureTensors(def.GetInputs()), Outputs: signatureTensors(def.GetOutputs())}
-}
-
-func signatureTensors(infos map[string]*tfpb.TensorInfo) []SignatureTensor {
-	var tensors []SignatureTensor
-	for _, key := range slices.Sorted(maps.Keys(infos)) {
-		info := infos[key]
-		t := SignatureTensor{Key: key, Names: tensorNames(info), Type: registry.DataType(info.GetDtype())}
-		if shape := info.GetTensorShape(); shape != nil {
-			t.Shape = attrvalue.Wrap(&tfpb.AttrValue{Value: &tfpb.AttrValue_Shape{Shape: shape}})
-		}
-		tensors = append(tensors, t)
-	}
-	return tensors
-}
-
-func tensorNames(info *tfpb.TensorInfo) []string {
-	if sparse := info.GetCooSparse(); sparse != nil {
-		return []string{sparse.GetValuesTensorName(), sparse.GetIndicesTensorName(), sparse.GetDenseShapeTensorName()}
-	}
-	if composite := info.GetCompositeTensor(); composite != nil {
-		var names []string
-		for _, part := range composite.GetComponents() {
-			names = append(names, tensorNames(part)...)
-		}
-		return names
-	}
-	return []string{info.GetName()}
 }

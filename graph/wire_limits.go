@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math"
 	"strings"
+	"unicode/utf8"
 
 	"google.golang.org/protobuf/encoding/protowire"
 )
@@ -62,7 +63,16 @@ func (x *indexer) bytes(at span) []byte {
 	return x.source.bytes(at)
 }
 
-func (x *indexer) text(at span) string { return string(x.bytes(at)) }
+func (x *indexer) text(at span) string { return string(x.checkText(at)) }
+
+// checkText returns a string field, which protobuf's parsers require to be UTF-8.
+func (x *indexer) checkText(at span) []byte {
+	raw := x.bytes(at)
+	if !utf8.Valid(raw) {
+		x.fail(fmt.Errorf("the file is damaged: the string at byte %d is not valid UTF-8", at.start))
+	}
+	return raw
+}
 
 func (x *indexer) mayHold(start, size int64) bool {
 	if size > maxHeld {
@@ -74,10 +84,14 @@ func (x *indexer) mayHold(start, size int64) bool {
 // check records the error, if any, of decoding a range.
 func (x *indexer) check(at span, err error) {
 	if tooDeep(err) {
-		x.tooBig("the messages at byte %d are nested past the limit of %d levels", at.start, protowire.DefaultRecursionLimit)
+		x.tooDeep(at.start)
 	} else if err != nil {
 		x.damaged(at.start)
 	}
+}
+
+func (x *indexer) tooDeep(at int64) {
+	x.tooBig("the messages at byte %d are nested past the limit of %d levels", at, protowire.DefaultRecursionLimit)
 }
 
 // tooDeep recognises an error that the protobuf library does not export.

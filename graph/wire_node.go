@@ -6,6 +6,7 @@ import (
 
 	"google.golang.org/protobuf/encoding/protowire"
 
+	"github.com/opcompat/opcompat/internal/ir"
 	"github.com/opcompat/opcompat/registry"
 )
 
@@ -17,6 +18,8 @@ type nodeReader struct {
 
 	// Scratch space for one node.
 	entries []span
+	pieces  []span
+	value   []byte
 	inputs  []string
 	setKey  []byte
 }
@@ -27,8 +30,8 @@ func newNodeReader() nodeReader {
 
 func (x *indexer) node(at field) *Node {
 	x.count(nodes)
-	n := &Node{at: nodeField{start: int32(at.start), end: int32(at.end)}}
-	n.read = n
+	n := new(Node)
+	ir.MarkRead(n, at.toRange())
 	x.entries, x.inputs = x.entries[:0], x.inputs[:0]
 	for f := range x.fields(at.value) {
 		switch {
@@ -49,6 +52,7 @@ func (x *indexer) node(at field) *Node {
 			}
 		default:
 			x.model.hasRest[n] = x.mayHold(f.start, f.size())
+			x.skip(f, nodeFields, 0)
 		}
 	}
 	if len(x.inputs) > 0 {
@@ -63,7 +67,7 @@ func (x *indexer) word(at span) string {
 	raw := x.bytes(at)
 	word, ok := x.words[string(raw)]
 	if !ok {
-		word = string(raw)
+		word = x.text(at)
 		x.words[word] = word
 	}
 	return word
@@ -100,16 +104,28 @@ func (x *indexer) attr(entry span) registry.NodeAttr {
 			return attr
 		}
 	}
-	key, value := x.entry(entry)
+	var key span
+	key, x.pieces = x.entry(entry, x.pieces[:0])
 	attr := registry.NodeAttr{Name: x.word(key)}
-	wire, outline := x.outline(value)
+	outlined := false
+	x.value = x.value[:0]
+	for _, piece := range x.pieces {
+		wire, cut := x.outline(piece)
+		if x.mayHold(piece.start, int64(len(x.value))) {
+			x.value, outlined = append(x.value, wire...), outlined || cut
+		}
+	}
 	var err error
-	attr.Value, err = registry.DecodeValue(wire)
-	x.check(value, err)
-	if outline {
-		x.model.large[attr.Value] = value
+	attr.Value, err = registry.DecodeValue(x.value)
+	x.check(entry, err)
+	if outlined {
+		stored := new(patch)
+		for _, piece := range x.pieces {
+			stored.copy(piece)
+		}
+		x.model.large[attr.Value] = stored
 	} else if small {
-		x.attrs[x.text(entry)] = attr
+		x.attrs[string(x.bytes(entry))] = attr
 	}
 	return attr
 }

@@ -8,12 +8,18 @@ import (
 	"iter"
 
 	"google.golang.org/protobuf/encoding/protowire"
+
+	"github.com/opcompat/opcompat/internal/ir"
 )
 
 // span is a range of bytes in a source.
 type span struct{ start, end int64 }
 
 func (s span) size() int64 { return s.end - s.start }
+
+func spanOf(r ir.Range) span { return span{int64(r.Start), int64(r.End)} }
+
+func (s span) toRange() ir.Range { return ir.Range{Start: int32(s.start), End: int32(s.end)} }
 
 // field is one field of a binary message.
 type field struct {
@@ -118,15 +124,32 @@ func (s *source) field(pos int64, message span) (field, bool) {
 	return f, false
 }
 
-// entry returns the key and the value of a map entry.
-func (s *source) entry(entry span) (key, value span) {
-	key, value = span{entry.start, entry.start}, span{entry.start, entry.start}
+// fieldAt returns the field that fills a range.
+func (s *source) fieldAt(at ir.Range) field {
+	f, _ := s.field(int64(at.Start), spanOf(at))
+	return f
+}
+
+// join returns a copy of several ranges. The pieces of a message, joined, are
+// the message.
+func (s *source) join(pieces []span) []byte {
+	var wire []byte
+	for _, at := range pieces {
+		wire = append(wire, s.bytes(at)...)
+	}
+	return wire
+}
+
+// entry returns the key of a map entry, and appends each of its values: the
+// pieces of a message, or strings of which the last counts.
+func (s *source) entry(entry span, values []span) (span, []span) {
+	key := span{entry.start, entry.start}
 	for f := range s.fields(entry) {
 		if f.is(1) {
 			key = f.value
 		} else if f.is(2) {
-			value = f.value
+			values = append(values, f.value)
 		}
 	}
-	return key, value
+	return key, values
 }

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"context"
 	"errors"
+	"fmt"
 	"io"
 	"maps"
 	"slices"
@@ -11,6 +12,7 @@ import (
 	"google.golang.org/protobuf/encoding/protowire"
 	"google.golang.org/protobuf/proto"
 
+	"github.com/opcompat/opcompat/internal/ir"
 	"github.com/opcompat/opcompat/internal/tfpb"
 	"github.com/opcompat/opcompat/registry"
 )
@@ -20,10 +22,30 @@ var ErrTooLarge = errors.New("the result would be larger than protobuf's limit o
 
 // Changed reports whether the model differs from its file.
 func (m *Model) Changed() bool {
-	return slices.ContainsFunc(m.Graphs, func(g *Graph) bool {
-		return g.Producer != g.readProducer || g.Meta != nil && (g.Meta.Ops != g.Meta.readOps || g.Meta.NewObjects != nil) ||
-			slices.ContainsFunc(g.Bodies(), func(b *Body) bool { return !slices.Equal(b.Nodes, b.readNodes) || !maps.Equal(b.Ret, b.readRet) })
-	})
+	return m.Kind != m.readKind || len(m.Graphs) != m.readGraphs ||
+		slices.ContainsFunc(m.Graphs, func(g *Graph) bool { return g.changed() || g.Meta != nil && g.Meta.changed() })
+}
+
+func (g *Graph) changed() bool {
+	return g.Producer != g.readProducer || bodyChanged(g.Main) || g.libraryChanged()
+}
+
+func (g *Graph) libraryChanged() bool {
+	return !slices.Equal(g.Functions, g.readFunctions) || slices.ContainsFunc(g.Functions, bodyChanged)
+}
+
+func bodyChanged(b *Body) bool {
+	read, _ := ir.BodyOrigin(b)
+	return read == nil || !slices.Equal(b.Nodes, read.Nodes) || b.Signature != read.Signature || ir.Header(b) != ir.Header(read) ||
+		!maps.Equal(b.Ret, read.Ret) || !maps.Equal(b.ControlRet, read.ControlRet)
+}
+
+func (meta *Meta) changed() bool {
+	return meta.infoChanged() || meta.NewObjects != nil || meta.newBindings != nil
+}
+
+func (meta *Meta) infoChanged() bool {
+	return meta.Ops != meta.readOps || meta.TensorFlowVersion != meta.readVersion
 }
 
 // Write writes the model's message. An unchanged binary model comes out byte
@@ -54,139 +76,111 @@ func (m *Model) Write(ctx context.Context, w io.Writer, encoding Encoding) error
 	return err
 }
 
-// encoder scans the source again, in the indexer's order, and patches each
-// message in which something has changed.
+// encoder patches each message in which something has changed. Every graph,
+// function and node knows its own place in the source, so none is matched by
+// its position.
 type encoder struct {
 	*source
-	large    map[registry.Value]span
+	large    map[registry.Value]*patch
 	hasRest  map[*Node]bool
 	attrSets map[attrSetKey]*patch
 }
 
 func (e *encoder) model(m *Model) *patch {
-	switch m.Kind {
-	case GraphDef:
-		return e.graph(m.Graphs[0], e.whole(), new(graphProgress))
-	case MetaGraph:
-		return e.metaGraph(m.Graphs[0], e.whole())
-	}
-	p, graphs := new(patch), m.Graphs
-	for f := range e.fields(e.whole()) {
-		if f.is(savedModelMetaGraphs) && len(graphs) > 0 {
-			p.replace(f, e.metaGraph(graphs[0], f.value))
-			graphs = graphs[1:]
-		} else {
-			p.copy(f.span)
-		}
-	}
-	return p
-}
-
-func (e *encoder) metaGraph(g *Graph, message span) *patch {
-	p, progress := new(patch), new(graphProgress)
-	newOps := g.Meta.Ops != g.Meta.readOps
-	if newOps { // All of meta_info_def is written here, as one field.
-		p.nest(metaInfo, e.metaInfo(g.Meta.Ops, message))
-	}
-	for f := range e.fields(message) {
-		switch {
-		case f.is(metaGraphDef):
-			p.replace(f, e.graph(g, f.value, progress))
-		case f.is(metaInfo) && newOps, f.is(metaObjects) && g.Meta.NewObjects != nil:
-		default:
-			p.copy(f.span)
-		}
-	}
-	if g.Meta.NewObjects != nil {
-		p.field(metaObjects, g.Meta.NewObjects)
-	}
-	return p
-}
-
-func (e *encoder) metaInfo(ops *registry.Registry, metaGraph span) *patch {
 	p := new(patch)
-	if ops != nil {
-		list, err := ops.MarshalBinary()
-		if err != nil {
-			e.fail(err)
+	switch {
+	case !m.Changed():
+		p.copy(e.whole())
+	case len(m.Graphs) == 0 || m.Kind != GraphDef && m.Kind != m.readKind:
+		e.fail(fmt.Errorf("a %s cannot be written as a %s with %d graphs", m.readKind, m.Kind, len(m.Graphs)))
+	case m.Kind == GraphDef:
+		return e.graph(m.Graphs[0])
+	case m.Kind == MetaGraph:
+		return e.metaGraph(m.Graphs[0])
+	default:
+		e.copyExcept(p, e.whole(), func(f field) bool { return f.is(savedModelMetaGraphs) })
+		for _, g := range m.Graphs {
+			p.nest(savedModelMetaGraphs, e.metaGraph(g))
 		}
+	}
+	return p
+}
+
+// copyExcept copies the fields of a message that are not written anew.
+func (e *encoder) copyExcept(p *patch, message span, replaced func(field) bool) {
+	for f := range e.fields(message) {
+		if !replaced(f) {
+			p.copy(f.span)
+		}
+	}
+}
+
+func (e *encoder) metaGraph(g *Graph) *patch {
+	p, meta, newGraph := new(patch), g.Meta, g.changed()
+	if meta.infoChanged() {
+		p.nest(metaInfo, e.metaInfo(meta))
+	} else {
+		e.copyExcept(p, meta.at.value, func(f field) bool { return !f.is(metaInfo) })
+	}
+	if newGraph {
+		p.nest(metaGraphDef, e.graph(g))
+	}
+	e.copyExcept(p, meta.at.value, func(f field) bool {
+		return f.is(metaInfo) || f.is(metaGraphDef) && newGraph ||
+			f.is(metaObjects) && meta.NewObjects != nil || isBinding(f) && meta.newBindings != nil
+	})
+	p.write(meta.newBindings)
+	if len(meta.NewObjects) > 0 {
+		p.field(metaObjects, meta.NewObjects)
+	}
+	return p
+}
+
+func (e *encoder) metaInfo(meta *Meta) *patch {
+	p, newOps, newVersion := new(patch), meta.Ops != meta.readOps, meta.TensorFlowVersion != meta.readVersion
+	if newOps && meta.Ops != nil {
+		list, err := meta.Ops.MarshalBinary()
+		e.fail(err)
 		p.field(infoOps, list)
 	}
-	for info := range e.fields(metaGraph) {
-		if !info.is(metaInfo) {
-			continue
+	for info := range e.fields(meta.at.value) {
+		if info.is(metaInfo) {
+			e.copyExcept(p, info.value, func(f field) bool {
+				return f.is(infoOps) && newOps || (f.is(infoVersion) || f.is(infoGitVersion)) && newVersion
+			})
 		}
-		for f := range e.fields(info.value) {
-			if !f.is(infoOps) {
-				p.copy(f.span)
-			}
-		}
+	}
+	if newVersion {
+		p.field(infoVersion, []byte(meta.TensorFlowVersion))
 	}
 	return p
 }
 
-// graphProgress carries over the parts of a graph_def that occurs twice.
-type graphProgress struct {
-	started   bool
-	functions int
-}
-
-func (e *encoder) graph(g *Graph, message span, progress *graphProgress) *patch {
+func (e *encoder) graph(g *Graph) *patch {
 	p := new(patch)
-	newNodes, newVersions := !slices.Equal(g.Main.Nodes, g.Main.readNodes), g.Producer != g.readProducer
-	if newNodes && !progress.started {
+	newNodes, newLibrary, newVersions := bodyChanged(g.Main), g.libraryChanged(), g.Producer != g.readProducer
+	if newNodes {
 		e.nodes(p, graphNode, g.Main.Nodes)
 	}
-	for f := range e.fields(message) {
-		switch {
-		case f.is(graphLibrary):
-			p.replace(f, e.library(g, f.value, progress))
-		case f.is(graphNode) && newNodes, f.is(graphVersions) && newVersions:
-		default:
-			p.copy(f.span)
-		}
+	var libraries []span
+	for _, part := range g.parts {
+		e.copyExcept(p, part, func(f field) bool {
+			if f.is(graphLibrary) {
+				libraries = append(libraries, f.value)
+			}
+			return f.is(graphNode) && newNodes || f.is(graphLibrary) && newLibrary || f.is(graphVersions) && newVersions
+		})
 	}
-	if newVersions && !progress.started {
+	if newLibrary && len(g.Functions) > 0 {
+		p.nest(graphLibrary, e.library(g, libraries))
+	}
+	if newVersions {
 		var versions tfpb.VersionDef
 		readErr := proto.Unmarshal(g.versions, &versions)
 		versions.Producer = int32(g.Producer)
 		wire, err := proto.Marshal(&versions)
 		e.fail(errors.Join(readErr, err))
 		p.field(graphVersions, wire)
-	}
-	progress.started = true
-	return p
-}
-
-func (e *encoder) library(g *Graph, message span, progress *graphProgress) *patch {
-	p := new(patch)
-	for f := range e.fields(message) {
-		if f.is(libraryFunction) && progress.functions < len(g.Functions) {
-			p.replace(f, e.function(g.Functions[progress.functions], f.value))
-			progress.functions++
-		} else {
-			p.copy(f.span)
-		}
-	}
-	return p
-}
-
-func (e *encoder) function(b *Body, message span) *patch {
-	p := new(patch)
-	newNodes, newRet := !slices.Equal(b.Nodes, b.readNodes), !maps.Equal(b.Ret, b.readRet)
-	for f := range e.fields(message) {
-		replaced := f.is(functionNode) && newNodes || f.is(functionRet) && newRet
-		if !replaced {
-			p.copy(f.span)
-		}
-	}
-	if newNodes {
-		e.nodes(p, functionNode, b.Nodes)
-	}
-	if newRet {
-		for _, key := range slices.Sorted(maps.Keys(b.Ret)) {
-			p.field(functionRet, appendString(appendString(nil, 1, key), 2, b.Ret[key]))
-		}
 	}
 	return p
 }

@@ -3,6 +3,7 @@ package graph
 import (
 	"google.golang.org/protobuf/encoding/protowire"
 
+	"github.com/opcompat/opcompat/internal/ir"
 	"github.com/opcompat/opcompat/registry"
 )
 
@@ -11,8 +12,8 @@ import (
 func (e *encoder) nodes(p *patch, number protowire.Number, nodes []*Node) {
 	var total int64
 	for _, n := range nodes {
-		if n.read == n {
-			total += n.at.span().size()
+		if read, at := ir.Origin(n); read == n {
+			total += spanOf(at).size()
 		} else {
 			size := int64(headSize(n)+len(e.rest(n))) + e.attrs(n.Attrs).size
 			total += int64(protowire.SizeTag(number)+protowire.SizeVarint(uint64(size))) + size
@@ -21,8 +22,8 @@ func (e *encoder) nodes(p *patch, number protowire.Number, nodes []*Node) {
 	p.later(total, func(o *output) {
 		var head []byte
 		for _, n := range nodes {
-			if n.read == n {
-				o.copy(n.at.span())
+			if read, at := ir.Origin(n); read == n {
+				o.copyNode(number, spanOf(at))
 				continue
 			}
 			attrs, rest := e.attrs(n.Attrs), e.rest(n)
@@ -32,6 +33,17 @@ func (e *encoder) nodes(p *patch, number protowire.Number, nodes []*Node) {
 			o.write(rest)
 		}
 	})
+}
+
+// copyNode copies a node's field, which may have moved between the main graph
+// and a function. Both numbers take one byte.
+func (o *output) copyNode(number protowire.Number, at span) {
+	tag := byte(protowire.EncodeTag(number, protowire.BytesType))
+	if first := o.src.bytes(span{at.start, at.start + 1})[0]; first&0x7f != tag {
+		o.write([]byte{first&0x80 | tag})
+		at.start++
+	}
+	o.copy(at)
 }
 
 // appendHead appends the fields of a node that come before its attrs.
@@ -76,14 +88,14 @@ func (e *encoder) attrs(attrs registry.NodeAttrs) *patch {
 	var held []byte
 	for _, attr := range attrs {
 		name := appendString(nil, 1, attr.Name)
-		at, large := e.large[attr.Value]
-		if !large {
+		large := e.large[attr.Value]
+		if large == nil {
 			held = appendBytes(held, nodeAttr, appendBytes(name, 2, attr.Value.Encode()))
 			continue
 		}
-		start := appendHeader(name, 2, at.size())
-		p.write(append(appendHeader(held, nodeAttr, int64(len(start))+at.size()), start...))
-		p.copy(at)
+		start := appendHeader(name, 2, large.size)
+		p.write(append(appendHeader(held, nodeAttr, int64(len(start))+large.size), start...))
+		p.add(large)
 		held = nil
 	}
 	p.write(held)
@@ -94,13 +106,13 @@ func (e *encoder) attrs(attrs registry.NodeAttrs) *patch {
 // rest returns the fields that Node does not show. A full type describes the
 // outputs of one op, so it does not pass to another.
 func (e *encoder) rest(n *Node) (kept []byte) {
-	if !e.hasRest[n.read] {
+	read, at := ir.Origin(n)
+	if !e.hasRest[read] {
 		return nil
 	}
-	whole, _ := e.field(int64(n.at.start), n.at.span())
-	for f := range e.fields(whole.value) {
+	for f := range e.fields(e.fieldAt(at).value) {
 		shown := f.kind == protowire.BytesType && f.number <= nodeAttr
-		if !shown && (f.number != nodeFullType || n.Op == n.read.Op) {
+		if !shown && (f.number != nodeFullType || n.Op == read.Op) {
 			kept = append(kept, e.bytes(f.span)...)
 		}
 	}

@@ -4,6 +4,7 @@ import (
 	"bufio"
 	"cmp"
 	"context"
+	"fmt"
 	"io"
 
 	"google.golang.org/protobuf/encoding/protowire"
@@ -46,16 +47,11 @@ func (p *patch) field(number protowire.Number, value []byte) {
 // nest writes inner as a field.
 func (p *patch) nest(number protowire.Number, inner *patch) {
 	p.write(appendHeader(nil, number, inner.size))
-	p.pieces, p.size = append(p.pieces, inner.pieces...), p.size+inner.size
+	p.add(inner)
 }
 
-// replace writes f with inner as its value, and f's own bytes if that is no change.
-func (p *patch) replace(f field, inner *patch) {
-	if inner.size == f.value.size() && (inner.size == 0 || inner.pieces[0].span == f.value) {
-		p.copy(f.span)
-	} else {
-		p.nest(f.number, inner)
-	}
+func (p *patch) add(more *patch) {
+	p.pieces, p.size = append(p.pieces, more.pieces...), p.size+more.size
 }
 
 // appendHeader appends the tag and length of a field.
@@ -81,6 +77,8 @@ type output struct {
 	to  *bufio.Writer
 	src *source
 	err error
+
+	streamed int64
 }
 
 func (o *output) patch(p *patch) {
@@ -99,6 +97,25 @@ func (o *output) write(data []byte) {
 	}
 	if o.err == nil {
 		_, o.err = o.to.Write(data)
+	}
+}
+
+// Write lets a streamed tensor write to o.
+func (o *output) Write(data []byte) (int, error) {
+	if o.write(data); o.err != nil {
+		return 0, o.err
+	}
+	o.streamed += int64(len(data))
+	return len(data), nil
+}
+
+// stream runs write, whose size the messages around it have already stated.
+func (o *output) stream(size int64, write func(io.Writer) error) {
+	if o.streamed = 0; o.err == nil {
+		o.err = write(o)
+	}
+	if o.err == nil && o.streamed != size {
+		o.err = fmt.Errorf("a tensor of %d bytes came out as %d", size, o.streamed)
 	}
 }
 

@@ -1,4 +1,4 @@
-package graph
+package ir
 
 import (
 	"hash/maphash"
@@ -42,32 +42,7 @@ func (x *nameIndex) slot(hash uint64, name *string) *uint64 {
 	}
 }
 
-func (x *nameIndex) find(name string) (int32, bool) {
-	slot := *x.slot(maphash.String(x.seed, name), &name)
-	return int32(slot) - 1, slot != 0
-}
-
-// findBefore is find for an input of the node at an index. Most inputs come
-// from a node just before.
-func (x *nameIndex) findBefore(name string, index int32) (int32, bool) {
-	for i := index - 1; i >= max(0, index-3); i-- {
-		if x.nodes[i].Name == name {
-			return i, true
-		}
-	}
-	return x.find(name)
-}
-
-// validName reports whether TensorFlow accepts the name of a node.
-func validName(name string, inFunction, allowAngle bool) bool {
-	for i := range len(name) {
-		switch b := name[i]; {
-		case 'a' <= b && b <= 'z', 'A' <= b && b <= 'Z', '0' <= b && b <= '9', b == '.':
-		case b == '_' && (i > 0 || inFunction):
-		case i > 0 && (b == '/' || b == '-' || b == '>' && allowAngle):
-		default:
-			return false
-		}
-	}
-	return name != ""
+// find returns the node with a name, or None.
+func (x *nameIndex) find(name string) ID {
+	return ID(*x.slot(maphash.String(x.seed, name), &name)) - 1
 }

@@ -1,4 +1,4 @@
-package graph
+package ir
 
 import (
 	"strconv"
@@ -50,15 +50,4 @@ func (in Input) String() string {
 		text += ":" + strconv.Itoa(in.Index)
 	}
 	return text
-}
-
-// DataInputs returns how many of the node's inputs are not control inputs.
-func (n *Node) DataInputs() int {
-	count := 0
-	for _, in := range n.Inputs {
-		if !strings.HasPrefix(in, "^") {
-			count++
-		}
-	}
-	return count
 }

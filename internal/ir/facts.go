@@ -1,0 +1,4 @@
+package ir
+
+// factTable holds what has been inferred in one scope.
+type factTable struct{}
