@@ -16,7 +16,7 @@ node { name: "y" op: "LeakyRelu" input: "x" }`))
 	if err != nil {
 		log.Fatal(err)
 	}
-	for _, version := range []string{"1.10.0", "1.14.0"} {
+	for _, version := range []string{"1.10.1", "1.14.0"} {
 		target, err := history.Load(version)
 		if err != nil {
 			log.Fatal(err)
@@ -28,7 +28,7 @@ node { name: "y" op: "LeakyRelu" input: "x" }`))
 		}
 	}
 	// Output:
-	// tf@1.10.0 valid: false
+	// tf@1.10.1 valid: false
 	//   LeakyRelu is not registered [unknown-op], in node y
 	// tf@1.14.0 valid: true
 }

@@ -31,7 +31,7 @@ func TestHintsNameTheReleasesThatDiffer(t *testing.T) {
 		hint         string
 	}{
 		{`op: "SelectV2"`, "1.10.0", graph.UnknownOp, "The first known release with the op is tf@1.14.0."},
-		{`op: "SelectV2"`, "1.12.3", graph.UnknownOp, "approximate, so the real release may accept this"},
+		{`op: "SelectV2"`, "1.1.0", graph.UnknownOp, "approximate, so the real release may accept this"},
 		{`op: "RandomCrop" attr { key: "colour" value {} }`, "1.14.0", graph.UnknownAttr, "No known release has the attr."},
 		{`op: "LogUniformCandidateSampler2"`, "1.14.0", graph.UnknownOp, "probably a custom op. Pass its library's ops with --extra-ops."},
 		{`op: "GatherTree"`, "2.19.1", graph.UnknownOp, "tf.contrib.seq2seq"},

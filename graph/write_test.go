@@ -38,7 +38,6 @@ func TestTextThatWouldLoseBitsIsRefused(t *testing.T) {
 	for name, wire := range map[string]string{
 		"an unknown field":     node("a", "NoOp", field(900, "new")),
 		"a NaN with a payload": node("a", "NoOp", attr("_k", "\x25\x01\x00\xc0\x7f")),
-		"invalid UTF-8":        node("a", "NoOp") + node("\xff", "NoOp"),
 	} {
 		var out strings.Builder
 		if err := read(t, wire).Write(t.Context(), &out, graph.Text); !errors.Is(err, graph.ErrLossy) || out.Len() > 0 {

@@ -71,16 +71,16 @@ func (c *context) sizeAttr(name string) int64 {
 	return Unknown
 }
 
-func (c *context) ints(name string) []int64 { return attrvalue.Peek(c.attr(name)).GetList().GetI() }
+func (c *context) ints(name string) []int64 { return attrvalue.Unwrap(c.attr(name)).GetList().GetI() }
 
 func (c *context) shapeAttr(name string) Shape {
-	return ShapeOf(attrvalue.Peek(c.attr(name)).GetShape())
+	return ShapeOf(attrvalue.Unwrap(c.attr(name)).GetShape())
 }
 
 // Shapes reads a list(shape) value, such as _output_shapes.
 func Shapes(v registry.Value) []Shape {
 	var shapes []Shape
-	for _, pb := range attrvalue.Peek(v).GetList().GetShape() {
+	for _, pb := range attrvalue.Unwrap(v).GetList().GetShape() {
 		shapes = append(shapes, ShapeOf(pb))
 	}
 	return shapes

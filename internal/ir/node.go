@@ -91,9 +91,9 @@ type Body struct {
 	Ret, ControlRet map[string]string
 
 	exposure Exposure // of the main graph
-	header *tfpb.FunctionDef
-	read   *Body
-	at     Range
+	header   *tfpb.FunctionDef
+	read     *Body
+	at       Range
 }
 
 // Name returns the function's name, or "" for the main graph.
