@@ -14,16 +14,26 @@ import (
 )
 
 // MigrateAll migrates models into a folder that mirrors their paths, up to
-// jobs of them at once. A .meta file takes its checkpoint along.
+// jobs of them at once. A .meta file takes its checkpoint along. In a dry run,
+// folder may be "".
 //
 // It calls done for each model in order, and one failure does not stop the
 // rest. Its own error means that outputs would collide, and that nothing was
 // written.
 func (m *Migrator) MigrateAll(ctx context.Context, models []string, folder string, jobs int, done func(Migration)) error {
-	outputs, err := mirror(models, folder)
-	if err != nil {
-		return err
+	return m.MigrateShard(ctx, models, Shard{}, folder, jobs, done)
+}
+
+// MigrateShard is MigrateAll for one part of the models. It looks for
+// collisions among all of them, as the other parts share the folder.
+func (m *Migrator) MigrateShard(ctx context.Context, models []string, shard Shard, folder string, jobs int, done func(Migration)) (err error) {
+	var outputs map[string]string
+	if folder != "" || !m.options.DryRun {
+		if outputs, err = mirror(models, folder); err != nil {
+			return err
+		}
 	}
+	models = shard.Pick(models)
 	results := make([]chan Migration, len(models))
 	for i := range results {
 		results[i] = make(chan Migration, 1)
@@ -33,7 +43,7 @@ func (m *Migrator) MigrateAll(ctx context.Context, models []string, folder strin
 		workers.SetLimit(max(1, jobs))
 		for i, model := range models {
 			workers.Go(func() error {
-				results[i] <- m.migrate(ctx, model, outputs[i], graph.SaveOptions{Force: m.options.Force, Checkpoint: true})
+				results[i] <- m.migrate(ctx, model, outputs[model], graph.SaveOptions{Force: m.options.Force, Checkpoint: true})
 				return nil
 			})
 		}
@@ -47,14 +57,14 @@ func (m *Migrator) MigrateAll(ctx context.Context, models []string, folder strin
 // mirror returns each model's output. A path keeps its form from the working
 // directory on, less any root and leading "..". That depends on no other model,
 // so a rerun with another list finds the same outputs.
-func mirror(models []string, folder string) ([]string, error) {
+func mirror(models []string, folder string) (map[string]string, error) {
 	here, err := os.Getwd()
 	if err != nil {
 		return nil, err
 	}
-	outputs := make([]string, len(models))
+	outputs := map[string]string{}
 	var claims []claim
-	for i, model := range models {
+	for _, model := range models {
 		path := filepath.Clean(model)
 		if name := filepath.Base(path); name == "saved_model.pb" || name == "saved_model.pbtxt" {
 			path = filepath.Dir(path)
@@ -64,8 +74,8 @@ func mirror(models []string, folder string) ([]string, error) {
 			path = relative
 		}
 		// Joined to a root, a path loses the ".." that would lead above it.
-		outputs[i] = filepath.Join(folder, filepath.Join(string(filepath.Separator), path[len(filepath.VolumeName(path)):]))
-		claims = append(claims, claim{realPath(outputs[i]), model, true})
+		outputs[model] = filepath.Join(folder, filepath.Join(string(filepath.Separator), path[len(filepath.VolumeName(path)):]))
+		claims = append(claims, claim{realPath(outputs[model]), model, true})
 	}
 	return outputs, collision(claims)
 }

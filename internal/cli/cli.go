@@ -2,19 +2,17 @@
 package cli
 
 import (
-	"context"
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
-	"os"
-	"os/signal"
 	"slices"
 	"strings"
-	"syscall"
 
 	"github.com/spf13/cobra"
 
 	"github.com/opcompat/opcompat"
+	"github.com/opcompat/opcompat/internal/report"
 	"github.com/opcompat/opcompat/internal/words"
 )
 
@@ -28,17 +26,34 @@ const (
 // errFailed ends a command with exitFailed once its report is written.
 var errFailed = errors.New("failed")
 
+// errReported ends a command with exitBadInput once its errors are written.
+var errReported = errors.New("reported")
+
+// worstOf ends a run over many models, given how many had each bad end.
+func worstOf(unreadable, failed int) error {
+	switch {
+	case unreadable > 0:
+		return errReported
+	case failed > 0:
+		return errFailed
+	}
+	return nil
+}
+
 // app is what all commands share.
 type app struct {
-	stdin          io.Reader
+	stdin io.Reader
+	// stdout is behind a report.Guard in every command that reports.
 	stdout, stderr io.Writer
+	// unguarded is the real stdout, for what a CI runner is meant to obey.
+	unguarded io.Writer
 	// resolver is set up by the flags that registryFlags adds.
 	resolver opcompat.Resolver
 }
 
 // Main runs the command line and returns the exit code.
 func Main(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
-	a := &app{stdin: stdin, stdout: stdout, stderr: stderr}
+	a := &app{stdin: stdin, stdout: stdout, stderr: stderr, unguarded: stdout}
 	a.resolver.Stdin, a.resolver.Warn = stdin, a.warn
 	root := &cobra.Command{
 		Use:   "opcompat",
@@ -56,38 +71,46 @@ func Main(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
 	root.SetOut(stdout)
 	root.SetErr(stderr)
 
-	switch err := root.Execute(); {
+	guard := report.NewGuard(stdout, a.style())
+	root.PersistentPreRun = func(cmd *cobra.Command, _ []string) {
+		if reports(cmd) {
+			a.stdout = guard
+		}
+	}
+
+	err := root.Execute()
+	switch err = cmp.Or(guard.Flush(), err); {
 	case err == nil:
 		return exitPassed
 	case errors.Is(err, errFailed):
 		return exitFailed
+	case errors.Is(err, errReported):
+		return exitBadInput
 	default:
-		a.say("opcompat: ", err.Error())
+		a.sayError(err)
 		return exitBadInput
 	}
 }
 
-// interruptible returns a context that ends on the first interrupt, for
-// commands that must clean up. A second interrupt ends the process.
-func interruptible(cmd *cobra.Command) (context.Context, context.CancelFunc) {
-	ctx, stop := signal.NotifyContext(cmd.Context(), os.Interrupt, syscall.SIGTERM)
-	context.AfterFunc(ctx, stop)
-	return ctx, stop
+// reports tells a command whose stdout is a report from one that writes data
+// there, which must stay as it is.
+func reports(cmd *cobra.Command) bool {
+	output := cmd.Flags().Lookup("output")
+	return cmd.Flags().Lookup("format") != nil && (output == nil || output.Value.String() != "-")
 }
+
+func (a *app) sayError(err error) { a.say("opcompat: ", err.Error()) }
 
 func (a *app) warn(message string) { a.say("opcompat: warning: ", message) }
 
 // say writes a message to stderr. Every line after the first is indented, so
-// text from a user's file cannot pose as a message or a CI command.
+// text from a user's file cannot pose as a message.
 func (a *app) say(prefix, message string) {
 	lines := strings.Split(strings.TrimSpace(message), "\n")
 	for i, line := range lines {
 		lines[i] = words.Printable(strings.TrimSpace(line))
-		if i > 0 && strings.HasPrefix(lines[i], "::") {
-			lines[i] = `\n` + lines[i]
-		}
 	}
-	_, _ = fmt.Fprintln(a.stderr, prefix+strings.Join(lines, "\n  "))
+	_, _ = fmt.Fprintln(report.NewGuard(a.stderr, report.Style{}), prefix+strings.Join(lines, "\n  "))
 }
 
 func usageError(cmd *cobra.Command, err error) error {

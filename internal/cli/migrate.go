@@ -1,20 +1,13 @@
 package cli
 
 import (
-	"bufio"
-	"context"
 	"errors"
-	"fmt"
 	"runtime"
-	"slices"
-	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/opcompat/opcompat"
-	"github.com/opcompat/opcompat/internal/filekind"
 	"github.com/opcompat/opcompat/internal/report"
-	"github.com/opcompat/opcompat/internal/words"
 )
 
 type migrateCommand struct {
@@ -24,23 +17,23 @@ type migrateCommand struct {
 	jobs               int
 	diff               bool
 	format             *format
+	list               *modelList
 }
 
 func (a *app) migrateCommands() []*cobra.Command {
 	c := &migrateCommand{app: a}
 	cmd := &cobra.Command{
-		Use:   "migrate MODEL... --to REGISTRY (-o OUT | --out-dir DIR)",
+		Use:   "migrate MODEL... --to REGISTRY (-o OUT | --out-dir DIR | --dry-run)",
 		Short: "Rewrite models to run on another release",
 		Long: "Rewrite models to run on another release, newer or older. The output computes what the\n" +
 			"input did, or the exit code is 1 and nothing is written.\n\n" + modelHelp +
 			"\nWith --out-dir, - reads a list of models instead, one a line.\n\n" + registryHelp,
 		Example: "  opcompat migrate frozen.pb --to tf@1.14 -o frozen-1.14.pb\n" +
-			"  find models -name saved_model.pb | opcompat migrate - --to tf@2.19 --out-dir migrated",
-		Args: withUsage(cobra.MinimumNArgs(1)),
+			"  find models -name saved_model.pb -print0 | opcompat migrate --files-from - --to tf@2.19 --out-dir migrated",
 	}
 	a.registryFlags(cmd)
 	target := targetFlags(cmd)
-	c.format = formatFlag(cmd)
+	c.format, c.list = formatFlag(cmd), a.modelListFlags(cmd)
 	flags := cmd.Flags()
 	flags.StringVar(&c.to, "to", "", "the `REGISTRY` that is to run the models")
 	flags.StringVar(&c.options.From, "from", "", "the `REGISTRY` for which they were written, else their own op list, else inferred")
@@ -51,7 +44,7 @@ func (a *app) migrateCommands() []*cobra.Command {
 	flags.BoolVar(&c.options.DryRun, "dry-run", false, "show the plan and write nothing")
 	flags.BoolVar(&c.diff, "diff", false, "with --dry-run, show each changed node before and after")
 	flags.BoolVar(&c.options.Force, "force", false, "replace an output that exists")
-	flags.BoolVar(&c.options.SkipDone, "skip-done", false, "skip a model whose output is there and needs no migration")
+	flags.BoolVar(&c.options.SkipDone, "skip-done", false, "skip a model whose output is what this run would write, and finish one that lacks files")
 	flags.IntVarP(&c.jobs, "jobs", "j", runtime.GOMAXPROCS(0), "how many models to migrate at once")
 	cmd.RunE = func(cmd *cobra.Command, models []string) error {
 		if err := c.checkFlags(models); err != nil {
@@ -62,19 +55,11 @@ func (a *app) migrateCommands() []*cobra.Command {
 		if err != nil {
 			return err
 		}
-		if c.outDir != "" {
-			if models, err = c.withListed(models); err != nil {
-				return err
-			}
-			if !flags.Changed("format") {
-				*c.format = jsonFormat
-			}
+		if c.isMany(models) {
+			return c.many(cmd, migrator, models)
 		}
 		ctx, stop := interruptible(cmd)
 		defer stop()
-		if c.outDir != "" {
-			return c.many(ctx, migrator, models)
-		}
 		return c.one(migrator.Migrate(ctx, models[0], c.output))
 	}
 	return []*cobra.Command{cmd}
@@ -86,8 +71,8 @@ func (c *migrateCommand) checkFlags(models []string) error {
 		return errors.New("--to is missing")
 	case c.output != "" && c.outDir != "":
 		return errors.New("give -o or --out-dir, not both")
-	case len(models) > 1 && c.outDir == "":
-		return errors.New("several models need --out-dir")
+	case c.list.many(models) && c.outDir == "" && (c.output != "" || !c.options.DryRun):
+		return errors.New("several models need --out-dir, or --dry-run without -o")
 	case c.output == "" && c.outDir == "" && !c.options.DryRun:
 		return errors.New("give -o, --out-dir or --dry-run")
 	case c.output == "-":
@@ -100,33 +85,11 @@ func (c *migrateCommand) checkFlags(models []string) error {
 	return nil
 }
 
-// withListed puts the lines of standard input in the place of "-".
-func (c *migrateCommand) withListed(models []string) ([]string, error) {
-	at := slices.Index(models, "-")
-	if at < 0 {
-		return models, nil
-	}
-	var listed []string
-	lines := bufio.NewScanner(filekind.AsUTF8(c.stdin))
-	for lines.Scan() {
-		if line := strings.TrimSpace(lines.Text()); line != "" {
-			listed = append(listed, line)
-		}
-	}
-	if err := lines.Err(); err != nil {
-		return nil, fmt.Errorf("reading the list of models: %w", err)
-	}
-	if len(listed) == 0 {
-		return nil, errors.New("the list of models on standard input is empty")
-	}
-	return slices.Replace(models, at, at+1, listed...), nil
-}
-
 func (c *migrateCommand) one(m opcompat.Migration) error {
 	if m.Err != nil {
 		return m.Err
 	}
-	if err := c.write(m); err != nil {
+	if err := c.write(m, false); err != nil {
 		return err
 	}
 	if m.Outcome == opcompat.Refused {
@@ -135,36 +98,13 @@ func (c *migrateCommand) one(m opcompat.Migration) error {
 	return nil
 }
 
-func (c *migrateCommand) write(m opcompat.Migration) error {
+func (c *migrateCommand) write(m opcompat.Migration, oneLine bool) error {
 	view := report.Migration{Migration: m, Diff: c.diff}
 	if *c.format == jsonFormat {
-		return view.JSON(c.stdout, c.outDir != "")
+		return view.JSON(c.stdout, oneLine)
 	}
 	for _, warning := range m.Report.Warnings {
 		c.warn(m.Model + ": " + warning)
 	}
 	return view.Text(c.stdout, c.style())
-}
-
-func (c *migrateCommand) many(ctx context.Context, migrator *opcompat.Migrator, models []string) error {
-	bar := c.progress(len(models), "migrating")
-	outcomes := map[opcompat.Outcome]int{}
-	var writeErr error
-	err := migrator.MigrateAll(ctx, models, c.outDir, c.jobs, func(m opcompat.Migration) {
-		outcomes[m.Outcome]++
-		_ = bar.Clear()
-		if writeErr == nil {
-			writeErr = c.write(m)
-		}
-		_ = bar.Add(1)
-	})
-	switch err = errors.Join(err, writeErr); {
-	case err != nil:
-		return err
-	case outcomes[opcompat.Failed] > 0:
-		return fmt.Errorf("%d of %s failed", outcomes[opcompat.Failed], words.Count(len(models), "model"))
-	case outcomes[opcompat.Refused] > 0:
-		return errFailed
-	}
-	return nil
 }

@@ -17,7 +17,7 @@ func isTerminal(w io.Writer) bool {
 
 // style returns how results look: coloured on a terminal that allows it.
 func (a *app) style() report.Style {
-	return report.Style{Colour: isTerminal(a.stdout) && os.Getenv("NO_COLOR") == "" && os.Getenv("TERM") != "dumb"}
+	return report.Style{Colour: isTerminal(a.unguarded) && os.Getenv("NO_COLOR") == "" && os.Getenv("TERM") != "dumb"}
 }
 
 // progress returns a bar on stderr that shows on a terminal only.

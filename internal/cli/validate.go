@@ -21,27 +21,36 @@ func (a *app) validate() *cobra.Command {
 		Long: "Tell whether models load on a release, with every reason why not. Exits 1 if one does\n" +
 			"not, and 2 if one cannot be read.\n\n" + modelHelp + "\n\n" + registryHelp,
 		Example: "  opcompat validate frozen.pb --against tf@1.14\n  opcompat validate models/* --against tf@latest --extra-ops my-ops.pbtxt",
-		Args:    withUsage(cobra.MinimumNArgs(1)),
 	}
 	a.registryFlags(cmd)
 	target, chosen := targetFlags(cmd), formatFlag(cmd, findingsFormats...)
+	list := a.modelListFlags(cmd)
 	against := cmd.Flags().String("against", "", "the `REGISTRY` that is to load the models")
 	allNodes := cmd.Flags().Bool("all-nodes", false, "name every node of a finding, not only the first few")
-	cmd.RunE = func(cmd *cobra.Command, models []string) error {
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		if *against == "" {
 			return usageError(cmd, errors.New("--against is missing\nTo see which releases load a model, run opcompat inspect MODEL"))
+		}
+		models, err := list.models(args)
+		if err != nil {
+			return err
 		}
 		v, err := a.resolver.Validate(models, *against, opcompat.ValidateOptions{TargetOptions: *target, AllNodes: *allNodes})
 		if err != nil {
 			return err
 		}
-		if len(models) == 1 && v.Models[0].Err != nil {
+		if !list.many(args) && v.Models[0].Err != nil {
 			return v.Models[0].Err
 		}
 		if err := a.writeValidation(*chosen, v); err != nil {
 			return err
 		}
-		return a.validationOutcome(v)
+		if list.many(args) {
+			return list.endValidation(v)
+		} else if !v.Passed() {
+			return errFailed
+		}
+		return nil
 	}
 	return cmd
 }
@@ -56,20 +65,20 @@ func (a *app) writeValidation(chosen format, v *opcompat.Validation) error {
 	return a.writeFindings(chosen, report.ValidationFindings(v))
 }
 
-// validationOutcome reports each unreadable model, and returns the last one.
-func (a *app) validationOutcome(v *opcompat.Validation) error {
-	var unreadable error
+// endValidation reports each unreadable model and the totals.
+func (l *modelList) endValidation(v *opcompat.Validation) error {
+	valid, invalid, unreadable := tally{how: "valid"}, tally{how: "not valid"}, tally{how: "unreadable"}
 	for _, m := range v.Models {
-		if m.Err == nil {
-			continue
+		switch {
+		case m.Err != nil:
+			unreadable.count++
+			l.sayError(m.Err)
+		case m.Passed():
+			valid.count++
+		default:
+			invalid.count++
 		}
-		if unreadable != nil {
-			a.say("opcompat: ", unreadable.Error())
-		}
-		unreadable = m.Err
 	}
-	if unreadable == nil && !v.Passed() {
-		return errFailed
-	}
-	return unreadable
+	l.totals(valid, invalid, unreadable)
+	return worstOf(unreadable.count, invalid.count)
 }

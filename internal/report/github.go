@@ -34,9 +34,9 @@ func GitHub(w io.Writer, f Findings) error {
 		}
 		_, _ = fmt.Fprintf(out, "::%s %stitle=%s::%s\n", command, place, property.Replace(item.Rule), data.Replace(item.fullText()))
 	}
-	// The runner also takes ##[name] for a command, anywhere in a plain line.
+	plain := NewGuard(out, Style{})
 	for _, line := range printableLines(f.summaryLines()) {
-		_, _ = fmt.Fprintln(out, "opcompat:", strings.ReplaceAll(line, "##[", "## ["))
+		_, _ = fmt.Fprintln(plain, "opcompat:", line)
 	}
 	return out.Flush()
 }

@@ -19,6 +19,11 @@ func Count(n int, noun string) string {
 	return fmt.Sprintf("%d %ss", n, noun)
 }
 
+// Fraction returns "1 of 5 models".
+func Fraction(part, whole int, noun string) string {
+	return fmt.Sprintf("%d of %s", part, Count(whole, noun))
+}
+
 // Few lists at most limit items and counts the rest: "a, b and 3 more".
 func Few(items []string, limit int) string {
 	if len(items) <= limit {

@@ -1,0 +1,68 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"slices"
+
+	"github.com/spf13/cobra"
+
+	"github.com/opcompat/opcompat"
+	"github.com/opcompat/opcompat/internal/words"
+)
+
+func (c *migrateCommand) isMany(args []string) bool { return c.outDir != "" || c.list.many(args) }
+
+// models returns those of every shard. With --out-dir, "-" stands for a list.
+func (c *migrateCommand) models(args []string) ([]string, error) {
+	models, err := c.list.all(args)
+	at := slices.Index(args, "-")
+	if err != nil || at < 0 || c.outDir == "" {
+		return models, err
+	}
+	listed, err := c.list.read("-")
+	return slices.Replace(models, at, at+1, listed...), err
+}
+
+func (c *migrateCommand) many(cmd *cobra.Command, migrator *opcompat.Migrator, args []string) error {
+	models, err := c.models(args)
+	if err != nil {
+		return err
+	}
+	if !cmd.Flags().Changed("format") {
+		*c.format = jsonFormat
+	}
+	ctx, stop := interruptible(cmd)
+	defer stop()
+	// A model whose report nobody reads could have a caveat that nobody hears of.
+	ctx, abandon := context.WithCancel(ctx)
+	defer abandon()
+
+	total := len(c.list.shard.Pick(models))
+	bar := c.progress(max(total, 1), "migrating")
+	outcomes := map[opcompat.Outcome]int{}
+	var writeErr error
+	err = migrator.MigrateShard(ctx, models, c.list.shard, c.outDir, c.jobs, func(m opcompat.Migration) {
+		outcomes[m.Outcome]++
+		_ = bar.Clear()
+		if writeErr == nil {
+			if writeErr = c.write(m, true); writeErr != nil {
+				abandon()
+			}
+		}
+		_ = bar.Add(1)
+	})
+	if err = errors.Join(err, writeErr); err != nil {
+		return err
+	}
+	failed, refused := outcomes[opcompat.Failed], outcomes[opcompat.Refused]
+	if failed > 0 {
+		c.say("opcompat: ", words.Fraction(failed, total, "model")+" failed\nThe report has the error of each.")
+	}
+	var tallies []tally
+	for _, outcome := range []opcompat.Outcome{opcompat.Migrated, opcompat.Planned, opcompat.Skipped, opcompat.Refused, opcompat.Failed} {
+		tallies = append(tallies, tally{outcomes[outcome], string(outcome)})
+	}
+	c.list.totals(tallies...)
+	return worstOf(failed, refused)
+}
