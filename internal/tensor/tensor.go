@@ -10,8 +10,8 @@ import (
 	"github.com/opcompat/opcompat/internal/tfpb"
 )
 
-// shapeOf returns t's shape.
-func shapeOf(t *tfpb.TensorProto) []int64 {
+// Shape returns t's shape.
+func Shape(t *tfpb.TensorProto) []int64 {
 	dims := make([]int64, len(t.GetTensorShape().GetDim()))
 	for i, d := range t.GetTensorShape().GetDim() {
 		dims[i] = d.GetSize()
@@ -19,9 +19,9 @@ func shapeOf(t *tfpb.TensorProto) []int64 {
 	return dims
 }
 
-// countOf returns the number of elements in a shape, and false if a dimension is
+// Count returns the number of elements in a shape, and false if a dimension is
 // unknown or the product overflows.
-func countOf(dims []int64) (int64, bool) {
+func Count(dims []int64) (int64, bool) {
 	size := int64(1)
 	for _, d := range dims {
 		if d < 0 || d > 0 && size > math.MaxInt64/d {
@@ -35,7 +35,7 @@ func countOf(dims []int64) (int64, bool) {
 // Equal reports whether a and b hold the same bits. It is false where either
 // is malformed or of a dtype whose layout we do not know.
 func Equal(a, b *tfpb.TensorProto) bool {
-	if a.GetDtype() != b.GetDtype() || !slices.Equal(shapeOf(a), shapeOf(b)) ||
+	if a.GetDtype() != b.GetDtype() || !slices.Equal(Shape(a), Shape(b)) ||
 		!bytes.Equal(a.ProtoReflect().GetUnknown(), b.ProtoReflect().GetUnknown()) {
 		return false
 	}
@@ -47,7 +47,7 @@ func Equal(a, b *tfpb.TensorProto) bool {
 // Elements returns the little-endian bytes of each element of a tensor that
 // has at most limit of them.
 func Elements(t *tfpb.TensorProto, limit int64) ([][]byte, bool) {
-	size, ok := countOf(shapeOf(t))
+	size, ok := Count(Shape(t))
 	if !ok || size > limit {
 		return nil, false
 	}
@@ -66,7 +66,7 @@ func Elements(t *tfpb.TensorProto, limit int64) ([][]byte, bool) {
 // repeats. A proto of a few bytes can stand for a huge tensor, since its last
 // value fills the rest, so the repeats are never spelt out.
 func leading(t *tfpb.TensorProto) ([][]byte, bool) {
-	size, ok := countOf(shapeOf(t))
+	size, ok := Count(Shape(t))
 	width, elements := typedValues(t)
 	if !ok || width < 0 {
 		return nil, false

@@ -1,0 +1,108 @@
+// Package checkpoint reads TensorFlow's V2 checkpoints, also called tensor
+// bundles: an index, PREFIX.index, and shards of raw values,
+// PREFIX.data-00000-of-00001 and so on.
+package checkpoint
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"maps"
+	"os"
+	"slices"
+	"strings"
+
+	"google.golang.org/protobuf/proto"
+
+	"github.com/opcompat/opcompat/internal/inputerr"
+	"github.com/opcompat/opcompat/internal/tfpb"
+)
+
+// formatVersion is the bundle format that this package reads.
+const formatVersion = 1
+
+// Reader is an open checkpoint. It is not safe for concurrent use.
+type Reader struct {
+	prefix  string
+	entries map[string][]byte // BundleEntryProtos, by key
+	count   int32             // of shards
+	shards  map[int32]*os.File
+}
+
+// Open reads the index of the checkpoint with that prefix. Shards are opened
+// as they are needed.
+func Open(prefix string) (*Reader, error) {
+	r := &Reader{prefix: prefix, shards: map[int32]*os.File{}}
+	var err error
+	if r.entries, err = readIndex(r.index()); errors.Is(err, fs.ErrNotExist) {
+		return nil, missing(prefix)
+	} else if err != nil {
+		return nil, err
+	}
+	var header tfpb.BundleHeaderProto
+	wire, ok := r.entries[""]
+	if !ok || proto.Unmarshal(wire, &header) != nil || header.GetNumShards() < 1 {
+		return nil, damaged(r.index(), "it has no valid header")
+	}
+	if v := header.GetVersion(); v.GetMinConsumer() > formatVersion || slices.Contains(v.GetBadConsumers(), formatVersion) {
+		return nil, inputerr.At(r.index(), 0, "the checkpoint has format %d, and opcompat reads format %d", v.GetProducer(), formatVersion).
+			Try("Use a newer opcompat.")
+	}
+	if header.GetEndianness() != tfpb.BundleHeaderProto_LITTLE {
+		return nil, inputerr.At(r.index(), 0, "the checkpoint was written by a big-endian machine").
+			Try("Load it in TensorFlow on a little-endian one, and save it again.")
+	}
+	r.count = header.GetNumShards()
+	return r, nil
+}
+
+// Close closes the shards.
+func (r *Reader) Close() (err error) {
+	for _, f := range r.shards {
+		err = errors.Join(err, f.Close())
+	}
+	return err
+}
+
+// Keys returns the names of the tensors, sorted.
+func (r *Reader) Keys() []string {
+	return slices.DeleteFunc(slices.Sorted(maps.Keys(r.entries)), func(key string) bool {
+		return key == "" || strings.HasPrefix(key, sliceKeyStart)
+	})
+}
+
+func (r *Reader) index() string { return r.prefix + ".index" }
+
+func (r *Reader) entry(key string) (*tfpb.BundleEntryProto, error) {
+	entry := new(tfpb.BundleEntryProto)
+	if wire, ok := r.entries[key]; !ok || proto.Unmarshal(wire, entry) != nil {
+		return nil, damaged(r.index(), "the entry %q is missing or not valid", key)
+	}
+	return entry, nil
+}
+
+// shard returns the file that holds an entry's bytes, all of which it has.
+func (r *Reader) shard(entry *tfpb.BundleEntryProto) (*os.File, error) {
+	id := entry.GetShardId()
+	if id < 0 || id >= r.count || entry.GetOffset() < 0 || entry.GetSize() < 0 {
+		return nil, damaged(r.index(), "an entry lies outside its %d shards", r.count)
+	}
+	path := fmt.Sprintf("%s.data-%05d-of-%05d", r.prefix, id, r.count)
+	if r.shards[id] == nil {
+		f, err := os.Open(path)
+		if errors.Is(err, fs.ErrNotExist) {
+			return nil, inputerr.At(path, 0, "this shard of the checkpoint is missing").Try("Copy it beside the .index file.")
+		} else if err != nil {
+			return nil, err
+		}
+		r.shards[id] = f
+	}
+	info, err := r.shards[id].Stat()
+	if err != nil {
+		return nil, err
+	}
+	if entry.GetSize() > info.Size()-entry.GetOffset() {
+		return nil, damaged(path, "it is truncated: it has %d bytes, and the index puts %d at byte %d", info.Size(), entry.GetSize(), entry.GetOffset())
+	}
+	return r.shards[id], nil
+}
