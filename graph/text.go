@@ -48,7 +48,7 @@ func (t anyTypes) FindMessageByURL(url string) (protoreflect.MessageType, error)
 func parseText(kind Kind, text []byte) ([]byte, error) {
 	m := newMessage(kind)
 	options := prototext.UnmarshalOptions{Resolver: anyTypes{protoregistry.GlobalTypes}, RecursionLimit: maxTextDepth}
-	if err := options.Unmarshal(text, m); err != nil {
+	if err := options.Unmarshal(pbtext.Normalize(text), m); err != nil {
 		return nil, err
 	}
 	return proto.MarshalOptions{Deterministic: true}.Marshal(m)
@@ -90,12 +90,18 @@ func closedAfter(line []byte, column int) bool {
 // ErrLossy reports that text cannot hold all that is in a model.
 var ErrLossy = errors.New("writing the model as text would lose data")
 
-func binaryToText(kind Kind, wire []byte) ([]byte, error) {
+func binaryToText(kind Kind, wire []byte) ([]byte, error) { return binaryToTextFor(kind, wire, "") }
+
+// binaryToTextFor leaves out what the text parser of a TensorFlow release, such
+// as "1.15.5", rejects. With "" it leaves out nothing.
+func binaryToTextFor(kind Kind, wire []byte, release string) ([]byte, error) {
 	m := newMessage(kind)
 	if err := proto.Unmarshal(wire, m); err != nil {
 		return nil, fmt.Errorf("%w: %w", ErrLossy, err)
 	}
-	text, err := pbtext.Marshal(m)
+	parser := pbtext.ParserOf(release)
+	parser.Strip(m)
+	text, err := parser.Marshal(m)
 	if err != nil {
 		return nil, fmt.Errorf("%w: %w", ErrLossy, err)
 	}

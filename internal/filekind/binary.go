@@ -13,7 +13,6 @@ func (s *scanner) kind() Kind {
 	if kind := s.byNodes(whole, 0); kind != Unknown {
 		return kind
 	}
-	s.budget = maxFields
 	return s.withoutNodes()
 }
 
@@ -36,6 +35,7 @@ func (s *scanner) byNodes(message span, depth int) Kind {
 // withoutNodes judges a registry, a foreign model, or a model that is empty or
 // cut short before its first node.
 func (s *scanner) withoutNodes() Kind {
+	s.budget = maxFields
 	var versioned, nested, objects, metaPart, versions, op bool
 	for f := range s.fields(whole) {
 		switch {

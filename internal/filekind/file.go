@@ -52,12 +52,17 @@ func Identify(r io.ReaderAt) (File, error) {
 		return f, err
 	}
 	s := newScanner(r)
-	if !f.Text {
-		f.Kind = s.kind()
-	} else if f.Kind = ofText(head); f.Kind == Unknown {
-		// A list of long file names, as in debug info, has no control character.
-		f.Kind = s.byNodes(whole, 0)
-		f.Text = f.Kind == Unknown
+	named := firstFields[string(firstField(head))] != ""
+	// Control characters are a poor guide: a string in text may have some, and a
+	// list of long file names in binary debug info has none.
+	if named && f.Text {
+		f.Kind = ofText(head)
+	} else if kind := s.byNodes(whole, 0); kind != Unknown {
+		f.Kind, f.Text = kind, false
+	} else if f.Text = f.Text || named; f.Text {
+		f.Kind = ofText(head)
+	} else {
+		f.Kind = s.withoutNodes()
 	}
 	return f, s.err
 }

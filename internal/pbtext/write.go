@@ -20,8 +20,12 @@ import (
 
 // Marshal returns m with one field a line and two-space indents. It fails on
 // an unknown field from a binary file, which text cannot express.
-func Marshal(m proto.Message) ([]byte, error) {
-	w := writer{separator: '\n', indent: "  "}
+func Marshal(m proto.Message) ([]byte, error) { return Parser{}.Marshal(m) }
+
+// Marshal is the function of that name, but gives the number of an enum value
+// whose name p does not know.
+func (p Parser) Marshal(m proto.Message) ([]byte, error) {
+	w := writer{parser: p, separator: '\n', indent: "  "}
 	w.message(m.ProtoReflect(), 0)
 	return w.out, w.err
 }
@@ -34,6 +38,7 @@ func Line(m proto.Message) string {
 }
 
 type writer struct {
+	parser    Parser
 	out       []byte
 	separator byte
 	indent    string
@@ -55,7 +60,7 @@ func (w *writer) message(m protoreflect.Message, depth int) {
 			w.message(v.Message(), depth+1)
 			w.start(depth, "}")
 		} else {
-			w.out = appendScalar(append(w.out, ": "...), field, v)
+			w.out = w.appendScalar(append(w.out, ": "...), field, v)
 		}
 		w.out = append(w.out, w.separator)
 	})
@@ -68,7 +73,7 @@ func (w *writer) message(m protoreflect.Message, depth int) {
 	}
 }
 
-func appendScalar(out []byte, field protoreflect.FieldDescriptor, v protoreflect.Value) []byte {
+func (w *writer) appendScalar(out []byte, field protoreflect.FieldDescriptor, v protoreflect.Value) []byte {
 	switch field.Kind() {
 	case protoreflect.StringKind:
 		return AppendQuoted(out, []byte(v.String()))
@@ -79,7 +84,7 @@ func appendScalar(out []byte, field protoreflect.FieldDescriptor, v protoreflect
 	case protoreflect.DoubleKind:
 		return append(out, Float(v.Float(), 64)...)
 	case protoreflect.EnumKind:
-		if value := field.Enum().Values().ByNumber(v.Enum()); value != nil {
+		if value := field.Enum().Values().ByNumber(v.Enum()); value != nil && w.parser.knows(field.Enum().FullName().Append(value.Name())) {
 			return append(out, value.Name()...)
 		}
 		if name, ok := StandInName(v.Enum()); ok {
