@@ -25,28 +25,31 @@ func resolverWith(t testing.TB, ids ...string) *opcompat.Resolver {
 
 func TestReleaseNames(t *testing.T) {
 	r := resolverWith(t, "lib@1.10.0", "lib@1.9.0", "lib@1.9.12", "lib@2.0.0-rc1", "next@1.0.0-rc1", "n@2", "n@2.1",
-		"tf@1.15.5", "tf@2.5.0", "tf@2.19.1", "tf@2.20.0")
+		"tf@1.15.5", "tf@2.5.0", "tf@2.19.1", "tf@2.30.0")
 	var resolving sync.WaitGroup
 	for name, want := range map[string]string{
 		"tf@2.19.1":       "tf@2.19.1: built in",
 		"tf@2.19":         "tf@2.19.1: built in",
-		"tf@latest":       "tf@2.19.1: built in",
-		"TF@Latest":       "tf@2.19.1: built in",
+		"tf@latest":       "tf@2.22.0: built in",
+		"TF@Latest":       "tf@2.22.0: built in",
 		"tf@v1.1":         "tf@1.1.0 (approximate): built in",
-		"tf@1":            "tf@1.15.0 (approximate): built in",
-		"tf@1.15":         "tf@1.15.0 (approximate): built in",
-		"tf@1.15.5":       "tf@1.15.5: snapshot in",
-		"tf@2.5":          "tf@2.5.0: snapshot in",
+		"tf@1":            "tf@1.15.5: built in",
+		"tf@1.15":         "tf@1.15.5: built in",
+		"tf@1.15.5":       "tf@1.15.5: built in",
+		"tf@2.5":          "tf@2.5.3: built in",
+		"tf@2.5.0":        "tf@2.5.0: snapshot in",
+		"tf@2.5.1":        "tf@2.5.3: built in",
+		"tf@2.30":         "tf@2.30.0: snapshot in",
 		"store:tf@2.19":   "tf@2.19.1: snapshot in",
-		"store:tf@latest": "tf@2.20.0: snapshot in",
+		"store:tf@latest": "tf@2.30.0: snapshot in",
 		"lib@1.9":         "lib@1.9.12: snapshot in",
 		"lib@1.9.0":       "lib@1.9.0: snapshot in",
 		"lib@latest":      "lib@1.10.0: snapshot in",
 		"lib@2.0":         "lib@2.0.0-rc1: snapshot in",
 		"n@2":             "n@2: snapshot in",
 
-		"tf@2.19.0":     "The nearest are tf@2.18.0 and tf@2.19.1.",
-		"tf@2.1":        "opcompat snapshot add tf@2.1.0 DUMP",
+		"tf@2.23.0":     "The nearest are tf@2.22.0 and tf@2.30.0.",
+		"tf@2.24":       "opcompat snapshot add tf@2.24.0 DUMP",
 		"tf@0.5":        "The nearest is tf@0.6.0.",
 		"lib@1.1":       "no such snapshot",
 		"lib@2.0.0":     "The nearest is lib@2.0.0-rc1.",
@@ -73,7 +76,7 @@ func TestReleaseNames(t *testing.T) {
 }
 
 func TestReleasesMergeTheStoreIntoTheBuiltInOnes(t *testing.T) {
-	releases, err := resolverWith(t, "tf@2.5.0", "tf@2.6.0", "lib@2.5.1").Releases("tf")
+	releases, err := resolverWith(t, "tf@2.5.0", "tf@2.6.5", "lib@2.5.1").Releases("tf")
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -83,7 +86,7 @@ func TestReleasesMergeTheStoreIntoTheBuiltInOnes(t *testing.T) {
 			t.Errorf("%s comes from %s", release, release.Origin)
 		}
 	}
-	if len(releases) != 40 || !strings.Contains(versions, "2.4.3 2.5.0 2.6.0 2.7.1") {
+	if len(releases) != 47 || !strings.Contains(versions, "2.4.4 2.5.0 2.5.3 2.6.5 2.7.4") {
 		t.Errorf("got%s", versions)
 	}
 }

@@ -15,7 +15,7 @@ import (
 const TensorFlow = "tf"
 
 // The op signatures are those of TensorFlow (Apache-2.0, The TensorFlow
-// Authors). scripts/embed_releases writes both files.
+// Authors). scripts/embed_releases writes these files, and kernels.bin.
 var (
 	//go:embed releases.tsv
 	releaseList string
@@ -23,19 +23,28 @@ var (
 	releaseTable []byte
 )
 
-var releases = sync.OnceValue(func() []registry.Release {
-	list, err := releasedata.ParseList(releaseList)
-	if err != nil {
-		panic(err) // the list is part of the source
-	}
-	for i := range list {
-		list[i].Name, list[i].BuiltIn, list[i].Origin = TensorFlow, true, "built in, dumped from the installed release"
-		if list[i].Approximate {
-			list[i].Origin = "built in, from the source tree's ops.pbtxt"
+var releases func() []registry.Release
+
+// A release's kernels are loaded through its ops, which is a cycle that a
+// declaration cannot have.
+func init() { releases = sync.OnceValue(readList) }
+
+func readList() []registry.Release {
+	rows := embedded(releasedata.ParseList(releaseList))
+	list := make([]registry.Release, len(rows))
+	for i, row := range rows {
+		r := row.Release
+		r.Name, r.BuiltIn, r.Origin = TensorFlow, true, "built in, dumped from the installed release"
+		if r.Approximate {
+			r.Origin = "built in, from the source tree's ops.pbtxt"
 		}
+		if row.Known != releasedata.NoKernels {
+			r = r.WithKernels(func() *registry.Kernels { return loadKernels(i, row) })
+		}
+		list[i] = r
 	}
 	return list
-})
+}
 
 // Releases lists the built-in TensorFlow releases, oldest first, without
 // loading their ops.

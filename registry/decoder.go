@@ -12,11 +12,12 @@ import (
 	"github.com/opcompat/opcompat/internal/pbtext"
 )
 
-// Decoder reads binary OpDefs, and decodes each distinct arg and attr once. The
-// zero value is ready to use. It is not safe for concurrent use.
+// Decoder reads binary OpDefs and KernelDefs, and decodes each distinct part
+// once. The zero value is ready to use. It is not safe for concurrent use.
 type Decoder struct {
-	builder builder
-	rest    []byte
+	builder     builder
+	rest        []byte
+	constraints map[string]Constraint
 	// unchecked lifts the checks on what is not read from a user's registry.
 	unchecked bool
 }

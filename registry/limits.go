@@ -20,6 +20,12 @@ const (
 	maxMemberSize = 4 << 20
 	// maxUnknownSize is the most bytes of all the fields that we do not know.
 	maxUnknownSize = 16 << 20
+	// maxKernelsSize is in bytes, after decompression. TensorFlow's list has 3 MB
+	// as text, no op with more than 1,000 kernels, and no kernel with more than 6
+	// constraints.
+	maxKernelsSize = 32 << 20
+	maxKernelsOfOp = 10_000
+	maxConstraints = 100
 	// maxRecoverSize is the largest text that is recovered.
 	maxRecoverSize = 16 << 20
 )

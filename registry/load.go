@@ -14,8 +14,8 @@ import (
 )
 
 // load returns the content of r, decompressed and without a byte order mark.
-// It looks at the start first, so a large file of another kind is not read.
-func load(r io.Reader) ([]byte, error) {
+// It has the start checked first, so a large file of another kind is not read.
+func load(r io.Reader, limit int64, what string, checkHead func([]byte) error) ([]byte, error) {
 	size := sizeOf(r)
 	in := bufio.NewReaderSize(r, filekind.HeadSize)
 	if magic, _ := in.Peek(2); bytes.Equal(magic, []byte{0x1f, 0x8b}) {
@@ -32,17 +32,17 @@ func load(r io.Reader) ([]byte, error) {
 	if err != nil && !errors.Is(err, io.EOF) {
 		return nil, readError(err)
 	}
-	if kind := filekind.Of(head); kind != filekind.Unknown && kind != filekind.OpList {
-		return nil, wrongKind(kind)
+	if err := checkHead(head); err != nil {
+		return nil, err
 	}
 	var data []byte
-	if size <= maxSize {
-		if data, err = readAll(io.LimitReader(in, maxSize+1), size); err != nil {
+	if size <= limit {
+		if data, err = readAll(io.LimitReader(in, limit+1), size); err != nil {
 			return nil, readError(err)
 		}
 	}
-	if size > maxSize || len(data) > maxSize {
-		return nil, pastLimit(0, "larger than the limit of %d MiB for a registry", maxSize>>20)
+	if size > limit || int64(len(data)) > limit {
+		return nil, limitError{inputerr.At("", 0, "larger than the limit of %d MiB for %s", limit>>20, what).Try("Check that this is %s.", what)}
 	}
 	return data, nil
 }
@@ -77,9 +77,12 @@ func readError(err error) error {
 	return err
 }
 
-func wrongKind(kind filekind.Kind) error {
+func checkIsRegistry(head []byte) error {
+	kind := filekind.Of(head)
 	remedy := "Pass an OpList, such as TensorFlow's core/ops/ops.pbtxt, or a built-in release such as tf@2.19."
 	switch kind {
+	case filekind.Unknown, filekind.OpList:
+		return nil
 	case filekind.GraphDef, filekind.MetaGraph, filekind.SavedModel:
 		remedy = "To check a model against a release, run: opcompat validate MODEL --against tf@2.19"
 	case filekind.LFSPointer:

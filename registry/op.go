@@ -29,6 +29,9 @@ type Op struct {
 
 	// Line is where the op starts in a text file, or 0.
 	Line int
+	// File is the file in which the lines count, if the registry was read from
+	// several, or "".
+	File string
 
 	// wire is the whole OpDef. Equal definitions have equal bytes.
 	wire []byte

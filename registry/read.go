@@ -67,10 +67,7 @@ func ReadVersions(name string, r io.Reader, options ReadOptions) ([]*Op, []strin
 func readList(name string, r io.Reader, options ReadOptions) (*opList, error) {
 	list, err := parse(r, options)
 	if err != nil {
-		place := &inputerr.Error{Cause: err.Error()}
-		_ = errors.As(err, &place)
-		place.File = name
-		return nil, place
+		return nil, inFile(name, err)
 	}
 	if len(list.unknown) > 0 {
 		list.warnings = append(list.warnings, "not known to opcompat, and compared as text: "+words.Few(list.unknown, 5))
@@ -81,8 +78,15 @@ func readList(name string, r io.Reader, options ReadOptions) (*opList, error) {
 	return list, nil
 }
 
+func inFile(name string, err error) error {
+	place := &inputerr.Error{Cause: err.Error()}
+	_ = errors.As(err, &place)
+	place.File = name
+	return place
+}
+
 func parse(r io.Reader, options ReadOptions) (*opList, error) {
-	data, err := load(r)
+	data, err := load(r, maxSize, "a registry", checkIsRegistry)
 	if err != nil {
 		return nil, err
 	}

@@ -44,6 +44,8 @@ type Release struct {
 	Approximate bool
 	// DataTypes lists the dtypes that the release has, or is nil if not known.
 	DataTypes []DataType
+
+	kernels *lazyKernels
 }
 
 // String names the release for people: "tf@2.19.1", or else its origin.

@@ -158,7 +158,7 @@ func (p *textParser) unmarshal(text []byte, line int, m proto.Message) (novel bo
 	return true, nil
 }
 
-func placeError(err error, firstLine int) error {
+func placeError(err error, firstLine int) *inputerr.Error {
 	cause := strings.ReplaceAll(err.Error(), "opcompat.tensorflow.", "")
 	if m := regexp.MustCompile(`(?s)^.*?\(line (\d+):\d+\): (.{0,200})`).FindStringSubmatch(cause); m != nil {
 		line, _ := strconv.Atoi(m[1])

@@ -1,10 +1,11 @@
 // Package releasedata is the form in which TensorFlow's releases are embedded:
-// a readable list of releases, and a packed table of their ops.
+// a readable list of releases, and packed tables of their ops and kernels.
 package releasedata
 
 import (
 	"encoding/binary"
 	"errors"
+	"iter"
 
 	"google.golang.org/protobuf/encoding/protowire"
 )
@@ -62,6 +63,8 @@ func intern(column *[][]byte, index map[string]int, row []byte) int {
 	return at
 }
 
+var errDamaged = errors.New("the table of built-in releases is damaged")
+
 // Unpack indexes what Pack returned. It copies nothing.
 func Unpack(packed []byte) (*Table, error) {
 	t := new(Table)
@@ -70,7 +73,7 @@ func Unpack(packed []byte) (*Table, error) {
 		number, _, tag := protowire.ConsumeTag(packed)
 		row, size := protowire.ConsumeBytes(packed[max(tag, 0):])
 		if tag < 0 || size < 0 || int(number) > len(columns) {
-			return nil, errors.New("the table of built-in releases is damaged")
+			return nil, errDamaged
 		}
 		*columns[number-1] = append(*columns[number-1], row)
 		packed = packed[tag+size:]
@@ -87,7 +90,7 @@ func (t *Table) Release(position int) []int {
 	if position >= len(t.releases) {
 		return nil
 	}
-	var indexes []int
+	indexes := make([]int, 0, len(t.releases[position]))
 	for steps, index := t.releases[position], 0; len(steps) > 0; {
 		step, size := binary.Varint(steps)
 		steps, index = steps[size:], index+int(step)
@@ -98,9 +101,28 @@ func (t *Table) Release(position int) []int {
 
 // AppendOp appends the binary OpDef with an index.
 func (t *Table) AppendOp(wire []byte, index int) []byte {
-	for parts := t.ops[index]; len(parts) > 0; {
-		part, size := binary.Uvarint(parts)
-		wire, parts = append(wire, t.parts[part]...), parts[size:]
+	for part := range t.partsOf(index) {
+		wire = append(wire, t.parts[part]...)
 	}
 	return wire
+}
+
+// Ops returns a release as it was given to Pack, or nil past the last one.
+func (t *Table) Ops(position int) [][]byte {
+	var ops [][]byte
+	for _, index := range t.Release(position) {
+		ops = append(ops, t.AppendOp(nil, index))
+	}
+	return ops
+}
+
+func (t *Table) partsOf(index int) iter.Seq[int] {
+	return func(yield func(int) bool) {
+		for parts := t.ops[index]; len(parts) > 0; {
+			part, size := binary.Uvarint(parts)
+			if parts = parts[size:]; !yield(int(part)) {
+				return
+			}
+		}
+	}
 }
