@@ -90,7 +90,7 @@ func (d *Decoder) constraint(wire []byte) (Constraint, error) {
 	if d.constraints == nil {
 		d.constraints = map[string]Constraint{}
 	}
-	c = Constraint{def.GetName(), Value{def.GetAllowedValues()}}
+	c = Constraint{def.GetName(), valueOf(def.GetAllowedValues())}
 	d.constraints[string(wire)] = c
 	return c, nil
 }
@@ -118,8 +118,8 @@ func (k *Kernel) fit(op *Op, attrs NodeAttrs) kernelFit {
 }
 
 func (c Constraint) allows(v Value) bool {
-	allowed := c.Allowed.pb.GetList()
-	switch given := v.pb.GetValue().(type) {
+	allowed := c.Allowed.pb().GetList()
+	switch given := v.pb().GetValue().(type) {
 	case *tfpb.AttrValue_Type:
 		return slices.Contains(allowed.GetType(), given.Type)
 	case *tfpb.AttrValue_S:
@@ -130,5 +130,5 @@ func (c Constraint) allows(v Value) bool {
 		return slices.Contains(allowed.GetB(), given.B)
 	}
 	// An attr that the op lacks never fits: that is why TopK fails from 2.13 on.
-	return v.IsSet() && !slices.ContainsFunc(v.pb.GetList().GetType(), func(t tfpb.DataType) bool { return !slices.Contains(allowed.GetType(), t) })
+	return v.IsSet() && !slices.ContainsFunc(v.pb().GetList().GetType(), func(t tfpb.DataType) bool { return !slices.Contains(allowed.GetType(), t) })
 }
