@@ -2,16 +2,12 @@ package opcompat
 
 import (
 	"context"
-	"errors"
-	"io"
-	"io/fs"
 	"os"
 	"slices"
 	"strings"
 
 	"github.com/opcompat/opcompat/graph"
 	"github.com/opcompat/opcompat/history"
-	"github.com/opcompat/opcompat/internal/inputerr"
 	"github.com/opcompat/opcompat/migrate"
 	"github.com/opcompat/opcompat/registry"
 )
@@ -29,7 +25,8 @@ type MigrateOptions struct {
 	DryRun bool
 	// Force replaces an output that exists.
 	Force bool
-	// SkipDone leaves an output alone if it is a model that needs no migration.
+	// SkipDone leaves an output alone if it is, byte for byte, what would be
+	// written, and completes one that only lacks files.
 	SkipDone bool
 }
 
@@ -50,7 +47,7 @@ type Migration struct {
 	Model, Output string
 	Target        registry.Release
 	Outcome       Outcome
-	// Report is empty if the model was skipped or failed.
+	// Report is empty if the model failed.
 	Report migrate.Report
 	// Err is why it failed.
 	Err error
@@ -111,65 +108,4 @@ func readRuleFile(path string) ([]*migrate.Rule, error) {
 // a dry run, output may be "".
 func (m *Migrator) Migrate(ctx context.Context, model, output string) Migration {
 	return m.migrate(ctx, model, output, graph.SaveOptions{Force: m.options.Force})
-}
-
-func (m *Migrator) migrate(ctx context.Context, model, output string, save graph.SaveOptions) Migration {
-	result := Migration{Model: model, Output: output, Target: m.target.Release}
-	var err error
-	result.Outcome, err = m.run(ctx, &result, save)
-	switch {
-	case errors.Is(err, graph.ErrLossy), errors.Is(err, graph.ErrTooLarge):
-		result.Outcome, result.Report = Refused, migrate.Report{Source: result.Report.Source, Blockers: []migrate.Blocker{{Reason: err.Error()}}}
-	case errors.Is(err, context.Canceled):
-		result.Outcome, result.Report, result.Err = Failed, migrate.Report{}, inputerr.At(model, 0, "interrupted; nothing was written")
-	case err != nil:
-		result.Outcome, result.Report, result.Err = Failed, migrate.Report{}, err
-	}
-	return result
-}
-
-func (m *Migrator) run(ctx context.Context, result *Migration, save graph.SaveOptions) (Outcome, error) {
-	if err := ctx.Err(); err != nil {
-		return Failed, err
-	}
-	model, err := m.resolver.OpenModel(result.Model)
-	if err != nil {
-		return Failed, err
-	}
-	defer func() { _ = model.Close() }()
-	if result.Output != "" {
-		if m.options.SkipDone {
-			inTheWay := model.CheckOutput(result.Output, graph.SaveOptions{Checkpoint: save.Checkpoint})
-			if errors.Is(inTheWay, fs.ErrExist) && m.isDone(ctx, result.Output) {
-				return Skipped, nil
-			}
-		}
-		if err := model.CheckOutput(result.Output, save); err != nil {
-			return Failed, err
-		}
-	}
-	report, err := migrate.Migrate(ctx, model, m.target, m.engine)
-	if err != nil {
-		return Failed, err
-	}
-	switch result.Report = *report; {
-	case report.Refused():
-		return Refused, nil
-	case m.options.DryRun:
-		return Planned, model.Write(ctx, io.Discard, model.OutputEncoding(result.Output))
-	}
-	return Migrated, model.Save(ctx, result.Output, save)
-}
-
-// isDone reports whether path holds a model that a migration would not change.
-func (m *Migrator) isDone(ctx context.Context, path string) bool {
-	model, err := graph.Open(path)
-	if err != nil {
-		return false
-	}
-	defer func() { _ = model.Close() }()
-	engine := m.engine
-	engine.From = m.target
-	report, err := migrate.Migrate(ctx, model, m.target, engine)
-	return err == nil && !report.Refused() && !model.Changed()
 }

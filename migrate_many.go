@@ -2,7 +2,6 @@ package opcompat
 
 import (
 	"context"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -11,6 +10,8 @@ import (
 
 	"github.com/opcompat/opcompat/graph"
 	"github.com/opcompat/opcompat/internal/inputerr"
+	"github.com/opcompat/opcompat/internal/modelfiles"
+	"github.com/opcompat/opcompat/internal/paths"
 )
 
 // MigrateAll migrates models into a folder that mirrors their paths, up to
@@ -58,24 +59,14 @@ func (m *Migrator) MigrateShard(ctx context.Context, models []string, shard Shar
 // directory on, less any root and leading "..". That depends on no other model,
 // so a rerun with another list finds the same outputs.
 func mirror(models []string, folder string) (map[string]string, error) {
-	here, err := os.Getwd()
-	if err != nil {
-		return nil, err
-	}
 	outputs := map[string]string{}
 	var claims []claim
 	for _, model := range models {
-		path := filepath.Clean(model)
-		if name := filepath.Base(path); name == "saved_model.pb" || name == "saved_model.pbtxt" {
-			path = filepath.Dir(path)
-		}
-		claims = append(claims, claim{realPath(path), model, false})
-		if relative, err := filepath.Rel(here, path); err == nil && filepath.IsLocal(relative) {
-			path = relative
-		}
+		path := paths.FromHere(modelfiles.Root(model))
+		claims = append(claims, claim{paths.Real(path), model, false})
 		// Joined to a root, a path loses the ".." that would lead above it.
 		outputs[model] = filepath.Join(folder, filepath.Join(string(filepath.Separator), path[len(filepath.VolumeName(path)):]))
-		claims = append(claims, claim{realPath(outputs[model]), model, true})
+		claims = append(claims, claim{paths.Real(outputs[model]), model, true})
 	}
 	return outputs, collision(claims)
 }
@@ -110,16 +101,4 @@ func collision(claims []claim) error {
 		outer = append(outer, c)
 	}
 	return nil
-}
-
-// realPath resolves the links in as much of a path as exists.
-func realPath(path string) string {
-	path, _ = filepath.Abs(path)
-	if resolved, err := filepath.EvalSymlinks(path); err == nil {
-		return resolved
-	}
-	if parent := filepath.Dir(path); parent != path {
-		return filepath.Join(realPath(parent), filepath.Base(path))
-	}
-	return path
 }

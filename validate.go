@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/opcompat/opcompat/graph"
+	"github.com/opcompat/opcompat/internal/modelfiles"
 	"github.com/opcompat/opcompat/registry"
 )
 
@@ -62,11 +63,15 @@ func (r *Resolver) Validate(models []string, against string, options ValidateOpt
 	how := graph.ValidateOptions{Known: r.knownBeside(target.Release), AllNodes: options.AllNodes}
 	for _, name := range models {
 		result := ValidatedModel{Path: name, File: name}
+		watch := modelfiles.WatchGraph(name)
 		var m *graph.Model
 		if m, result.Err = r.OpenModel(name); result.Err == nil {
 			result.File, result.Kind, result.Graphs = m.File, m.Kind, len(m.Graphs)
 			result.Findings = graph.Validate(m, target, how)
 			result.Err = m.Close()
+		}
+		if err := watch.Check(); err != nil {
+			result.Findings, result.Err = nil, err
 		}
 		v.Models = append(v.Models, result)
 	}

@@ -2,94 +2,96 @@ package graph
 
 import (
 	"context"
-	"errors"
 	"io"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 
-	"github.com/opcompat/opcompat/internal/inputerr"
+	"github.com/opcompat/opcompat/internal/modelfiles"
+	"github.com/opcompat/opcompat/internal/staged"
 )
 
-// createFile writes a new file through to the disk.
-func createFile(path string, write func(io.Writer) error) error {
-	f, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
-	if err != nil {
-		return err
-	}
-	if err = write(f); err == nil {
-		err = f.Sync()
-	}
-	return errors.Join(err, f.Close())
+// outputFile is a file or folder of an output. Its name starts from the folder
+// that holds the output.
+type outputFile struct {
+	name    string
+	mode    fs.FileMode
+	content staged.Content
 }
 
-func copyFile(ctx context.Context, to, from string) error {
-	in, err := os.Open(from)
-	if err != nil {
-		return err
-	}
-	defer func() { _ = in.Close() }()
-	return createFile(to, func(w io.Writer) error {
-		for ctx.Err() == nil {
-			if _, err := io.CopyN(w, in, 64<<20); errors.Is(err, io.EOF) {
-				return nil
-			} else if err != nil {
-				return err
-			}
+// outputFiles lists all that Save writes, each folder before its files. It has
+// what a link points to and never a link, so the result stands alone.
+func (m *Model) outputFiles(ctx context.Context, path string, options SaveOptions) (files []outputFile, err error) {
+	name, encoding := filepath.Base(path), m.OutputEncoding(path)
+	if m.IsFolder() {
+		if files, err = m.folderFiles(ctx, path); err != nil {
+			return nil, err
 		}
-		return ctx.Err()
-	})
+		name = filepath.Join(name, map[Encoding]string{Binary: savedModelFiles[0], Text: savedModelFiles[1]}[encoding])
+	}
+	for _, suffix := range m.checkpoint(options) {
+		from := withSuffix(m.File, suffix)
+		files = append(files, outputFile{withSuffix(name, suffix), permissions(from), staged.CopyOf(ctx, from)})
+	}
+	return append(files, outputFile{name, m.graphPermissions(), func(w io.Writer) error { return m.Write(ctx, w, encoding) }}), nil
 }
 
-// copyFolder copies all but the skipped names. It copies what a link points to
-// and never creates one, so the result stands alone and no write can leave it.
-// Outer lists the folders into which a link must not lead back.
-func copyFolder(ctx context.Context, to, from string, skip, outer []string) error {
-	if slices.ContainsFunc(outer, func(o string) bool { return within(o, from) }) {
-		return inputerr.At(from, 0, "this link leads to a folder that contains it or the output").Try("Remove the link.")
-	}
-	entries, err := os.ReadDir(from)
-	if err != nil {
-		return err
-	}
-	if err := os.Mkdir(to, 0o777); err != nil {
-		return err
-	}
+func (m *Model) folderFiles(ctx context.Context, path string) (files []outputFile, err error) {
+	entries, err := modelfiles.Tree(m.folder, path)
 	for _, entry := range entries {
-		source, target := filepath.Join(from, entry.Name()), filepath.Join(to, entry.Name())
-		info, err := os.Stat(source)
-		switch {
-		case slices.Contains(skip, entry.Name()):
-			continue
-		case err != nil:
-		case info.IsDir():
-			err = copyFolder(ctx, target, source, nil, append(outer, from))
-		case info.Mode().IsRegular():
-			err = copyFile(ctx, target, source)
-		default:
-			err = inputerr.At(source, 0, "this is a device, pipe or socket, which cannot be copied").Try("Remove it from the model.")
-		}
-		if err != nil {
-			return err
+		// A graph in another encoding, and the hash of the old graph, would be stale.
+		if !slices.Contains(savedModelFiles, entry.Name) && (entry.Name != "fingerprint.pb" || !m.Changed()) {
+			files = append(files, outputFile{filepath.Join(filepath.Base(path), entry.Name), entry.Mode, staged.CopyOf(ctx, filepath.Join(m.folder, entry.Name))})
 		}
 	}
-	return nil
+	return files, err
 }
 
-// publish gives a finished file or folder its final name. A folder cannot
-// replace anything in one step, so what is there moves out of the way first.
-func publish(staged, final string) error {
-	if info, err := os.Stat(staged); err != nil || !info.IsDir() {
-		return os.Rename(staged, final)
+// outputNames lists what Save puts in the folder that holds path. The model
+// is last, as the sign that all is there.
+func (m *Model) outputNames(path string, options SaveOptions) (names []string) {
+	for _, suffix := range m.checkpoint(options) {
+		names = append(names, withSuffix(filepath.Base(path), suffix))
 	}
-	old := staged + ".old"
-	if err := os.Rename(final, old); errors.Is(err, os.ErrNotExist) {
-		return os.Rename(staged, final)
-	} else if err != nil {
-		return err
+	return append(names, filepath.Base(path))
+}
+
+// checkpoint returns the suffixes of the files that go along with a .meta file.
+func (m *Model) checkpoint(options SaveOptions) []string {
+	if !options.Checkpoint || m.Kind != MetaGraph {
+		return nil
 	}
-	if err := os.Rename(staged, final); err != nil {
-		return errors.Join(err, os.Rename(old, final))
+	return modelfiles.Checkpoint(m.File)
+}
+
+func withSuffix(meta, suffix string) string { return strings.TrimSuffix(meta, ".meta") + suffix }
+
+// graphPermissions are those of the graph's file. A frozen graph holds the
+// weights as well, so it is as private as they and their folders are.
+func (m *Model) graphPermissions() fs.FileMode {
+	perm := permissions(m.File)
+	if m.Kind != GraphDef {
+		return perm
 	}
-	return nil
+	for _, suffix := range modelfiles.Checkpoint(m.File) {
+		perm &= permissions(withSuffix(m.File, suffix))
+	}
+	if m.folder != "" {
+		weights, _ := modelfiles.Tree(filepath.Join(m.folder, "variables")) // It may have none.
+		for _, entry := range weights {
+			perm &= entry.Mode
+		}
+		perm &= permissions(m.folder)
+	}
+	return perm
+}
+
+// permissions returns a file's, and those of any new file for a stream.
+func permissions(path string) fs.FileMode {
+	if info, err := os.Stat(path); err == nil && (info.Mode().IsRegular() || info.IsDir()) {
+		return info.Mode().Perm()
+	}
+	return 0o666
 }

@@ -109,7 +109,8 @@ func TestSaveCarriesACheckpoint(t *testing.T) {
 }
 
 func TestForceReplacesOnlyAModel(t *testing.T) {
-	before := files{"graph.pb": binary(t, graphText), "old.pb": "old", "photos/cat.jpg": "cat", "old/saved_model.pb": "old", "old/stale": "stale"}
+	before := files{"graph.pb": binary(t, graphText), "old.pb": "old", "photos/cat.jpg": "cat", "old/saved_model.pb": "old", "old/assets/stale": "stale",
+		"work/saved_model.pb": "old", "work/train.py": "code", "work/runs/1/log": "log", "art/assets/logo.png": "logo"}
 	for name, content := range savedModel(t) {
 		before["in/"+name] = content
 	}
@@ -123,6 +124,8 @@ func TestForceReplacesOnlyAModel(t *testing.T) {
 	wantError(t, save("in", "old", false), "--force")
 	wantError(t, save("in", "photos", true), "does not hold a model")
 	wantError(t, save("graph.pb", "old", true), "does not hold a model")
+	wantError(t, save("in", "art", true), "does not hold a model")
+	wantError(t, save("in", "work", true), "holds more than a model: runs, train.py")
 	for _, c := range [][2]string{{"graph.pb", "graph.pb"}, {"in", "in"}, {"in", "in/assets/new"}, {"in", "."}, {"in/saved_model.pb", "in/x"}} {
 		wantError(t, save(c[0], c[1], true), "input")
 	}
@@ -132,7 +135,7 @@ func TestForceReplacesOnlyAModel(t *testing.T) {
 	must(t, save("in", "old", true))
 	after := maps.Clone(before)
 	after["old.pb"] = before["graph.pb"]
-	delete(after, "old/stale")
+	delete(after, "old/assets/stale")
 	for name, content := range savedModel(t) {
 		after["old/"+name] = content
 	}

@@ -2,11 +2,11 @@ package report
 
 import (
 	"cmp"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 
+	"github.com/opcompat/opcompat/internal/paths"
 	"github.com/opcompat/opcompat/internal/words"
 )
 
@@ -150,14 +150,7 @@ func (f Findings) grouped(level Level) [][]sameFindings {
 
 // repositoryPath returns a path as CI services want it: with forward slashes,
 // and relative if it lies under the working directory.
-func repositoryPath(path string) string {
-	if dir, err := os.Getwd(); err == nil && filepath.IsAbs(path) {
-		if rel, err := filepath.Rel(dir, path); err == nil && filepath.IsLocal(rel) {
-			path = rel
-		}
-	}
-	return filepath.ToSlash(filepath.Clean(path))
-}
+func repositoryPath(path string) string { return filepath.ToSlash(paths.FromHere(path)) }
 
 // fullText returns the headline and all that follows it, one a line.
 func (f Finding) fullText() string {

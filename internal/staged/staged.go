@@ -1,4 +1,4 @@
-// Package staged replaces files so that none is ever seen half written.
+// Package staged writes files and folders so that none is ever seen half written.
 package staged
 
 import (
@@ -6,12 +6,12 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
-	"strconv"
 
-	"github.com/natefinch/atomic"
+	"github.com/opcompat/opcompat/internal/words"
 )
 
 // File is the new content of a file. Nil content removes the file.
@@ -29,28 +29,42 @@ func Write(ctx context.Context, folder string, files ...File) error {
 			return fmt.Errorf("%q cannot name a file in %s", f.Name, folder)
 		}
 	}
-	aside, err := os.MkdirTemp(folder, ".opcompat-")
+	stage, err := New(folder)
 	if err != nil {
-		return unwritten(folder, err)
+		return err
 	}
-	defer func() { _ = os.RemoveAll(aside) }()
-	for i, f := range files {
-		final := filepath.Join(folder, f.Name)
-		if err := cmp.Or(create(filepath.Join(aside, strconv.Itoa(i)), f.Content, final), context.Cause(ctx)); err != nil {
-			return unwritten(final, err)
+	defer func() { _ = stage.Close() }()
+	for _, f := range files {
+		if err := cmp.Or(stage.add(f), unwritten(stage.final(f.Name), context.Cause(ctx))); err != nil {
+			return err
 		}
 	}
-	for i, f := range files {
-		if final := filepath.Join(folder, f.Name); f.Content == nil {
-			err = os.Remove(final)
+	for _, f := range files {
+		if f.Content == nil {
+			err = os.Remove(stage.final(f.Name))
 		} else {
-			err = atomic.ReplaceFile(filepath.Join(aside, strconv.Itoa(i)), final)
+			err = stage.Replace(f.Name)
 		}
 		if err != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+// add stages a file with the very permissions of the one that it will replace.
+func (s *Stage) add(f File) error {
+	if f.Content == nil {
+		return nil
+	}
+	err := s.Create(f.Name, 0o666, func(w io.Writer) error {
+		_, err := w.Write(f.Content)
+		return err
+	})
+	if old, statErr := os.Stat(s.final(f.Name)); err == nil && statErr == nil {
+		return unwritten(s.final(f.Name), os.Chmod(s.Path(f.Name), old.Mode().Perm()))
+	}
+	return err
 }
 
 // WriteFile is Write for one path that the user chose, where a link is
@@ -65,29 +79,15 @@ func WriteFile(ctx context.Context, path string, content []byte) error {
 	return Write(ctx, filepath.Dir(path), File{filepath.Base(path), append([]byte{}, content...)})
 }
 
-// create writes a file through to the disk, with the permissions of the file
-// that it will replace. atomic.WriteFile would make every new file private.
-func create(path string, content []byte, replaces string) error {
-	f, err := os.Create(path)
-	if err != nil {
-		return err
-	}
-	if old, statErr := os.Stat(replaces); statErr == nil {
-		err = f.Chmod(old.Mode().Perm())
-	}
-	if err == nil {
-		_, err = f.Write(content)
-	}
-	if err == nil {
-		err = f.Sync()
-	}
-	return errors.Join(err, f.Close())
-}
-
+// unwritten restates an error, which names the stage, for the final path.
 func unwritten(path string, err error) error {
-	var temporary *fs.PathError
-	if errors.As(err, &temporary) {
-		err = temporary.Err
+	if err == nil {
+		return nil
 	}
-	return fmt.Errorf("cannot write %s: %w\n  Nothing was changed", path, err)
+	if staging := new(fs.PathError); errors.As(err, &staging) {
+		err = staging.Err
+	} else if moving := new(os.LinkError); errors.As(err, &moving) {
+		err = moving.Err
+	}
+	return fmt.Errorf("cannot write %s: %w\n  Nothing was changed", words.Printable(path), err)
 }
