@@ -9,8 +9,8 @@ import (
 // on a malformed node: what is missing is unknown.
 type context struct {
 	Node
-	dtype   registry.DataType // of the first output
-	outputs int
+	dtype registry.DataType // of the first output
+	ports registry.Ports    // the outputs
 }
 
 func (c *context) in(i int) Fact { return At(c.Inputs, i) }
@@ -159,3 +159,25 @@ func scalar(*context) Shape { return Shaped() }
 func vector(*context) Shape { return Shaped(Unknown) }
 
 func anyShape(*context) Shape { return Shape{} }
+
+// named gives shapes to outputs by the name of their arg, which may be a list.
+func named(rules map[string]func(*context) Shape) inference {
+	return func(c *context, out []Fact) {
+		for name, rule := range rules {
+			c.fill(out, name, rule(c))
+		}
+	}
+}
+
+// output returns the part of out that belongs to an arg.
+func (c *context) output(out []Fact, name string) []Fact {
+	first, count, _ := c.ports.Span(name)
+	return out[min(first, len(out)):min(first+count, len(out))]
+}
+
+func (c *context) fill(out []Fact, name string, s Shape) {
+	part := c.output(out, name)
+	for i := range part {
+		part[i].Shape = s
+	}
+}

@@ -48,7 +48,7 @@ func Outputs(n Node) []Fact {
 		return 0
 	}
 	if infer := inferences()[n.Def.Name]; infer != nil && !awaitsCaller(n) {
-		infer(&context{Node: n, dtype: dtype(0), outputs: len(out)}, out)
+		infer(&context{Node: n, dtype: dtype(0), ports: ports}, out)
 	}
 	for i := range out {
 		out[i] = out[i].checked(dtype(i))
@@ -99,7 +99,10 @@ type inference func(c *context, out []Fact)
 type family map[string]inference
 
 // families lists the ops_*.go files.
-var families = []func() family{}
+var families = []func() family{
+	sourceOps, flowOps, unaryOps, binaryOps, reshapeOps, joinOps, sliceOps, indexOps, reduceOps, windowOps, nnOps,
+	imageOps, linalgOps, signalOps, stringOps, parseOps, sparseOps, variableOps, listOps,
+}
 
 var inferences = sync.OnceValue(func() map[string]inference {
 	table := map[string]inference{}
