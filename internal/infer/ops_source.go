@@ -5,7 +5,7 @@ import "github.com/opcompat/opcompat/internal/attrvalue"
 // sourceOps make tensors from attrs, shapes and chance.
 func sourceOps() family {
 	return family{
-		"Const HostConst": every(func(c *context) Fact { return Constant(attrvalue.Peek(c.attr("value")).GetTensor()) }),
+		"Const HostConst": every(func(c *context) Fact { return Constant(attrvalue.Unwrap(c.attr("value")).GetTensor()) }),
 
 		"Placeholder PlaceholderWithDefault":          each(legacyShape),
 		"PlaceholderV2 ImmutableConst ParallelConcat": each(declared("shape")),

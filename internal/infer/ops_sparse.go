@@ -66,7 +66,7 @@ func sparseFill(c *context, out []Fact) {
 // The shape input overrides the sizes that it knows.
 func raggedToDense(c *context) Shape {
 	ragged := c.attr("row_partition_types").Len()
-	if types := attrvalue.Peek(c.attr("row_partition_types")).GetList().GetS(); len(types) > 0 && string(types[0]) == "FIRST_DIM_SIZE" {
+	if types := attrvalue.Unwrap(c.attr("row_partition_types")).GetList().GetS(); len(types) > 0 && string(types[0]) == "FIRST_DIM_SIZE" {
 		ragged--
 	}
 	return c.spelled(0).refined(OfRank(concat(OfRank(ragged), c.shape(1)).Rank()))
