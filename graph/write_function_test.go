@@ -40,12 +40,12 @@ func TestAFunctionIsAddedWithANodeOfTheMainGraph(t *testing.T) {
 		library { function { signature { name: "f" } node_def { name: "n" op: "A" } control_ret { key: "c" value: "n" } } }`)
 }
 
-const metaText = `meta_info_def { tags: "serve" tensorflow_version: "2.19.1" } graph_def { node { name: "n" op: "A" } } `
+const oneNodeMeta = `meta_info_def { tags: "serve" tensorflow_version: "2.19.1" } graph_def { node { name: "n" op: "A" } } `
 
 func TestBindingsAreReplaced(t *testing.T) {
 	const fresh = `signature_def { key: "new" value { outputs { key: "y" value { name: "n:1" } } } } `
-	m := read(t, metaText+`saver_def { restore_op_name: "old" } signature_def { key: "old" value {} }`)
-	other := read(t, metaText+fresh)
+	m := read(t, oneNodeMeta+`saver_def { restore_op_name: "old" } signature_def { key: "old" value {} }`)
+	other := read(t, oneNodeMeta+fresh)
 	wire, err := other.Bindings(other.Graphs[0])
 	must(t, err)
 	g := m.Graphs[0]
@@ -57,14 +57,14 @@ func TestBindingsAreReplaced(t *testing.T) {
 		t.Errorf("the model still shows its old bindings: %+v", g.Meta.Signatures)
 	}
 	g.Meta.TensorFlowVersion = "1.15.5"
-	wantText(t, m, strings.Replace(metaText, "2.19.1", "1.15.5", 1)+fresh)
+	wantText(t, m, strings.Replace(oneNodeMeta, "2.19.1", "1.15.5", 1)+fresh)
 }
 
 func TestAMetaGraphIsWrittenBareWithAStreamedTensor(t *testing.T) {
 	header, err := registry.DecodeValue([]byte(field(8, number(1, 4), field(2, field(2, number(1, 3))))))
 	must(t, err)
 	for content, sound := range map[string]bool{field(4, "abc"): true, field(4, "abcd"): false} {
-		m := read(t, metaText)
+		m := read(t, oneNodeMeta)
 		value, err := m.StreamedTensor(header, 5, func(w io.Writer) error {
 			_, err := io.WriteString(w, content)
 			return err
@@ -81,8 +81,8 @@ func TestAMetaGraphIsWrittenBareWithAStreamedTensor(t *testing.T) {
 }
 
 func TestAMetaGraphIsTakenOutOfASavedModel(t *testing.T) {
-	second := "meta_graphs {" + strings.Replace(metaText, "serve", "train", 1) + "}"
-	m := read(t, "saved_model_schema_version: 1 meta_graphs {"+metaText+"}"+second)
+	second := "meta_graphs {" + strings.Replace(oneNodeMeta, "serve", "train", 1) + "}"
+	m := read(t, "saved_model_schema_version: 1 meta_graphs {"+oneNodeMeta+"}"+second)
 	m.Graphs = slices.Delete(m.Graphs, 0, 1)
 	wantText(t, m, "saved_model_schema_version: 1 "+second)
 }
