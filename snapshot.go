@@ -122,7 +122,6 @@ func (r *Resolver) warnOfShadow(s Snapshot) {
 func addSnapshot(ctx context.Context, s *store.Store, name, version string, source *registry.Registry, options SnapshotOptions) (Stored, error) {
 	reg := *source
 	if reg.Name == "" {
-		reg.GraphDefVersion, reg.DataTypes = reg.Header.GraphDefVersion, reg.Header.DataTypes
 		reg.Approximate = isTensorFlow(name) && isSourceList(source)
 	}
 	reg.Name, reg.Version, reg.Origin = name, version, source.String()

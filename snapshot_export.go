@@ -2,6 +2,7 @@ package opcompat
 
 import (
 	"bytes"
+	"cmp"
 	"compress/gzip"
 	"context"
 	"errors"
@@ -35,6 +36,7 @@ func (r *Resolver) ExportTo(w io.Writer, reg *registry.Registry, encoding Encodi
 	whole := *reg
 	if reg.GraphDefVersion != 0 || reg.DataTypes != nil {
 		whole.Header = reg.Release
+		whole.Header.Version = cmp.Or(reg.Version, reg.Header.Version)
 	}
 	marshal, other := whole.MarshalText, BinaryEncoding
 	if encoding == BinaryEncoding {

@@ -89,7 +89,9 @@ func checkIsRegistry(head []byte) error {
 		remedy = "Run git lfs pull to fetch the real file."
 	case filekind.HTML:
 		remedy = "Download the raw file, not the page that shows it."
-	case filekind.SharedLibrary, filekind.CppSource, filekind.JavaSource:
+	case filekind.CppSource:
+		remedy = "To read its REGISTER_OPs, name it as cc:PATH, or as git:REV:cc:PATH."
+	case filekind.SharedLibrary, filekind.JavaSource:
 		remedy = "Dump the ops from a TensorFlow that has them loaded. For the script, run: opcompat dump-script"
 	}
 	return inputerr.At("", 0, "not an op registry: this is %s", kind).Try("%s", remedy)

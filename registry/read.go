@@ -46,7 +46,7 @@ func Read(name string, r io.Reader, options ReadOptions) (*Registry, error) {
 	if err != nil {
 		return nil, err
 	}
-	registry := New(Release{Origin: name, File: name}, ops)
+	registry := New(Release{Origin: name, File: name, GraphDefVersion: list.header.GraphDefVersion, DataTypes: list.header.DataTypes}, ops)
 	registry.Header, registry.Extra, registry.Warnings = list.header, list.extra, append(list.warnings, warnings...)
 	return registry, nil
 }

@@ -218,11 +218,11 @@ func TestRepeatedOps(t *testing.T) {
 func TestDumpHeader(t *testing.T) {
 	const header = "# opcompat dump 1\n# version: 2.5.0\n# graph_def_version: 716\n# data_types: 1 19 77\n"
 	r := parse(t, strings.ReplaceAll(header+twoOps, "\n", "\r\n"))
+	if r.GraphDefVersion != 716 || len(r.DataTypes) != 3 || r.Version != "" {
+		t.Errorf("got the release %+v", r.Release)
+	}
 	if h := r.Header; h.Version != "2.5.0" || h.GraphDefVersion != 716 || !slices.Equal(h.DataTypes, []registry.DataType{1, 19, 77}) {
 		t.Errorf("got the header %+v", h)
-	}
-	if r.GraphDefVersion != 0 || r.DataTypes != nil {
-		t.Errorf("a plain file has no release facts, but got %+v", r.Release)
 	}
 	if text, err := r.MarshalText(); err != nil || string(text) != header+twoOps {
 		t.Errorf("got %v and the text\n%s", err, text)

@@ -12,7 +12,7 @@ import (
 type Registry struct {
 	Release
 	// Header is what the comments at the top of a dump declare: Version,
-	// GraphDefVersion and DataTypes. They count once the dump is made a snapshot.
+	// GraphDefVersion and DataTypes. The last two are also in Release.
 	Header Release
 	// Extra holds unknown fields that stood beside the ops.
 	Extra Extra
@@ -24,7 +24,7 @@ type Registry struct {
 }
 
 // Release says which release a registry describes and how well. For a plain
-// file only Origin and File are set.
+// file only Origin and File are set, and what its Header gives.
 type Release struct {
 	// Name and Version identify a built-in release or a snapshot: "tf", "2.19.1".
 	Name, Version string

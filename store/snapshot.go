@@ -1,10 +1,13 @@
 package store
 
 import (
+	"cmp"
 	"database/sql"
 	"encoding/json"
 	"errors"
 	"fmt"
+	"slices"
+	"strings"
 	"time"
 
 	"github.com/hashicorp/go-version"
@@ -50,7 +53,12 @@ func (s *Store) List(name string) ([]Snapshot, error) {
 }
 
 func (s *Store) rows(tx *sql.Tx, name string) ([]row, error) {
-	return s.query(tx, `?1 = '' OR name = ?1`, name)
+	rows, err := s.query(tx, `?1 = '' OR name = ?1`, name)
+	// The positions in an older store can follow another order of versions.
+	slices.SortStableFunc(rows, func(a, b row) int {
+		return cmp.Or(strings.Compare(strings.ToLower(a.Name), strings.ToLower(b.Name)), releasename.CompareParsed(a.parsed, b.parsed))
+	})
+	return rows, err
 }
 
 func (s *Store) query(tx *sql.Tx, condition string, args ...any) ([]row, error) {

@@ -162,7 +162,6 @@ func (s *Store) renumber(tx *sql.Tx, name string) error {
 	if err != nil {
 		return err
 	}
-	slices.SortFunc(rows, func(a, b row) int { return a.parsed.Compare(b.parsed) })
 	ids := make([]int64, len(rows))
 	for i, r := range rows {
 		ids[i] = r.id

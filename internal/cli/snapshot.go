@@ -182,8 +182,10 @@ func (a *app) snapshotImportGit() *cobra.Command {
 		Use:   "import-git NAME PATH",
 		Short: "Add one snapshot for each tag of a git repository",
 		Long: "Add one snapshot for each tag that is a version, such as v1.2.0, from the registry at\n" +
-			"PATH in that tag. The GraphDef version is read from TF_GRAPH_DEF_VERSION where the tag has it.",
-		Example: "  opcompat snapshot import-git tf tensorflow/core/ops/ops.pbtxt --repo ~/tensorflow --tags 'v2.5.*'",
+			"PATH in that tag. PATH may be cc:PATH, for the REGISTER_OPs of a C++ file or folder.\n" +
+			"The GraphDef version is read from TF_GRAPH_DEF_VERSION where the tag has it.",
+		Example: "  opcompat snapshot import-git my-ops cc:src/ops\n" +
+			"  opcompat snapshot import-git tf tensorflow/core/ops/ops.pbtxt --repo ~/tensorflow --tags 'v2.5.*'",
 		Args:    withUsage(cobra.ExactArgs(2)),
 	}
 	a.registryFlags(cmd)

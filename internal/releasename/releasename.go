@@ -43,21 +43,11 @@ func Parse(name, spelling string) (*version.Version, error) {
 	return ParseVersion(spelling)
 }
 
-// ParseVersion checks an exact version.
-func ParseVersion(spelling string) (*version.Version, error) {
-	if len(spelling) <= longest {
-		if v, err := version.NewVersion(spelling); err == nil {
-			return v, nil
-		}
-	}
-	return nil, inputerr.At("", 0, "%.40q is not a version", spelling).Try("Write it like 1.2.0 or 1.2.0-rc1.")
-}
-
 // Pick returns the index of the version that a user's spelling means, or -1.
 // The versions are in ascending order. X.Y means the highest X.Y.*, and latest
 // the highest that is no pre-release.
 func Pick(versions []string, spelling string) (int, error) {
-	matches := func(v *version.Version) bool { return v.Prerelease() == "" }
+	matches := func(v *version.Version) bool { return !isPreRelease(v) }
 	if !strings.EqualFold(spelling, latest) {
 		want, err := ParseVersion(spelling)
 		if err != nil {
@@ -79,11 +69,6 @@ func Pick(versions []string, spelling string) (int, error) {
 	return -1, nil
 }
 
-// Compare orders two versions that are known to be valid.
-func Compare(a, b string) int {
-	return version.Must(version.NewVersion(a)).Compare(version.Must(version.NewVersion(b)))
-}
-
 // Nearest words which of the ascending versions lie next to one they lack.
 func Nearest(name string, versions []string, spelling string) string {
 	above := len(versions)
@@ -95,19 +80,4 @@ func Nearest(name string, versions []string, spelling string) string {
 		return fmt.Sprintf("The nearest are %s@%s and %s@%s.", name, near[0], name, near[1])
 	}
 	return fmt.Sprintf("The nearest is %s@%s.", name, near[0])
-}
-
-// SameLine reports whether two texts are final versions X.Y.Z with one X.Y.
-func SameLine(a, b string) bool {
-	line, ok := lineOf(a)
-	other, otherOK := lineOf(b)
-	return ok && otherOK && line == other
-}
-
-func lineOf(spelling string) (line [2]int64, ok bool) {
-	v, err := ParseVersion(spelling)
-	if err != nil || v.Prerelease()+v.Metadata() != "" || strings.Count(spelling, ".") != 2 {
-		return line, false
-	}
-	return [2]int64(v.Segments64()), true
 }

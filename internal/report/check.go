@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"maps"
+	"os"
 	"strconv"
 	"strings"
 	"time"
@@ -30,7 +31,7 @@ func CheckFindings(result *opcompat.CheckResult) Findings {
 		Items: make([]Finding, 0, len(result.Changes)+len(result.Problems)),
 		Rules: checkRules(),
 		Signatures: func(op string) (before, after []string) {
-			return signatureLines(result.Old.Op(op)), signatureLines(result.New.Op(op))
+			return definitionLines(result.Old, result.New, op)
 		},
 	}
 	if len(result.Models) > 0 {
@@ -42,7 +43,7 @@ func CheckFindings(result *opcompat.CheckResult) Findings {
 	for _, p := range result.Problems {
 		f.Items = append(f.Items, Finding{
 			Level: Level(p.Severity), Fails: result.Policy.Fails(p.Severity), Rule: string(p.Rule), Op: p.Op, Message: p.Message,
-			File: cmp.Or(p.File, pathOnDisk(result.New.File)), Line: p.Line, Place: fileAndLine(p.File, p.Line),
+			File: cmp.Or(p.File, nearestFile(result, p.Op)), Line: p.Line, Place: fileAndLine(p.File, p.Line),
 		})
 	}
 	return f
@@ -59,7 +60,7 @@ func changeFinding(result *opcompat.CheckResult, c *opcompat.JudgedChange) Findi
 	// The old side is often a revision or a snapshot. Its lines mean nothing in
 	// the checkout, so a removed op is put on the new file as a whole.
 	if at.InOld && f.File != at.File || f.File == "" {
-		f.File, f.Line = pathOnDisk(result.New.File), 0
+		f.File, f.Line = nearestFile(result, c.Op), 0
 	}
 	if c.Waiver != nil && !c.Waiver.Expires.IsZero() {
 		f.Reason += " (until " + c.Waiver.Expires.Format(time.DateOnly) + ")"
@@ -68,6 +69,25 @@ func changeFinding(result *opcompat.CheckResult, c *opcompat.JudgedChange) Findi
 		f.Message += ", compared with " + c.Earlier.String()
 	}
 	return f
+}
+
+// nearestFile returns a file in the checkout for a finding with no line of its
+// own there. A registry that was read from a folder has no one file.
+func nearestFile(result *opcompat.CheckResult, name string) string {
+	if file := pathOnDisk(result.New.File); file != "" {
+		return file
+	}
+	for _, op := range [...]*registry.Op{result.New.Op(name), result.Old.Op(name)} {
+		if op != nil {
+			if _, err := os.Stat(pathOnDisk(op.File)); err == nil {
+				return pathOnDisk(op.File)
+			}
+		}
+	}
+	if result.Policy.IsBuiltIn() {
+		return ""
+	}
+	return result.Policy.Name()
 }
 
 // hitLines names a few nodes of each model. The hits come model by model.
