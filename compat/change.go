@@ -37,7 +37,7 @@ type Change struct {
 
 // Location is where a change can be seen.
 type Location struct {
-	// File is the registry's File. DiffOp leaves it empty.
+	// File is the op's File, or else the registry's. DiffOp leaves it empty.
 	File string
 	// Line is 0 unless the registry was read from text.
 	Line int

@@ -29,14 +29,21 @@ func Diff(before, after *registry.Registry) []Change {
 	changes, successors := slices.Concat(found...), successors{before: before, after: after}
 	for i := range changes {
 		c := &changes[i]
-		if c.Location.File = after.File; c.Rule == opRemovedID {
-			c.Location.File = before.File
+		if c.Location.File = fileOf(after, c.Op); c.Rule == opRemovedID {
+			c.Location.File = fileOf(before, c.Op)
 			if c.Successor = successors.of(before.Op(c.Op)); c.Successor != "" {
 				c.Message += "; its likely successor is " + c.Successor
 			}
 		}
 	}
 	return changes
+}
+
+func fileOf(reg *registry.Registry, name string) string {
+	if op := reg.Op(name); op != nil && op.File != "" {
+		return op.File
+	}
+	return reg.File
 }
 
 // align pairs two sorted lists of ops by name, with nil for a missing op.

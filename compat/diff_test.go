@@ -59,8 +59,10 @@ func TestEachRuleFindsItsExample(t *testing.T) {
 			t.Errorf("%s is defined twice, or not fully explained", rule.ID)
 		}
 		seen[rule.ID] = true
-		before, after := oneOp(t, rule.Example.Old), oneOp(t, rule.Example.New)
-		before.GraphDefVersion, after.GraphDefVersion = rule.Example.GraphDefVersion, rule.Example.GraphDefVersion
+		before, after, err := rule.Example.Registries()
+		if err != nil {
+			t.Fatal(err)
+		}
 		changes := compat.Diff(before, after)
 		if !slices.ContainsFunc(changes, func(c compat.Change) bool { return c.Rule == rule.ID && (c.Breaks != 0) == (rule.Breaks != 0) }) {
 			t.Errorf("the example of %s gives %q", rule.ID, outline(changes))

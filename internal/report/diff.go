@@ -11,8 +11,8 @@ import (
 	"github.com/opcompat/opcompat/registry"
 )
 
-// SignatureDiff is some ops of two registries. Those whose signatures read the
-// same are left out of its reports.
+// SignatureDiff is some ops of two registries. Those whose signatures and
+// kernels read the same are left out of its reports.
 type SignatureDiff struct {
 	Old, New *registry.Registry
 	Ops      []string
@@ -29,7 +29,7 @@ type opDiff struct {
 func (d SignatureDiff) diffs(style Style) []opDiff {
 	diffs := []opDiff{}
 	for _, name := range d.Ops {
-		before, after := append([]string{}, signatureLines(d.Old.Op(name))...), append([]string{}, signatureLines(d.New.Op(name))...)
+		before, after := definitionLines(d.Old, d.New, name)
 		if slices.Equal(before, after) {
 			continue
 		}
@@ -47,7 +47,7 @@ func (d SignatureDiff) diffs(style Style) []opDiff {
 		for _, line := range markedLines(before, after) {
 			lines = append(lines, style.paintMarked(line))
 		}
-		diffs = append(diffs, opDiff{name, status, before, after, strings.Join(lines, "\n") + "\n"})
+		diffs = append(diffs, opDiff{name, status, append([]string{}, before...), append([]string{}, after...), strings.Join(lines, "\n") + "\n"})
 	}
 	return diffs
 }
