@@ -1,0 +1,144 @@
+package verify
+
+import (
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/opcompat/opcompat/internal/words"
+	"github.com/opcompat/opcompat/migrate"
+)
+
+// DefaultTimeout is how long TensorFlow may take to start, to load or to run.
+const DefaultTimeout = 10 * time.Minute
+
+// Options adjusts a verification. Only the Pythons are required.
+type Options struct {
+	// OldPython and NewPython are commands that start a Python with TensorFlow.
+	// They are split into words, and never given to a shell.
+	OldPython, NewPython string
+	// Imports are Python modules or op libraries that register custom ops.
+	Imports []string
+	// Signatures limits the comparison to these. Outputs names tensors, or keys
+	// of the signatures' outputs, to compare in place of all.
+	Signatures, Outputs []string
+	// Tags picks one of a SavedModel's graphs, in place of the one tagged serve.
+	Tags []string
+	// Loader is "session" or "python", for a new SavedModel that only one of
+	// them will load. By default it must pass under both.
+	Loader string
+	// Checkpoint is the prefix of the old MetaGraph's weights, if not beside it.
+	// A new MetaGraph with none beside it gets the old one's.
+	Checkpoint string
+	// Inputs is an .npz file. What it lacks is generated from Seed.
+	Inputs string
+	Seed   uint64
+	// Tolerance, unless 0, is how far floats may differ: absolutely up to a
+	// magnitude of 1, and relatively above.
+	Tolerance float64
+	// Strict fails a model with any output that proves nothing.
+	Strict bool
+	// Timeout replaces DefaultTimeout.
+	Timeout time.Duration
+	// Migration is the report, with its Changes, of the migration that made the
+	// new model. Without it, a dry run tells which rule touched a node.
+	Migration *migrate.Report
+}
+
+// Result is the outcome of running two models on the same inputs.
+type Result struct {
+	Old, New Subject
+	Outputs  []Output
+	// Failure says why the new model did not run, or is nil.
+	Failure *Failure
+	// FirstDifference is nil if nothing differs.
+	FirstDifference *Difference
+	Warnings        []string
+
+	strict bool
+}
+
+// Subject is a model, and the version of the TensorFlow that ran it.
+type Subject struct{ Model, TensorFlow string }
+
+// Output compares one output over all runs.
+type Output struct {
+	// Name is a key of Signature, or else a tensor.
+	Signature, Name string
+	// Difference says how it differs, or is "".
+	Difference string
+	// MaxAbsError is NaN where it has no meaning, as for strings.
+	MaxAbsError float64
+	// Blind says why its values prove nothing, or is "".
+	Blind Blindness
+}
+
+// Blindness is why an output's values prove nothing.
+type Blindness string
+
+// The reasons.
+const (
+	Random Blindness = "random"
+	AllNaN Blindness = "all NaN"
+	Empty  Blindness = "empty"
+)
+
+// Label is the output's name with that of its signature.
+func (o Output) Label() string {
+	if o.Signature == "" {
+		return o.Name
+	}
+	return o.Signature + ": " + o.Name
+}
+
+// Failure is TensorFlow's refusal of the new model, or its crash or hang.
+type Failure struct {
+	// Stage is "load" or "run", Loader "session" or "python", and Cause
+	// "error", "crash" or "timeout".
+	Stage, Loader, Cause string
+	Message              string
+}
+
+// Difference is the first node of the old model whose value the new one does not have.
+type Difference struct {
+	// Function is "" in the main graph.
+	Function, Node, Op string
+	// Weight marks a constant or a variable.
+	Weight bool
+	How    string
+	// Rules are those by which a migration rewrites the node, and Behaviours
+	// the known changes of its op between the two releases.
+	Rules, Behaviours []string
+}
+
+// Passed reports whether the new model ran, and nothing differs.
+func (r *Result) Passed() bool {
+	return r.Failure == nil && r.FirstDifference == nil &&
+		!slices.ContainsFunc(r.Outputs, func(o Output) bool { return o.Difference != "" || r.strict && o.Blind != "" })
+}
+
+// Summary is the verdict in a sentence.
+func (r *Result) Summary() string {
+	var differing, blind []string
+	for _, o := range r.Outputs {
+		if o.Difference != "" {
+			differing = append(differing, o.Label())
+		} else if o.Blind != "" {
+			blind = append(blind, o.Label())
+		}
+	}
+	all := words.Count(len(r.Outputs), "output")
+	switch {
+	case r.Failure != nil:
+		return fmt.Sprintf("The new model does not %s in TensorFlow %s.", r.Failure.Stage, r.New.TensorFlow)
+	case len(differing) > 0:
+		return fmt.Sprintf("The models differ in %d of %s, first at %s.", len(differing), all, r.FirstDifference.Node)
+	case r.FirstDifference != nil:
+		return fmt.Sprintf("The models differ in the weight %s, although these inputs do not show it in an output.", r.FirstDifference.Node)
+	case len(blind) == len(r.Outputs):
+		return "Both models run and agree in dtypes, but no value could be compared: this proves nothing about what they compute."
+	case len(blind) > 0:
+		return fmt.Sprintf("The models agree in %d of %s. The rest prove nothing: %s.", len(r.Outputs)-len(blind), all, words.Few(blind, 3))
+	}
+	return fmt.Sprintf("The models agree in %s.", all)
+}
