@@ -13,6 +13,9 @@ type Env struct {
 	Define func(*Node) []*registry.Op
 	// Producer is the graph's GraphDef version.
 	Producer int
+	// IgnoreRecordedShapes keeps Scope.Fact from using _output_shapes and the
+	// like, so that they can be checked against it.
+	IgnoreRecordedShapes bool
 }
 
 // Exposure is what the rest of a MetaGraph can reach of its graph.
@@ -42,6 +45,7 @@ type Graph struct {
 	functions []*Scope
 	byName    map[string]*Scope
 	forms     map[Kind][]Form
+	facts     graphFacts
 }
 
 // New returns a view. Edits of the list of functions are stored in *library.
