@@ -13,17 +13,20 @@ if tf.__version__.startswith("1.1."):  # Its deprecated Batch* ops have no shape
         if old.HasField("deprecation") and old.name.startswith("Batch"):
             ops.RegisterShape(old.name)(common_shapes.unknown_shape)
 
-Case = collections.namedtuple("Case", "name build made_by built_in producer targets refused_on flags")
+Case = collections.namedtuple("Case", "name build made_by built_in producer targets refused_on flags package")
 CASES = collections.OrderedDict()
 
 
-def case(made_by, targets, refused_on=(), producer=None, flags=(), built_in=None):
-    """Registers a function that adds nodes to a Graph and returns the tensors to compare."""
+def case(made_by, targets, refused_on=(), producer=None, flags=(), built_in=None, package=""):
+    """Registers a function that adds nodes to a Graph and returns the tensors to compare.
+
+    A package, such as "tensorflow-addons==0.9.1", is unpacked under sys.prefix/packages for made_by.
+    """
     def register(build):
         name = build.__name__.replace("_", "-")
         if name in CASES:
             raise ValueError("two cases are called " + name)
-        CASES[name] = Case(name, build, made_by, built_in or made_by, producer, list(targets), list(refused_on), list(flags))
+        CASES[name] = Case(name, build, made_by, built_in or made_by, producer, list(targets), list(refused_on), list(flags), package)
     return register
 
 

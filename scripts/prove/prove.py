@@ -18,7 +18,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from releases import python
+from releases import package, python
 
 HERE = Path(__file__).resolve().parent
 ROOT = HERE.parent.parent
@@ -34,6 +34,7 @@ class Case:
     targets: list[str]
     refused_on: list[str]
     flags: list[str]
+    package: str
     digest: str  # of the code that builds it
 
 
@@ -98,6 +99,8 @@ class Prover:
     def record(self, cases: list[Case]) -> None:
         for case in cases:
             self.graph(case).parent.mkdir(exist_ok=True)
+            if case.package:
+                package(self.tf_dir, case.made_by, case.package)
         self.each_release("build", [(case, case.built_in) for case in cases])
         self.each_release("record", [(case, case.made_by) for case in self.sound(cases) if case.made_by != case.built_in])
         for case in self.sound(cases):
@@ -106,7 +109,7 @@ class Prover:
     def recall(self, case: Case) -> bool:
         """Brings back what an earlier run recorded for the kept graph, if one did."""
         kept = KEPT / f"{case.name}.pb"
-        if not kept.exists() or not self.recording(case, kept).exists():
+        if not kept.exists() or not (self.recording(case, kept) / f"{case.name}.json").exists():
             return False
         shutil.copytree(self.recording(case, kept), self.graph(case).parent, dirs_exist_ok=True)
         return True
@@ -130,8 +133,8 @@ class Prover:
         if kept.exists() and golden == kept_golden(case):
             # It is the same graph, though old releases write its attrs in any order.
             recorded, alias = self.recording(case, self.graph(case)), self.recording(case, kept)
-            if recorded.exists() and not alias.exists():
-                shutil.copytree(recorded, alias)
+            if recorded.exists() and recorded != alias:
+                shutil.copytree(recorded, alias, dirs_exist_ok=True)
             return
         shutil.copy(self.graph(case), kept)
         kept.with_suffix(".golden").write_text(golden)

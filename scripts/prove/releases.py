@@ -32,14 +32,18 @@ def interpreter(tf_dir: Path, version: str) -> Path:
     return found
 
 
-def install(tf_dir: Path, release: str, prefix: Path) -> None:
-    line = tuple(int(part) for part in release.split(".")[:2])
-    version, bounds = next((row[1:] for row in ENVIRONMENTS if line <= row[0]), NEWEST)
+def pip_install(tf_dir: Path, into: Path, *arguments: Union[str, Path]) -> None:
     uv = tf_dir / "uv/bin/uv"
     if not uv.exists():
         call(sys.executable, "-m", "pip", "install", "--quiet", "--target", tf_dir / "uv", "uv")
+    call(uv, "pip", "install", "--quiet", "--no-cache", "--python", into, *arguments)
+
+
+def install(tf_dir: Path, release: str, prefix: Path) -> None:
+    line = tuple(int(part) for part in release.split(".")[:2])
+    version, bounds = next((row[1:] for row in ENVIRONMENTS if line <= row[0]), NEWEST)
     call(interpreter(tf_dir, version), "-m", "venv", "--clear", "--without-pip", prefix)
-    call(uv, "pip", "install", "--quiet", "--no-cache", "--python", prefix / "bin/python", f"tensorflow=={release}", "scipy", "setuptools", *bounds)
+    pip_install(tf_dir, prefix / "bin/python", f"tensorflow=={release}", "scipy", "setuptools", *bounds)
 
 
 def python(tf_dir: Union[str, Path], release: str) -> Path:
@@ -55,3 +59,10 @@ def python(tf_dir: Union[str, Path], release: str) -> Path:
                 install(root, release, prefix)
                 finished.touch()
     return prefix / "bin/python"
+
+
+def package(tf_dir: Path, release: str, requirement: str) -> None:
+    """Unpacks a package of ops beside a release, where only a case that asks for it will look."""
+    folder = tf_dir / f"e{release}" / "packages" / requirement
+    if not folder.exists():
+        pip_install(tf_dir, python(tf_dir, release), "--no-deps", "--target", folder, requirement)

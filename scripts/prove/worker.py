@@ -8,11 +8,13 @@ import importlib
 import inspect
 import json
 import os
-import pickle
 import sys
 
 os.environ.update(TF_CPP_MIN_LOG_LEVEL="3", TF_ENABLE_ONEDNN_OPTS="0")
+HERE = os.path.dirname(os.path.abspath(__file__))
+sys.path.append(os.path.join(HERE, "../../internal/tfrun"))
 import numpy as np
+import runner
 import tensorflow as tf
 from tensorflow.python.framework import meta_graph
 
@@ -23,24 +25,13 @@ DETERMINISTIC = {"deterministic": True} if tf.__version__ >= "2" else {}
 
 
 def store(path, value):
-    with open(path, "wb") as f:
-        pickle.dump(value, f, protocol=2)
+    with open(path, "w") as f:
+        json.dump(value, f)
 
 
 def load(path):
-    with open(path, "rb") as f:
-        return pickle.load(f)
-
-
-def portable(array):
-    """NumPy's own pickles do not pass from a new version to an old one."""
-    array = np.asarray(array, object if isinstance(array, bytes) else None)
-    return array.dtype.name, array.shape, array.ravel().tolist()
-
-
-def restored(parts):
-    dtype, shape, values = parts
-    return np.array(values, tf.as_dtype(dtype).as_numpy_dtype if dtype == "bfloat16" else dtype).reshape(shape)
+    with open(path) as f:
+        return json.load(f)
 
 
 def describe(case, _release, _path):
@@ -63,50 +54,55 @@ def build(case, release, path):
         definition.versions.producer = case.producer
     with open(path + ".pb", "wb") as f:
         f.write(definition.SerializeToString(**DETERMINISTIC))
-    store(path + ".io", {"feeds": {name: portable(v) for name, v in g.feeds.items()},
+    store(path + ".json", {"feeds": {name: runner.pack(v, graph.get_tensor_by_name(name).dtype) for name, v in g.feeds.items()},
                          "setup": [op.name for op in g.setup], "outputs": [t.name for t in outputs],
-                         "expected": g.expected and [portable(v) for v in g.expected]})
+                         "expected": g.expected and [runner.pack(v, t.dtype) for v, t in zip(g.expected, outputs)]})
     if case.made_by == release:
         record(case, release, path)
 
 
-def run(model, io):
-    definition = v1.GraphDef()
-    with open(model, "rb") as f:
-        definition.ParseFromString(f.read())
-    feeds = {name: restored(v) for name, v in io["feeds"].items()}
-    with tf.Graph().as_default(), v1.Session() as session:
-        tf.import_graph_def(definition, name="")
-        for name in io["setup"]:
-            session.run(name, feeds)
-        return [portable(v) for v in session.run(io["outputs"], feeds)]
+def run(path, io):
+    model = runner.SessionModel(path)
+    try:
+        arrays = model.run({name: runner.unpack(v) for name, v in io["feeds"].items()}, io["outputs"], io["setup"])
+        return [runner.pack(array, model.dtype(name)) for array, name in zip(arrays, io["outputs"])]
+    finally:
+        model.close()
 
 
 def record(_case, _release, path):
-    io = load(path + ".io")
+    io = load(path + ".json")
     io["expected"] = io["expected"] or run(path + ".pb", io)
-    store(path + ".io", io)
+    store(path + ".json", io)
+
+
+def difference(got, want):
+    """Returns how two packed arrays differ, or None."""
+    kinds = ["%s%s" % (tf.as_dtype(packed["dtype"]).name, packed["shape"]) for packed in (got, want)]
+    if kinds[0] != kinds[1]:
+        return "is %s, not %s" % tuple(kinds)
+    a, b = runner.unpack(got).ravel(), runner.unpack(want).ravel()
+    if "floats" in want:
+        tolerance = 4e-3 if b.dtype == np.float16 else 1e-4
+        wide = np.complex128 if b.dtype.kind == "c" else np.float64
+        same = np.isclose(a.astype(wide), b.astype(wide), rtol=tolerance, atol=tolerance, equal_nan=True)
+    else:
+        same = np.array([x == y for x, y in zip(a.tolist(), b.tolist())], bool)
+    at = np.flatnonzero(~same)
+    return "has %r at %d, not %r" % (a[at[0]], at[0], b[at[0]]) if len(at) else None
 
 
 def compare(_case, release, path):
-    io = load(path + ".io")
-    wrong = []
-    for name, got, want in zip(io["outputs"], run("%s.%s.pb" % (path, release), io), io["expected"]):
-        if got[:2] != want[:2]:
-            wrong.append("%s is %s, not %s" % (name, got[:2], want[:2]))
-        elif got[0].startswith(("float", "complex")):
-            tolerance = 4e-3 if got[0] == "float16" else 1e-4
-            if not np.allclose(got[2], want[2], rtol=tolerance, atol=tolerance, equal_nan=True):
-                wrong.append("%s has other values" % name)
-        elif got[2] != want[2]:
-            wrong.append("%s has other values" % name)
+    io = load(path + ".json")
+    differences = map(difference, run("%s.%s.pb" % (path, release), io), io["expected"])
+    wrong = ["%s %s" % pair for pair in zip(io["outputs"], differences) if pair[1]]
     if wrong:
         raise AssertionError("; ".join(wrong))
 
 
 def register_cases():
     """Imports each module beside this one that holds cases."""
-    for path in sorted(glob.glob(os.path.join(os.path.dirname(os.path.abspath(__file__)), "*.py"))):
+    for path in sorted(glob.glob(os.path.join(HERE, "*.py"))):
         with open(path, encoding="utf-8") as f:
             if any(line.startswith("from case import") for line in f) and not os.path.samefile(path, __file__):
                 importlib.import_module(os.path.basename(path)[:-3])
@@ -122,7 +118,7 @@ def main(step, release, folder, *names):
                 os.chdir(os.path.join(folder, name))  # Cases name their data files relative to it.
             answer.update(steps[step](CASES[name], release, os.path.join(folder, name, name)) or {})
         except Exception as e:  # Whatever TensorFlow raises is the verdict.
-            answer["error"] = " ".join(str(e).split())[:400] or repr(e)
+            answer["error"] = " ".join(str(e).split())[:600] or repr(e)
         print(json.dumps(answer), flush=True)
 
 
