@@ -31,8 +31,16 @@ var byOp = map[string][]string{
 	"StatefulPartitionedCall": {"config", "config_proto"},
 }
 
+// onDatasets are the attrs of tf.data's ops that name a dataset for profiles,
+// or say how its work is spread over threads, buffers and replicas.
+var onDatasets = []string{
+	"metadata", "replicate_on_split", "is_files", "force_synchronous", "use_unbounded_threadpool",
+	"use_inter_op_parallelism", "parallel_copy", "slack_period", "legacy_autotune", "buffer_size_min",
+	"preserve_cardinality", // only turns an OutOfRange in the function into an error
+	"sloppy",               // the fixed order is one of those that it allows
+}
+
 // Attr reports whether dropping this attr from a node of this op is safe.
 func Attr(op, attr string) bool {
-	// A dataset's metadata is the name under which profiles show it.
-	return slices.Contains(byOp[op], attr) || attr == "metadata" && strings.Contains(op, "Dataset")
+	return slices.Contains(byOp[op], attr) || strings.Contains(op, "Dataset") && slices.Contains(onDatasets, attr)
 }

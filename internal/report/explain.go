@@ -70,26 +70,19 @@ func migrationRules() []Explanation {
 
 // illustrate runs the example through the differ, so that it cannot go stale.
 func (e *Explanation) illustrate(example compat.Example) error {
-	var sides [2]*registry.Registry
-	for i, fields := range [...]string{example.Old, example.New} {
-		sides[i] = registry.New(registry.Release{}, nil)
-		if fields != "" {
-			var err error
-			if sides[i], err = registry.Read(e.ID, strings.NewReader(`op { name: "Example" `+fields+" }"), registry.ReadOptions{}); err != nil {
-				return err
-			}
-		}
-		sides[i].GraphDefVersion = example.GraphDefVersion
+	before, after, err := example.Registries()
+	if err != nil {
+		return err
 	}
-	lines := func(side *registry.Registry) []string {
-		op := side.Op("Example")
-		if op != nil && op.Summary != "" {
-			return append(signatureLines(op), "  summary "+op.Summary)
+	summarised := func(lines []string, side *registry.Registry) []string {
+		if op := side.Op("Example"); op != nil && op.Summary != "" {
+			return append(lines, "  summary "+op.Summary)
 		}
-		return signatureLines(op)
+		return lines
 	}
-	e.Example = markedLines(lines(sides[0]), lines(sides[1]))
-	for _, c := range compat.Diff(sides[0], sides[1]) {
+	was, now := definitionLines(before, after, "Example")
+	e.Example = markedLines(summarised(was, before), summarised(now, after))
+	for _, c := range compat.Diff(before, after) {
 		if string(c.Rule) == e.ID {
 			e.Reported = c.Message
 			return nil

@@ -19,6 +19,8 @@ TSTRING_SIZE = 24
 LARGEST_RESULT = 1 << 22
 # A ConfigProto with one thread within ops. Between ops there are two, since an old release can block one on a call.
 FEW_THREADS = b"\x10\x01\x28\x02"
+# RunOptions that run a step in the calling thread. On a busy machine a handover takes far longer than the step.
+INLINE = b"\x18" + b"\xff" * 9 + b"\x01"
 
 
 class Failure(Exception):
@@ -42,6 +44,12 @@ class TensorFlow:
         self.status = self.new("NewStatus")
         # Strings were a table of offsets and varint lengths until 2.4 removed this function.
         self.offset_strings = hasattr(self.library, "TF_StringDecode")
+        self.can_inline = tuple(map(int, self.call("Version", result=c_char_p).split(b".")[:2])) >= (1, 10)
+        self.run_options = c_void_p()
+
+    def run_inline(self) -> None:
+        if self.can_inline:
+            self.run_options = self.new("NewBufferFromString", INLINE, c_size_t(len(INLINE)))
 
     def call(self, name: str, *arguments: object, result: Any = None) -> Any:
         function = getattr(self.library, "TF_" + name)
@@ -91,7 +99,7 @@ class TensorFlow:
     def step(self, graph: c_void_p, session: c_void_p, feeds: Dict[str, RawTensor], fetches: List[str]) -> List[RawTensor]:
         given = (c_void_p * len(feeds))(*map(self.tensor, feeds.values()))
         got = (c_void_p * len(fetches))()
-        self.call("SessionRun", session, None, self.outputs(graph, list(feeds)), given, len(feeds),
+        self.call("SessionRun", session, self.run_options, self.outputs(graph, list(feeds)), given, len(feeds),
                   self.outputs(graph, fetches), got, len(fetches), None, 0, None, self.status)
         try:
             self.check()

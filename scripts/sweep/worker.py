@@ -23,7 +23,7 @@ CPU_SECONDS = 3
 IDLE_SECONDS = 0.5
 MEMORY = 3 << 30
 # A kernel that writes out of bounds can hurt later jobs, so a child does not live long.
-JOBS_FOR_A_CHILD = 200
+JOBS_FOR_A_CHILD = 500
 
 
 def answer(tensorflow: TensorFlow, job: Job) -> Answer:
@@ -64,6 +64,7 @@ def until_crash(tensorflow: TensorFlow, jobs: List[Job]) -> List[Answer]:
                 for job in jobs:
                     pipe.write(pickle.dumps(answer(tensorflow, job)))
                     pipe.flush()
+                    tensorflow.run_inline()  # A job that this deadlocks is the first of the next child.
         finally:
             os._exit(0)
     os.close(writer)
