@@ -37,7 +37,7 @@ func BumpBetween(oldVersion, newVersion string) (Bump, error) {
 	if err != nil {
 		return None, fmt.Errorf("the new version: %w", err)
 	}
-	if !to.GreaterThan(from) {
+	if releasename.CompareParsed(to, from) <= 0 {
 		return None, nil
 	}
 	a, b := from.Segments64(), to.Segments64()
@@ -48,7 +48,7 @@ func BumpBetween(oldVersion, newVersion string) (Bump, error) {
 	for place < 3 && a[place] == b[place] {
 		place++
 	}
-	if from.Prerelease() != "" {
+	if releasename.IsPreRelease(oldVersion) {
 		lastRaised := 2
 		for lastRaised > 0 && a[lastRaised] == 0 {
 			lastRaised--

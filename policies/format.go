@@ -11,6 +11,8 @@ import (
 )
 
 // formatVersion is the newest policy format. A file without a version has 1.
+// It rises only when a key changes its meaning. A new key needs no new format:
+// an older opcompat refuses the key, so it never misreads the file.
 const formatVersion = 1
 
 // header reads the keys that must be known before the rest: the version, since
@@ -54,6 +56,9 @@ func (p *Policy) fields() yamlfile.Fields {
 		"deprecation_window":  into(&p.deprecationWindow, yamlfile.Value.Count),
 		"major_allows_breaks": into(&p.majorAllowsBreaks, yamlfile.Value.Bool),
 		"enforce_bump":        into(&p.enforceBump, yamlfile.Value.Bool),
+		"registry":            p.readRegistry,
+		"tags":                p.project.Tags.read,
+		"cc":                  p.project.CC.read,
 	}
 }
 

@@ -21,8 +21,20 @@ type Context struct {
 	// Harmless, if set, says of each change whether it is known to hurt nobody.
 	// The check then fails only on the others, and no bump is enforced.
 	Harmless []bool
+	// Shipped, if set, says of each change whether the old registry has it already.
+	Shipped []Shipped
 	// Now is the time at which waivers are looked at. Zero means the present.
 	Now time.Time
+}
+
+// Shipped describes a change that shows against a release before the old registry.
+type Shipped struct {
+	// Already is true if the old registry has the change too. It then demands no
+	// bump, since the next release does not make it.
+	Already bool
+	// In is the release that made it in one step, or "". Whoever released that
+	// one saw the change and accepted it, so it fails no later one.
+	In string
 }
 
 // Verdict is a policy's view of a list of changes.
@@ -56,16 +68,25 @@ func (p *Policy) Judge(changes []compat.Change, ctx Context) (*Verdict, error) {
 	}
 	j := judge{p, ctx, newWaiverBook(p.waivers, ctx.Now), p.Excuses(ctx.OldVersion, ctx.NewVersion)}
 	v := &Verdict{Rulings: make([]Ruling, len(changes))}
+	couldExcuse := false
 	for i, c := range changes {
 		r := j.rule(c)
 		if ctx.Harmless != nil && ctx.Harmless[i] && (r.Severity == Error || r.Severity == Warning) {
 			r = Ruling{Severity: Info, Reason: "It hits none of the models."}
 		}
-		if v.Rulings[i] = r; !r.Ignored {
+		var shipped Shipped
+		if ctx.Shipped != nil {
+			shipped = ctx.Shipped[i]
+		}
+		if shipped.In != "" && !r.Ignored && ctx.Harmless == nil { // a model that it hits is broken all the same
+			r = Ruling{Severity: Info, Reason: fmt.Sprintf("It shipped in %s.", shipped.In)}
+		}
+		couldExcuse = couldExcuse || c.Breaks.Has(p.guard) && (r.Severity == Error || r.Severity == Warning)
+		if v.Rulings[i] = r; !r.Ignored && !shipped.Already {
 			v.RequiredBump = max(v.RequiredBump, p.bumpFor(c))
 		}
 	}
-	if err := j.checkVersions(v); err != nil {
+	if err := j.checkVersions(v, couldExcuse); err != nil {
 		return nil, err
 	}
 	v.Problems = append(v.Problems, j.waivers.problems()...)
@@ -149,10 +170,15 @@ func (p *Policy) bumpFor(c compat.Change) Bump {
 	return Minor
 }
 
-func (j *judge) checkVersions(v *Verdict) error {
+// checkVersions is told whether there is a break that a major release could excuse.
+func (j *judge) checkVersions(v *Verdict, couldExcuse bool) error {
 	if j.OldVersion == "" || j.NewVersion == "" {
-		if j.enforceBump || j.majorAllowsBreaks {
-			v.Notes = append(v.Notes, "The policy's version rules were skipped: pass --old-version and --new-version, or compare snapshots.")
+		remedy := "pass --old-version and --new-version, or compare snapshots"
+		if j.OldVersion != "" {
+			remedy = "pass --new-version"
+		}
+		if j.enforceBump && v.RequiredBump > None && j.Harmless == nil || j.majorAllowsBreaks && couldExcuse {
+			v.Notes = append(v.Notes, fmt.Sprintf("The policy's version rules were skipped: %s.", remedy))
 		}
 		return nil
 	}

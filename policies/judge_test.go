@@ -117,6 +117,7 @@ func TestBumpBetween(t *testing.T) {
 		"0.3.1 0.4.0": policies.Major, "0.3.1 0.3.2": policies.Minor, "0.0.1 0.0.2": policies.Major, "0.9.0 1.0.0": policies.Major,
 		"1.4.0 2.0.0-rc1": policies.Major, "2.0.0-rc1 2.0.0-rc2": policies.Major, "2.0.0-rc1 2.0.0": policies.Major,
 		"1.4.0-rc1 1.4.0": policies.Minor, "1.4.1-rc1 1.4.1": policies.Patch, "0.4.0-rc1 0.4.0": policies.Major, "2.0.0 2.0.0-rc1": policies.None,
+		"1.4.0 1.4.0.post1": policies.Patch, "2.0.0.post1 2.0.1": policies.Patch, "2.0.0rc2 2.0.0rc10": policies.Major, "2.0.0.dev3 2.0.0a1": policies.Major,
 	} {
 		from, to, _ := strings.Cut(step, " ")
 		if got, err := policies.BumpBetween(from, to); got != want || err != nil {

@@ -39,6 +39,8 @@ type Policy struct {
 	deprecationWindow int
 	majorAllowsBreaks bool
 	enforceBump       bool
+
+	project Project
 }
 
 // override is the treatment of a set of ops.

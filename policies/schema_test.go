@@ -44,7 +44,7 @@ func TestSchemaAgreesWithTheReader(t *testing.T) {
 		"waivers: [{op: A, rule: op-added}]": false, "deprecation_window: -1": false, "version: 2": false, "ignore: A": false,
 	}
 	files, _ := filepath.Glob("*.yaml")
-	for _, path := range append(files, "testdata/format-1.yaml") {
+	for _, path := range append(files, "testdata/format-1.yaml", "testdata/format-1-project.yaml") {
 		text, err := os.ReadFile(path)
 		if err != nil {
 			t.Fatal(err)

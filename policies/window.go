@@ -34,7 +34,7 @@ func deprecatedFor(name string, releases []*registry.Registry) int {
 		if found = true; op == nil || op.Deprecation == nil {
 			break
 		}
-		if v, err := releasename.ParseVersion(release.Version); err != nil || v.Prerelease() == "" {
+		if !releasename.IsPreRelease(release.Version) {
 			count++
 		}
 	}

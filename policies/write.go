@@ -4,10 +4,12 @@ import (
 	"bytes"
 	"slices"
 	"strconv"
+	"strings"
 	"time"
 
 	"gopkg.in/yaml.v3"
 
+	"github.com/opcompat/opcompat/internal/inputerr"
 	"github.com/opcompat/opcompat/internal/yamlfile"
 )
 
@@ -17,7 +19,7 @@ func NewFile(extends string, waivers []Waiver) ([]byte, error) {
 	put(root, "version", &yaml.Node{Kind: yaml.ScalarNode, Value: strconv.Itoa(formatVersion)})
 	put(root, "extends", text(extends))
 	put(root, "waivers", &yaml.Node{Kind: yaml.SequenceNode, Content: waiverNodes(waivers)})
-	return encode(root)
+	return encode("", root, "\n")
 }
 
 // AddWaivers returns a policy file with more waivers after its own. Comments,
@@ -56,11 +58,10 @@ func AddWaivers(name string, file []byte, waivers []Waiver) ([]byte, error) {
 	}
 	list.Kind, list.Tag, list.Value, list.Style = yaml.SequenceNode, "", "", 0
 	list.Content = append(list.Content, waiverNodes(waivers)...)
-	out, err := encode(document)
 	if bytes.Contains(file, []byte("\r\n")) {
-		out = bytes.ReplaceAll(out, []byte("\n"), []byte("\r\n"))
+		return encode(name, document, "\r\n")
 	}
-	return out, err
+	return encode(name, document, "\n")
 }
 
 func waiverNodes(waivers []Waiver) []*yaml.Node {
@@ -100,13 +101,22 @@ func put(mapping *yaml.Node, key string, value *yaml.Node) {
 	mapping.Content = append(mapping.Content, text(key), value)
 }
 
-func encode(n *yaml.Node) ([]byte, error) {
+// encode fails rather than return a file that Load would refuse as too large.
+func encode(name string, n *yaml.Node, lineEnd string) ([]byte, error) {
 	var out bytes.Buffer
 	encoder := yaml.NewEncoder(&out)
 	encoder.SetIndent(2)
 	if err := encoder.Encode(n); err != nil {
 		return nil, err
 	}
-	err := encoder.Close()
-	return out.Bytes(), err
+	if err := encoder.Close(); err != nil {
+		return nil, err
+	}
+	content := bytes.ReplaceAll(out.Bytes(), []byte("\n"), []byte(lineEnd))
+	if _, err := yamlfile.Parse("", bytes.NewReader(content)); err != nil {
+		cause, _, _ := strings.Cut(err.Error(), "\n")
+		return nil, inputerr.At(name, 0, "with these waivers the policy could not be read back: %s", cause).
+			Try("Nothing was written. Cover sets of ops with ignore or overrides, or give a shorter reason.")
+	}
+	return content, nil
 }

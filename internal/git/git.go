@@ -5,7 +5,9 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
+	"os"
 	"os/exec"
+	"slices"
 	"strconv"
 	"strings"
 )
@@ -16,8 +18,8 @@ const maxFileSize = 128 << 20
 // ReadFile returns a file as it is at a revision of the repository that holds
 // dir, which may be "" for the working directory.
 func ReadFile(dir, rev, path string) ([]byte, error) {
-	if strings.HasPrefix(rev, "-") {
-		return nil, fmt.Errorf("%q is no revision: it starts with a dash", rev)
+	if err := checkRevision(rev); err != nil {
+		return nil, err
 	}
 	object := rev + ":" + path
 	out, err := run(dir, "cat-file", "-s", "--end-of-options", object)
@@ -30,9 +32,19 @@ func ReadFile(dir, rev, path string) ([]byte, error) {
 	return run(dir, "cat-file", "--end-of-options", "blob", object)
 }
 
+func checkRevision(rev string) error {
+	if strings.HasPrefix(rev, "-") {
+		return fmt.Errorf("%q is no revision: it starts with a dash", rev)
+	}
+	return nil
+}
+
 // Has reports whether a revision has something at a path. It asks the tree, so
 // a file that a partial clone fails to fetch does not pass for absent.
 func Has(dir, rev, path string) (bool, error) {
+	if err := checkRevision(rev); err != nil {
+		return false, err
+	}
 	args := []string{"--literal-pathspecs", "ls-tree"}
 	if !strings.HasPrefix(path, "./") && !strings.HasPrefix(path, "../") {
 		args = append(args, "--full-tree")
@@ -48,10 +60,59 @@ func Tags(dir string, patterns ...string) ([]string, error) {
 	return strings.Fields(string(out)), err
 }
 
-func run(dir string, args ...string) ([]byte, error) {
+// Relation is how a tag stands to HEAD.
+type Relation string
+
+// The relations. A tag of HEAD itself has both.
+const (
+	BeforeHead Relation = "--merged"
+	AfterHead  Relation = "--contains"
+)
+
+// TagsThatAre returns the tags with a relation to HEAD.
+func TagsThatAre(dir string, relation Relation) ([]string, error) {
+	out, err := run(dir, "tag", "--list", "--no-column", string(relation), "HEAD")
+	return strings.Fields(string(out)), err
+}
+
+// Folder says where a folder lies in its repository.
+type Folder struct {
+	// Prefix is the folder's path from the root, with a slash at its end, or "".
+	Prefix string
+	// Shallow is true if the clone lacks the older commits.
+	Shallow bool
+}
+
+// Locate fails if dir is in no repository.
+func Locate(dir string) (Folder, error) {
+	out, err := run(dir, "rev-parse", "--is-shallow-repository", "--show-prefix")
+	shallow, prefix, _ := strings.Cut(strings.TrimSuffix(string(out), "\n"), "\n")
+	return Folder{prefix, shallow == "true"}, err
+}
+
+// Ignored returns what git ignores under dir, by its path from there. A folder
+// has a slash at its end, and dir itself is "./".
+func Ignored(dir string) ([]string, error) {
+	out, err := run(dir, "ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory")
+	return strings.FieldsFunc(string(out), func(c rune) bool { return c == 0 }), err
+}
+
+func command(dir string, args ...string) *exec.Cmd {
 	cmd := exec.Command("git", args...)
 	cmd.Dir = dir
-	out, err := cmd.Output()
+	// A hook is told of its repository by paths that hold only in the folder
+	// where it starts.
+	if dir != "" && os.Getenv("GIT_INDEX_FILE") != "" {
+		cmd.Env = slices.DeleteFunc(os.Environ(), func(entry string) bool {
+			name, _, _ := strings.Cut(entry, "=")
+			return name == "GIT_INDEX_FILE" || name == "GIT_DIR" || name == "GIT_WORK_TREE"
+		})
+	}
+	return cmd
+}
+
+func run(dir string, args ...string) ([]byte, error) {
+	out, err := command(dir, args...).Output()
 	var exit *exec.ExitError
 	if errors.As(err, &exit) {
 		return nil, fmt.Errorf("git: %s", bytes.TrimPrefix(bytes.TrimSpace(exit.Stderr), []byte("fatal: ")))
