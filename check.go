@@ -2,14 +2,13 @@ package opcompat
 
 import (
 	"cmp"
-	"errors"
-	"fmt"
 	"slices"
 	"strings"
 	"sync"
 	"time"
 
 	"github.com/opcompat/opcompat/compat"
+	"github.com/opcompat/opcompat/internal/inputerr"
 	"github.com/opcompat/opcompat/internal/releasename"
 	"github.com/opcompat/opcompat/policies"
 	"github.com/opcompat/opcompat/registry"
@@ -65,15 +64,32 @@ type JudgedChange struct {
 	Earlier *registry.Registry
 	// Hits are the nodes of the given models that the change affects.
 	Hits []Hit
+
+	shipped policies.Shipped
 }
 
 // Check compares the registries with two names, and judges the changes.
 func (r *Resolver) Check(oldName, newName string, options CheckOptions) (*CheckResult, error) {
-	policy, err := options.policy()
+	before, after, err := r.ResolvePair(oldName, newName)
 	if err != nil {
 		return nil, err
 	}
-	before, after, err := r.ResolvePair(oldName, newName)
+	if before.Name == "" && options.AllEarlier {
+		return nil, inputerr.At(oldName, 0, "a file has no earlier releases").Try("With --all-earlier, name the old registry as NAME@VERSION.")
+	}
+	var earlier releaseList
+	if before.Name != "" {
+		earlier = func() ([]*registry.Registry, error) { return r.earlierReleases(oldName, before) }
+	}
+	return check(before, after, earlier, options)
+}
+
+// releaseList returns the releases before the old registry, oldest first. It is
+// nil where that registry is part of no series.
+type releaseList func() ([]*registry.Registry, error)
+
+func check(before, after *registry.Registry, earlier releaseList, options CheckOptions) (*CheckResult, error) {
+	policy, err := options.policy()
 	if err != nil {
 		return nil, err
 	}
@@ -86,7 +102,7 @@ func (r *Resolver) Check(oldName, newName string, options CheckOptions) (*CheckR
 	}
 	changes, notes := Diff(result.Old, result.New)
 	result.add(changes, nil)
-	result.Notes = append(notes, skippedRules(result)...)
+	result.Notes = notes
 
 	// The versions of two different series say nothing about each other.
 	if before.Name == "" || after.Name == "" || strings.EqualFold(before.Name, after.Name) || options.New.Version != "" {
@@ -96,14 +112,14 @@ func (r *Resolver) Check(oldName, newName string, options CheckOptions) (*CheckR
 		OldVersion: result.OldVersion, NewVersion: result.NewVersion,
 		Now: options.Now, Releases: []*registry.Registry{result.Old},
 	}
-	if options.AllEarlier || policy.DeprecationWindow() > 0 {
-		earlier, err := r.earlierReleases(oldName, before, options.AllEarlier, result)
+	if earlier != nil && (options.AllEarlier || result.needsWindow()) {
+		releases, err := earlier()
 		if err != nil {
 			return nil, err
 		}
-		ctx.Releases = append(earlier, result.Old)
+		ctx.Releases = append(releases, result.Old)
 		if options.AllEarlier {
-			result.addEarlierBreaks(earlier)
+			result.addEarlierBreaks(ctx.Releases)
 		}
 	}
 	if len(options.Models) > 0 {
@@ -114,6 +130,7 @@ func (r *Resolver) Check(oldName, newName string, options CheckOptions) (*CheckR
 	if err := result.judge(ctx); err != nil {
 		return nil, err
 	}
+	result.noteSkipped(earlier != nil)
 	return result, nil
 }
 
@@ -128,7 +145,7 @@ func (o CheckOptions) policy() (*policies.Policy, error) {
 // order of the names.
 func (r *Resolver) ResolvePair(oldName, newName string) (before, after *registry.Registry, err error) {
 	if readsStdin(oldName) && readsStdin(newName) {
-		return nil, nil, errors.New("standard input can be only one of the two registries\n  Save the other to a file")
+		return nil, nil, inputerr.At("", 0, "standard input can be only one of the two registries").Try("Save the other to a file.")
 	}
 	var wait sync.WaitGroup
 	var newErr error
@@ -155,25 +172,11 @@ func (s Side) describe(reg *registry.Registry, graphDefVersion int) (*registry.R
 		}
 	}
 	if s.GraphDefVersion < 0 || graphDefVersion < 0 {
-		return nil, errors.New("a GraphDef version cannot be negative")
+		return nil, inputerr.At("", 0, "a GraphDef version cannot be negative").Try("Leave it out where it is not known.")
 	}
 	described := *reg
 	described.GraphDefVersion = cmp.Or(s.GraphDefVersion, reg.GraphDefVersion, graphDefVersion)
 	return &described, nil
-}
-
-// skippedRules names the rules that the policy cares about and that lacked a
-// GraphDef version.
-func skippedRules(result *CheckResult) []string {
-	var notes []string
-	skip := func(direction compat.Directions, side *registry.Registry, rule, name string) {
-		if result.Policy.Guards().Has(direction) && side.GraphDefVersion == 0 {
-			notes = append(notes, fmt.Sprintf("Skipped %s: the %s registry has no GraphDef version (--%[2]s-graph-def-version).", rule, name))
-		}
-	}
-	skip(compat.Backward, result.Old, "deprecation-backdated", "old")
-	skip(compat.Forward, result.New, "op-revived", "new")
-	return notes
 }
 
 func (result *CheckResult) add(changes []compat.Change, earlier *registry.Registry) {
@@ -218,6 +221,12 @@ func (result *CheckResult) judge(ctx policies.Context) error {
 	changes := make([]compat.Change, len(result.Changes))
 	for i := range changes {
 		changes[i] = result.Changes[i].Change
+		if shipped := result.Changes[i].shipped; shipped.Already {
+			if ctx.Shipped == nil {
+				ctx.Shipped = make([]policies.Shipped, len(changes))
+			}
+			ctx.Shipped[i] = shipped
+		}
 	}
 	verdict, err := result.Policy.Judge(changes, ctx)
 	if err != nil {

@@ -6,22 +6,15 @@ import (
 	"strings"
 
 	"github.com/opcompat/opcompat/compat"
-	"github.com/opcompat/opcompat/internal/inputerr"
 	"github.com/opcompat/opcompat/internal/releasename"
 	"github.com/opcompat/opcompat/internal/words"
+	"github.com/opcompat/opcompat/policies"
 	"github.com/opcompat/opcompat/registry"
 )
 
 // earlierReleases returns the releases before old in its series, oldest first.
 // They go by version and not by date, so a hotfix never meets a later major.
-func (r *Resolver) earlierReleases(name string, old *registry.Registry, required bool, result *CheckResult) ([]*registry.Registry, error) {
-	switch {
-	case old.Name == "" && required:
-		return nil, inputerr.At(name, 0, "a file has no earlier releases").Try("With --all-earlier, name the old registry as NAME@VERSION.")
-	case old.Name == "":
-		result.Notes = append(result.Notes, "The deprecation window counts only the old registry: name it as NAME@VERSION to count stored releases.")
-		return nil, nil
-	}
+func (r *Resolver) earlierReleases(name string, old *registry.Registry) ([]*registry.Registry, error) {
 	series := old.Name
 	if strings.HasPrefix(name, storedPrefix) {
 		series = storedPrefix + series
@@ -30,30 +23,69 @@ func (r *Resolver) earlierReleases(name string, old *registry.Registry, required
 	return slices.DeleteFunc(all, func(reg *registry.Registry) bool { return releasename.Compare(reg.Version, old.Version) >= 0 }), err
 }
 
-// addEarlierBreaks adds the breaks that show only against an earlier release,
-// each at the newest release that shows it.
-func (result *CheckResult) addEarlierBreaks(earlier []*registry.Registry) {
-	key := func(c compat.Change) string { return fmt.Sprintf("%q %s %q %q", c.Op, c.Rule, c.Subject, c.Values) }
-	guarded := func(c compat.Change) bool { return c.Breaks.Has(result.Policy.Guards()) }
-	seen := map[string]bool{}
-	for _, c := range result.Changes {
-		if guarded(c.Change) {
-			seen[key(c.Change)] = true
+// topic is what a change is about, whatever its values.
+type topic struct {
+	op      string
+	rule    compat.RuleID
+	subject string
+}
+
+func topicOf(c compat.Change) topic { return topic{c.Op, c.Rule, c.Subject} }
+
+// breakSet holds breaks value by value, since the dtypes that two releases each
+// removed make one change against a release before both.
+type breakSet map[topic][]string
+
+func (s breakSet) add(changes []compat.Change, guards compat.Directions) breakSet {
+	for _, c := range changes {
+		if c.Breaks.Has(guards) {
+			s[topicOf(c)] = append(s[topicOf(c)], c.Values...)
 		}
 	}
+	return s
+}
+
+// without returns the values of a change that the set lacks, and whether any
+// part of the change is left.
+func (s breakSet) without(c compat.Change) (values []string, left bool) {
+	known, ok := s[topicOf(c)]
+	values = slices.DeleteFunc(slices.Clone(c.Values), func(v string) bool { return slices.Contains(known, v) })
+	return values, !ok || len(values) > 0
+}
+
+// addEarlierBreaks adds the breaks that show only against an earlier release,
+// each at the newest release that shows it. The last release is the old registry.
+func (result *CheckResult) addEarlierBreaks(releases []*registry.Registry) {
+	guards := result.Policy.Guards()
+	seen := breakSet{}
+	for _, c := range result.Changes {
+		seen.add([]compat.Change{c.Change}, guards)
+	}
+	madeIn := map[topic]string{}
 	var held []string
-	for _, release := range slices.Backward(earlier) {
+	for i, release := range slices.Backward(releases[:len(releases)-1]) {
 		// A break that a major release was allowed to make is not reported again.
 		if result.Policy.Excuses(release.Version, result.Old.Version) {
 			continue
 		}
 		held = append(held, release.String())
+		for t := range breaksBetween(release, releases[i+1], guards) {
+			madeIn[t] = releases[i+1].String()
+		}
+		shipped := breaksBetween(release, result.Old, guards)
 		changes, _ := Diff(release, result.New)
 		for _, c := range changes {
-			if guarded(c) && !seen[key(c)] {
-				seen[key(c)] = true
-				result.add([]compat.Change{c}, release)
+			unseen := c
+			var left bool
+			if unseen.Values, left = seen.without(c); !left || !c.Breaks.Has(guards) {
+				continue
 			}
+			seen.add([]compat.Change{c}, guards)
+			judged := JudgedChange{Change: c, Earlier: release}
+			if _, isNew := shipped.without(unseen); !isNew {
+				judged.shipped = policies.Shipped{Already: true, In: madeIn[topicOf(c)]}
+			}
+			result.Changes = append(result.Changes, judged)
 		}
 	}
 	slices.SortStableFunc(result.Changes, func(a, b JudgedChange) int { return strings.Compare(a.Op, b.Op) })
@@ -62,4 +94,9 @@ func (result *CheckResult) addEarlierBreaks(earlier []*registry.Registry) {
 		note = fmt.Sprintf("Also checked against %s: %s.", words.Count(len(held), "earlier release"), words.Few(held, 3))
 	}
 	result.Notes = append(result.Notes, note)
+}
+
+func breaksBetween(before, after *registry.Registry, guards compat.Directions) breakSet {
+	changes, _ := Diff(before, after)
+	return breakSet{}.add(changes, guards)
 }

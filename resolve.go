@@ -13,6 +13,7 @@ import (
 	"github.com/opcompat/opcompat/internal/inputerr"
 	"github.com/opcompat/opcompat/internal/releasename"
 	"github.com/opcompat/opcompat/internal/words"
+	"github.com/opcompat/opcompat/policies"
 	"github.com/opcompat/opcompat/registry"
 )
 
@@ -28,13 +29,19 @@ type Resolver struct {
 	Stdin io.Reader
 	// Warn, if set, is told of each repair and each thing not understood.
 	Warn func(message string)
+	// CC supplies what C++ source cannot say of itself.
+	CC policies.CC
+	// Project, if set, is a policy file whose cc key lies under CC. It is read
+	// only when C++ is.
+	Project string
 }
 
 // Resolve returns the registry with one of these names:
 //
 //	PATH or -      an OpList, text or binary, gzipped or not
 //	PATH#N         the Nth version in a one-op history
-//	git:REV:PATH   that file at that revision of the current repository
+//	cc:PATH        the REGISTER_OPs of a C++ file or folder
+//	git:REV:PATH   that file, or cc:PATH, at that revision of the current repository
 //	tf@2.19        a built-in TensorFlow release
 //	NAME@VERSION   a snapshot in the store
 //	store:tf@2.19  a snapshot, even where a built-in release matches
@@ -59,6 +66,9 @@ func (r *Resolver) warn(messages ...string) {
 
 func (r *Resolver) resolve(name string) (*registry.Registry, error) {
 	if _, err := os.Stat(name); err != nil {
+		if rev, path, ok := splitCC(name); ok {
+			return r.resolveCC(name, rev, path)
+		}
 		if at := strings.LastIndexByte(name, '#'); at > 0 {
 			if n, err := strconv.Atoi(name[at+1:]); err == nil {
 				return r.nthVersion(name[:at], n)
@@ -106,12 +116,14 @@ func (r *Resolver) nthVersion(name string, n int) (*registry.Registry, error) {
 	return reg, nil
 }
 
+const gitPathRemedy = "PATH starts at the repository's root, or here if it starts with ./. A shallow clone may lack the revision."
+
 // open opens a path, "-" or git:REV:PATH. It also returns the name under
 // which the content's lines are reported.
 func (r *Resolver) open(name string) (io.ReadCloser, string, error) {
 	if name == "-" {
 		if r.Stdin == nil {
-			return nil, "", errors.New("-: there is no standard input to read")
+			return nil, "", inputerr.At(name, 0, "there is no standard input to read").Try("Name a file.")
 		}
 		return io.NopCloser(r.Stdin), name, nil
 	}
@@ -123,18 +135,29 @@ func (r *Resolver) open(name string) (io.ReadCloser, string, error) {
 		}
 		data, err := git.ReadFile("", rev, path)
 		if err != nil {
-			return nil, "", inputerr.At(name, 0, "%v", err).
-				Try("PATH starts at the repository's root, or here if it starts with ./. A shallow clone may lack the revision.")
+			return nil, "", inputerr.At(name, 0, "%v", err).Try(gitPathRemedy + " For C++ source, write git:REV:cc:PATH.")
 		}
 		return io.NopCloser(bytes.NewReader(data)), name, nil
 	}
 	switch {
 	case errors.Is(err, fs.ErrNotExist):
-		return nil, "", inputerr.At(name, 0, "no such file").Try("A registry is a path, -, PATH#N, git:REV:PATH, tf@VERSION or NAME@VERSION.")
+		return nil, "", inputerr.At(name, 0, "no such file").Try("A registry is a path, -, PATH#N, cc:PATH, git:REV:PATH, tf@VERSION or NAME@VERSION.")
 	case err == nil && info.IsDir():
 		return nil, "", inputerr.At(name, 0, "not an op registry: this is a folder").
-			Try("For a SavedModel use opcompat validate, and for an op history opcompat history.")
+			Try("For C++ source write %s, for a SavedModel use opcompat validate, and for an op history opcompat history.", words.Shell(ccPrefix+name))
 	}
 	f, err := os.Open(name)
-	return f, name, err
+	if err != nil {
+		return nil, "", unreadable(name, err)
+	}
+	return f, name, nil
+}
+
+// unreadable words an error of the file system as one about a user's file.
+func unreadable(name string, err error) error {
+	var onPath *fs.PathError
+	if errors.As(err, &onPath) {
+		err = onPath.Err
+	}
+	return inputerr.At(name, 0, "cannot be read: %v", err).Try("Check the path and its permissions.")
 }

@@ -1,7 +1,6 @@
 package opcompat
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"errors"
@@ -24,7 +23,7 @@ type GitImport struct {
 	Name string
 	// Repository is a folder of the repository. Empty means the working directory.
 	Repository string
-	// Path is the registry's path from the repository's root.
+	// Path is the registry's path from the repository's root, or cc:PATH.
 	Path string
 	// Tags, if not empty, holds glob patterns of which a tag must match one.
 	Tags []string
@@ -76,7 +75,7 @@ func (r *Resolver) ImportGit(ctx context.Context, job GitImport) ([]ImportedTag,
 		return nil, inputerr.At(job.Repository, 0, "found no tag of the form %sv1.2.3 or %[1]s1.2.3", job.Prefix).
 			Try("Check --tags and --prefix. A shallow clone needs git fetch --tags.")
 	case !slices.ContainsFunc(tags, func(t ImportedTag) bool { return t.Skipped == "" }):
-		return nil, inputerr.At(job.Repository, 0, "no tag has the file %s", job.Path).Try("Give the path from the repository's root.")
+		return nil, inputerr.At(job.Repository, 0, "no tag has %s", registryPhrase(job.Path)).Try("Give the path from the repository's root.")
 	}
 	return append(tags, others...), nil
 }
@@ -112,7 +111,7 @@ func (r *Resolver) importTags(ctx context.Context, job GitImport, tags []Importe
 			}
 			defer func() { _ = s.Close() }()
 		}
-		t.Stored, t.Err = addSnapshot(ctx, s, job.Name, job.version(t.Tag), reg, SnapshotOptions{graphDefVersion, job.Force})
+		t.Stored, t.Err = addSnapshot(ctx, s, job.Name, job.version(t.Tag), reg, SnapshotOptions{GraphDefVersion: graphDefVersion, Force: job.Force})
 		if t.Err != nil && !errors.Is(t.Err, store.ErrConflict) {
 			return t.Err
 		}
@@ -122,16 +121,13 @@ func (r *Resolver) importTags(ctx context.Context, job GitImport, tags []Importe
 
 // readTag returns a nil registry where the tag lacks the file.
 func (r *Resolver) readTag(job GitImport, tag string) (*registry.Registry, int, error) {
-	data, ok, err := fileAtTag(job.Repository, tag, job.Path)
-	if !ok {
-		return nil, 0, err
-	}
-	reg, err := registry.Read("git:"+tag+":"+job.Path, bytes.NewReader(data), registry.ReadOptions{Recover: r.Recover})
-	if err != nil {
+	at := tagRevision(job.Repository, tag)
+	reg, err := r.registryAt(at, job.Path)
+	if reg == nil {
 		return nil, 0, err
 	}
 	r.warn(reg.Warnings...)
-	header, _, err := fileAtTag(job.Repository, tag, cmp.Or(filepath.ToSlash(job.VersionFile), "tensorflow/core/public/version.h"))
+	header, _, err := at.file(cmp.Or(filepath.ToSlash(job.VersionFile), "tensorflow/core/public/version.h"))
 	if err != nil {
 		return nil, 0, err
 	}
@@ -141,12 +137,4 @@ func (r *Resolver) readTag(job GitImport, tag string) (*registry.Registry, int, 
 	}
 	graphDefVersion, err := strconv.Atoi(string(define[1]))
 	return reg, graphDefVersion, err
-}
-
-func fileAtTag(repository, tag, path string) (data []byte, ok bool, err error) {
-	rev := "refs/tags/" + tag // a branch may have the same name
-	if ok, err = git.Has(repository, rev, path); ok {
-		data, err = git.ReadFile(repository, rev, path)
-	}
-	return data, ok && err == nil, err
 }

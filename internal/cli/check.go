@@ -1,40 +1,49 @@
 package cli
 
 import (
+	"cmp"
 	"errors"
+	"fmt"
 	"io/fs"
 	"os"
+	"reflect"
 
 	"github.com/spf13/cobra"
 
 	"github.com/opcompat/opcompat"
+	"github.com/opcompat/opcompat/internal/inputerr"
 	"github.com/opcompat/opcompat/internal/report"
 	"github.com/opcompat/opcompat/policies"
 )
 
 // policyFile is used where it exists and no policy is named.
-const policyFile = "opcompat.yaml"
+const policyFile = opcompat.ProjectFile
 
 func (a *app) checkCommands() []*cobra.Command {
-	return []*cobra.Command{a.checkCommand(), a.diffCommand(), a.explainCommand(), a.waiveCommand(), a.policySchemaCommand()}
+	return []*cobra.Command{
+		a.initCommand(), a.checkCommand(), a.diffCommand(), a.explainCommand(), a.waiveCommand(), a.changelogCommand(), a.policySchemaCommand(),
+	}
 }
 
 func (a *app) checkCommand() *cobra.Command {
 	cmd := &cobra.Command{
-		Use:   "check OLD NEW",
+		Use:   "check [OLD NEW]",
 		Short: "Report every change between two op registries, and fail on those that break the policy",
 		Long: "Report every change between two op registries, and fail on those that break the policy.\n\n" +
+			"Without OLD and NEW, it compares the registry that the nearest " + policyFile + " names\n" +
+			"with the same one at the previous release tag.\n\n" +
 			"OLD and NEW are each a REGISTRY. " + registryHelp,
-		Example: `  opcompat check old.pbtxt new.pbtxt
+		Example: `  opcompat check
+  opcompat check old.pbtxt new.pbtxt
   opcompat check git:v1.3.0:ops.pbtxt ops.pbtxt --policy full --format markdown
   opcompat check tf@1.15 tf@2.19 --model saved_model/`,
-		Args: withUsage(cobra.ExactArgs(2)),
+		Args: withUsage(pairOrNone),
 	}
 	check := a.checkFlags(cmd)
 	chosen := formatFlag(cmd, findingsFormats...)
 	verbose := cmd.Flags().BoolP("verbose", "v", false, "list every change in the text report, however many there are")
 	cmd.RunE = func(_ *cobra.Command, args []string) error {
-		result, err := check(args[0], args[1])
+		result, err := check(args)
 		if err != nil {
 			return err
 		}
@@ -56,8 +65,8 @@ func (a *app) checkCommand() *cobra.Command {
 
 // checkFlags adds the flags that decide a check, and returns a function that
 // runs one with them.
-func (a *app) checkFlags(cmd *cobra.Command) func(oldName, newName string) (*opcompat.CheckResult, error) {
-	var options opcompat.CheckOptions
+func (a *app) checkFlags(cmd *cobra.Command) func(args []string) (*opcompat.CheckResult, error) {
+	var options opcompat.ProjectCheck
 	a.registryFlags(cmd)
 	flags := cmd.Flags()
 	policy := flags.String("policy", "", "the policy, by `NAME|FILE`: backward, forward, full, source, strict or a file (default "+
@@ -68,20 +77,61 @@ func (a *app) checkFlags(cmd *cobra.Command) func(oldName, newName string) (*opc
 	flags.IntVar(&options.GraphDefVersion, "graph-def-version", 0, "the GraphDef version `N` of each side that has none")
 	flags.IntVar(&options.Old.GraphDefVersion, "old-graph-def-version", 0, "the GraphDef version `N` of OLD")
 	flags.IntVar(&options.New.GraphDefVersion, "new-graph-def-version", 0, "the GraphDef version `N` of NEW")
-	flags.BoolVar(&options.AllEarlier, "all-earlier", false, "also hold NEW against every release before OLD, which must be NAME@VERSION")
+	flags.BoolVar(&options.AllEarlier, "all-earlier", false, "also hold NEW against every release before OLD, which must be NAME@VERSION or a release tag")
 	flags.StringArrayVar(&options.Models, "model", nil, "fail only on the changes that hit this `MODEL`; repeatable")
-	return func(oldName, newName string) (result *opcompat.CheckResult, err error) {
+	flags.StringVar(&options.Base, "base", "", "without OLD and NEW: compare with this git `REVISION`, and not with a release")
+	flags.BoolVar(&options.Unreleased, "unreleased", false, "without OLD and NEW: on a tagged commit, compare with that tag and not the one before")
+	return func(args []string) (result *opcompat.CheckResult, err error) {
 		// An unset variable in a script must not quietly weaken the gate.
-		for _, name := range []string{"policy", "old-version", "new-version"} {
+		for _, name := range []string{"policy", "old-version", "new-version", "base"} {
 			if flag := flags.Lookup(name); flag.Changed && flag.Value.String() == "" {
 				return nil, usageError(cmd, errors.New("--"+name+" is empty"))
 			}
 		}
-		if options.Policy, err = policies.Load(a.policyName(*policy)); err != nil {
+		name := *policy
+		switch {
+		case len(args) == 0:
+			name = cmp.Or(name, a.resolver.Project)
+		case options.Base != "" || options.Unreleased:
+			return nil, usageError(cmd, errors.New("--base and --unreleased choose OLD, so they go without OLD and NEW"))
+		}
+		if options.Policy, err = policies.Load(a.policyName(name)); err != nil {
 			return nil, err
 		}
-		return a.resolver.Check(oldName, newName, options)
+		// A policy that is named only for its rules leaves the project as it was found.
+		if own := options.Policy.Project(); !reflect.ValueOf(own).IsZero() {
+			a.resolver.Project = options.Policy.Name()
+		}
+		if len(args) > 0 {
+			return a.resolver.Check(args[0], args[1], options.CheckOptions)
+		}
+		project, err := a.project("two registries")
+		if err != nil {
+			return nil, err
+		}
+		return a.resolver.CheckProject(project, options)
 	}
+}
+
+func pairOrNone(_ *cobra.Command, args []string) error {
+	if len(args) != 0 && len(args) != 2 {
+		return fmt.Errorf("accepts 2 arg(s) or none, received %d", len(args))
+	}
+	return nil
+}
+
+// project loads the project that a command is about, when it was not given what
+// it would need otherwise.
+func (a *app) project(otherwise string) (policies.Project, error) {
+	if a.resolver.Project == "" {
+		return policies.Project{}, inputerr.At("", 0, "there is no %s in this folder or above it", policyFile).
+			Try("Run opcompat init to write one, or name %s.", otherwise)
+	}
+	policy, err := policies.Load(a.resolver.Project)
+	if err != nil {
+		return policies.Project{}, err
+	}
+	return policy.Project(), nil
 }
 
 func (a *app) policyName(given string) string {

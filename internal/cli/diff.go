@@ -6,6 +6,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/opcompat/opcompat"
+	"github.com/opcompat/opcompat/compat"
 	"github.com/opcompat/opcompat/internal/inputerr"
 	"github.com/opcompat/opcompat/internal/report"
 	"github.com/opcompat/opcompat/internal/words"
@@ -17,13 +18,14 @@ func (a *app) diffCommand() *cobra.Command {
 		Use:   "diff OLD NEW [OP...]",
 		Short: "Show the signatures that differ between two op registries",
 		Long: "Show the signatures that differ between two op registries, as a unified diff.\n" +
-			"Documentation is left out. The exit code is 0 whatever differs: check is the gate.\n\n" +
+			"Documentation is left out. Without --exit-code, the exit code is 0 whatever differs.\n\n" +
 			"OLD and NEW are each a REGISTRY. " + registryHelp,
-		Example: "  opcompat diff tf@1.14 tf@2.19 Conv2D MatMul",
+		Example: "  opcompat diff tf@1.14 tf@2.19 Conv2D MatMul\n  opcompat diff ops.pbtxt cc:src --exit-code",
 		Args:    withUsage(cobra.MinimumNArgs(2)),
 	}
 	a.registryFlags(cmd)
 	chosen := formatFlag(cmd)
+	exitCode := cmd.Flags().Bool("exit-code", false, "exit with 1 if a signature differs")
 	cmd.RunE = func(_ *cobra.Command, args []string) error {
 		before, after, err := a.resolver.ResolvePair(args[0], args[1])
 		if err != nil {
@@ -35,8 +37,11 @@ func (a *app) diffCommand() *cobra.Command {
 				return opInNeither(name, before, after)
 			}
 		}
+		changes, notes := opcompat.Diff(before, after)
+		differs := slices.ContainsFunc(changes, func(c compat.Change) bool {
+			return c.Rule != "docs-changed" && (len(ops) == 0 || slices.Contains(ops, c.Op))
+		}) || slices.ContainsFunc(ops, func(name string) bool { return before.Op(name) == nil || after.Op(name) == nil })
 		if len(ops) == 0 {
-			changes, notes := opcompat.Diff(before, after)
 			for _, c := range changes {
 				if ops = append(ops, c.Op); c.Op == "" {
 					a.warn("beside the ops, " + c.Message)
@@ -48,9 +53,14 @@ func (a *app) diffCommand() *cobra.Command {
 		}
 		diff := report.SignatureDiff{Old: before, New: after, Ops: slices.Compact(ops)}
 		if *chosen == jsonFormat {
-			return diff.JSON(a.stdout)
+			err = diff.JSON(a.stdout)
+		} else {
+			err = diff.Text(a.stdout, a.style())
 		}
-		return diff.Text(a.stdout, a.style())
+		if err == nil && *exitCode && differs {
+			return errFailed
+		}
+		return err
 	}
 	return cmd
 }

@@ -7,12 +7,15 @@ import (
 	"strings"
 
 	"github.com/spf13/cobra"
+
+	"github.com/opcompat/opcompat"
 )
 
 const registryHelp = `A REGISTRY is one of:
   PATH or -      an OpList, text or binary, gzipped or not
   PATH#N         the Nth version in a one-op history
-  git:REV:PATH   that file at that revision
+  cc:PATH        the REGISTER_OPs of a C++ file or folder
+  git:REV:PATH   that file, or cc:PATH, at that revision
   tf@2.19        a built-in TensorFlow release, or tf@latest
   NAME@VERSION   a snapshot in the store, or NAME@latest
   store:tf@X.Y   a snapshot that a built-in release would hide`
@@ -22,6 +25,12 @@ func (a *app) registryFlags(cmd *cobra.Command) {
 	cmd.Flags().BoolVar(&a.resolver.Recover, "recover", false, "repair a text registry that was copied off a web page")
 	cmd.Flags().StringVar(&a.resolver.Store, "store", os.Getenv("OPCOMPAT_STORE"),
 		"the snapshot store `FILE`, else $OPCOMPAT_STORE, else opcompat.db")
+	cc := &a.resolver.CC
+	cmd.Flags().StringArrayVar(&cc.Define, "cc-define", nil, "for C++: a `MACRO` of the build, as NAME, NAME=BODY or 'NAME(a)=BODY'; repeatable")
+	cmd.Flags().StringArrayVar(&cc.Undefine, "cc-undefine", nil, "for C++: a `MACRO` that the build does not define; repeatable")
+	cmd.Flags().StringArrayVar(&cc.Skip, "cc-skip", nil, "for C++: leave out the ops, files and folders that match this `GLOB`; repeatable")
+	cmd.Flags().StringVar(&cc.TensorFlow, "cc-tensorflow", "", "for C++: the TensorFlow `VERSION` that it is built against, else the newest")
+	cmd.PreRun = func(*cobra.Command, []string) { a.resolver.Project = opcompat.FindProject() }
 }
 
 // format is the value of --format.

@@ -1,33 +1,27 @@
 package cli
 
 import (
-	"cmp"
-	"context"
 	"errors"
 	"fmt"
 	"io"
-	"os"
-	"path/filepath"
 	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
 
-	"github.com/opcompat/opcompat/internal/inputerr"
-	"github.com/opcompat/opcompat/internal/staged"
-	"github.com/opcompat/opcompat/internal/words"
 	"github.com/opcompat/opcompat/policies"
 )
 
 func (a *app) waiveCommand() *cobra.Command {
 	cmd := &cobra.Command{
-		Use:   "waive OLD NEW",
+		Use:   "waive [OLD NEW]",
 		Short: "Write a waiver for each change that fails the check today",
 		Long: "Write a waiver for each change that fails the check today.\n\n" +
 			"The waivers are added to the policy file in force. With a built-in policy they go\n" +
 			"to a new " + policyFile + " that extends it. Each covers just that change.",
-		Example: `  opcompat waive old.pbtxt new.pbtxt --reason "Agreed for 2.0" --expires 2030-06-30`,
-		Args:    withUsage(cobra.ExactArgs(2)),
+		Example: `  opcompat waive --reason "No kernel ever took integers"
+  opcompat waive old.pbtxt new.pbtxt --reason "Agreed for 2.0" --expires 2030-06-30`,
+		Args: withUsage(pairOrNone),
 	}
 	check := a.checkFlags(cmd)
 	reason := cmd.Flags().String("reason", "Accepted with opcompat waive.", "the `TEXT` that says why the changes are acceptable")
@@ -41,13 +35,17 @@ func (a *app) waiveCommand() *cobra.Command {
 		if err != nil {
 			return usageError(cmd, err)
 		}
-		result, err := check(args[0], args[1])
+		result, err := check(args)
 		if err != nil {
 			return err
 		}
 		ctx, stop := interruptible(cmd)
 		defer stop()
-		if err := a.saveWaivers(ctx, result.Policy, result.Waivers(*reason, lastDay), *output); err != nil {
+		job := waiveJob{result.Policy, result.Waivers(*reason, lastDay), *output, cmd.Flags().Changed("policy")}
+		if len(args) == 0 && job.policy.IsBuiltIn() && job.output == "" {
+			job.output = a.resolver.Project // and never a second file, in a subfolder
+		}
+		if err := a.saveWaivers(ctx, job); err != nil {
 			return err
 		}
 		for _, p := range result.Problems {
@@ -73,59 +71,6 @@ func parseExpiry(text string) (time.Time, error) {
 		return day, fmt.Errorf("--expires: %s has passed", text)
 	}
 	return day, nil
-}
-
-func (a *app) saveWaivers(ctx context.Context, policy *policies.Policy, waivers []policies.Waiver, output string) error {
-	if len(waivers) == 0 && output == "" {
-		_, err := fmt.Fprintln(a.stdout, "No change fails the check, so nothing was written.")
-		return err
-	}
-	if !policy.IsBuiltIn() {
-		output = cmp.Or(output, policy.Name())
-	}
-	output = cmp.Or(output, policyFile)
-	content, err := withWaivers(policy, waivers, output)
-	if err != nil {
-		return err
-	}
-	if output == "-" {
-		_, err := a.stdout.Write(content)
-		return err
-	}
-	if err := staged.WriteFile(ctx, output, content); err != nil {
-		return err
-	}
-	_, err = fmt.Fprintf(a.stdout, "Wrote %s to %s.\n", words.Count(len(waivers), "waiver"), words.Printable(output))
-	return err
-}
-
-// withWaivers returns the new content of output. It replaces no file but the
-// policy's own.
-func withWaivers(policy *policies.Policy, waivers []policies.Waiver, output string) ([]byte, error) {
-	if existing, err := os.Stat(output); err == nil && output != "-" {
-		if own, err := os.Stat(policy.Name()); err != nil || policy.IsBuiltIn() || !os.SameFile(existing, own) {
-			return nil, inputerr.At(output, 0, "this file exists, and is not the policy in force").
-				Try("To add to it pass --policy %s, or else choose a new file with -o.", words.Shell(output))
-		}
-		content, err := os.ReadFile(output)
-		if err != nil {
-			return nil, err
-		}
-		return policies.AddWaivers(output, content, waivers)
-	}
-	if policy.IsBuiltIn() {
-		return policies.NewFile(policy.Name(), waivers)
-	}
-	dir, dirErr := filepath.Abs(filepath.Dir(output))
-	parent, parentErr := filepath.Abs(policy.Name())
-	relative, err := filepath.Rel(dir, parent)
-	if err := errors.Join(dirErr, parentErr, err); err != nil {
-		return nil, err
-	}
-	if filepath.IsLocal(relative) {
-		relative = "./" + relative // so that it is never the name of a built-in policy
-	}
-	return policies.NewFile(filepath.ToSlash(relative), waivers)
 }
 
 func (a *app) policySchemaCommand() *cobra.Command {

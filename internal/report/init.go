@@ -1,0 +1,44 @@
+package report
+
+import (
+	"fmt"
+	"io"
+	"strings"
+
+	"github.com/opcompat/opcompat"
+	"github.com/opcompat/opcompat/internal/words"
+)
+
+// Init writes what was done to set up a project.
+func Init(w io.Writer, result *opcompat.InitResult) error {
+	var b strings.Builder
+	for _, name := range result.Written {
+		fmt.Fprintf(&b, "Wrote %s.\n", words.Printable(name))
+	}
+	for _, name := range result.Kept {
+		fmt.Fprintf(&b, "Kept %s, which exists.\n", words.Printable(name))
+	}
+	if result.Unreadable == nil {
+		fmt.Fprintf(&b, "The registry %s has %s. Now run: opcompat check\n", words.Printable(result.Registry), words.Count(result.Ops, "op"))
+	}
+	_, err := io.WriteString(w, b.String())
+	return err
+}
+
+type initDocument struct {
+	Schema     int      `json:"schema"`
+	Registry   string   `json:"registry"`
+	Written    []string `json:"written"`
+	Kept       []string `json:"kept"`
+	Ops        int      `json:"ops"`
+	Unreadable string   `json:"unreadable,omitempty"`
+}
+
+// InitJSON is Init as JSON.
+func InitJSON(w io.Writer, result *opcompat.InitResult) error {
+	document := initDocument{schema, result.Registry, append([]string{}, result.Written...), append([]string{}, result.Kept...), result.Ops, ""}
+	if result.Unreadable != nil {
+		document.Unreadable = result.Unreadable.Error()
+	}
+	return JSON(w, document)
+}

@@ -1,0 +1,219 @@
+package opcompat
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path"
+	"path/filepath"
+	"strconv"
+	"strings"
+
+	"github.com/opcompat/opcompat/internal/inputerr"
+	"github.com/opcompat/opcompat/internal/releasename"
+	"github.com/opcompat/opcompat/internal/staged"
+	"github.com/opcompat/opcompat/policies"
+	"github.com/opcompat/opcompat/registry"
+)
+
+// InitOptions adjusts how a project is set up.
+type InitOptions struct {
+	// Registry is cc:PATH or the path of a dump. Empty means the C++ under the
+	// working directory, or else its ops.pbtxt.
+	Registry string
+	// ActionVersion is the tag or branch of the GitHub Action that the workflow
+	// runs. Empty means that no workflow is written.
+	ActionVersion string
+}
+
+// InitResult is what Init did.
+type InitResult struct {
+	Registry string
+	// Written and Kept are the files that are new, and those that were there.
+	Written, Kept []string
+	// Ops is the number of ops, unless Unreadable says why they cannot be read yet.
+	Ops        int
+	Unreadable error
+}
+
+// Init writes a ProjectFile in the working directory, and a GitHub workflow
+// that checks it. It changes no file that exists.
+func (r *Resolver) Init(ctx context.Context, options InitOptions) (*InitResult, error) {
+	settings, exists, err := r.initialSettings(options.Registry)
+	if err != nil {
+		return nil, err
+	}
+	p, err := r.openProject(settings)
+	if err != nil {
+		return nil, inputerr.At("", 0, "%s", causeOf(err)).Try("Run this inside a git repository, with a registry that lies in it.")
+	}
+	result := &InitResult{Registry: p.Registry}
+	var ops *registry.Registry
+	if ops, result.Unreadable = p.workingTree(); ops != nil {
+		result.Ops = len(ops.Ops())
+	}
+	if !exists {
+		p.guessTags()
+	}
+	files := []staged.File{{Name: ProjectFile, Content: p.policyText(r.CC)}}
+	if options.ActionVersion != "" {
+		toRoot := strings.Repeat("../", strings.Count(p.Prefix, "/"))
+		name := strings.TrimSuffix("opcompat-"+strings.ReplaceAll(p.Prefix, "/", "-"), "-") + ".yml"
+		files = append(files, staged.File{Name: toRoot + ".github/workflows/" + name, Content: p.workflowText(options.ActionVersion)})
+	}
+	for _, f := range files {
+		if _, err := os.Lstat(f.Name); err == nil {
+			result.Kept = append(result.Kept, f.Name)
+			continue
+		}
+		if err := errors.Join(os.MkdirAll(path.Dir(f.Name), 0o777), staged.WriteFile(ctx, f.Name, f.Content)); err != nil {
+			for _, name := range result.Written {
+				_ = os.Remove(name)
+			}
+			return nil, inputerr.At(f.Name, 0, "cannot be written: %s", causeOf(err)).Try("Nothing was changed.")
+		}
+		result.Written = append(result.Written, f.Name)
+	}
+	return result, nil
+}
+
+func causeOf(err error) string {
+	var fault *inputerr.Error
+	if errors.As(err, &fault) {
+		return fault.Cause
+	}
+	cause, _, _ := strings.Cut(err.Error(), "\n")
+	return cause
+}
+
+func (r *Resolver) initialSettings(named string) (settings policies.Project, exists bool, err error) {
+	if _, err := os.Lstat(ProjectFile); err == nil {
+		policy, err := policies.Load(ProjectFile)
+		if err != nil {
+			return settings, true, err
+		}
+		if settings = policy.Project(); settings.Registry == "" || named != "" && named != settings.Registry {
+			if named, err = r.chooseRegistry(named); err == nil {
+				err = inputerr.At(ProjectFile, settings.Line, "this file exists, and init changes no file").Try("Set `registry: %s` in it, and run init again.", yamlText(named))
+			}
+		}
+		return settings, true, err
+	}
+	settings.File = ProjectFile
+	settings.Registry, err = r.chooseRegistry(named)
+	return settings, false, err
+}
+
+// chooseRegistry prefers the whole folder to the one that has the ops today, in
+// which a later op might not be put.
+func (r *Resolver) chooseRegistry(named string) (string, error) {
+	if named == "" {
+		if ops, err := r.ccOnDisk("."); ops != nil || err != nil {
+			return ccPrefix + ".", nil
+		}
+		if _, err := os.Stat("ops.pbtxt"); err != nil {
+			return "", inputerr.At("", 0, "found no REGISTER_OP under this folder, and no ops.pbtxt").Try("Say where the ops are: opcompat init cc:PATH, or the path of a dump.")
+		}
+		return "ops.pbtxt", nil
+	}
+	kind, relative := splitKind(named)
+	info, err := os.Stat(relative)
+	switch {
+	case err != nil:
+		return "", unreadable(relative, err)
+	case filepath.IsAbs(relative):
+		return "", inputerr.At(named, 0, "the path would not hold on another machine").Try("Give it from this folder.")
+	case info.IsDir():
+		kind = ccPrefix
+	}
+	return kind + filepath.ToSlash(filepath.Clean(relative)), nil
+}
+
+// guessTags fits the settings to the tags that the repository has. They are
+// written to the policy, where the user sees them.
+func (p *project) guessTags() {
+	tags, others, _ := p.tags()
+	prefixes := map[string]bool{}
+	for _, tag := range others {
+		if prefix, ok := likelyPrefix(tag); ok && len(tags) == 0 {
+			prefixes[prefix] = true
+		}
+	}
+	for prefix := range prefixes {
+		if len(prefixes) == 1 {
+			p.Tags.Prefix = prefix
+			tags, _, _ = p.tags()
+		}
+	}
+	latest, ok := tags.latest()
+	if !ok {
+		return
+	}
+	// One tag aside may be newer than this branch. If all recent ones are, that is the habit.
+	older, _ := tags.below(latest.version).latest()
+	p.Tags.AnyBranch = !p.Shallow && !latest.before && !latest.after && !older.before && !older.after
+	if ops, err := p.release(latest); ops == nil && err == nil && strings.HasPrefix(p.Registry, ccPrefix) && !releasename.IsPreRelease(latest.version) {
+		p.Tags.After = latest.version
+	}
+}
+
+// yamlText writes a string as YAML, in quotes unless it plainly needs none.
+func yamlText(text string) string {
+	const plain = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_./-:"
+	if strings.Trim(text, plain) == "" && strings.ContainsAny(text, "./") && !strings.HasSuffix(text, ":") {
+		return text
+	}
+	return strconv.Quote(text)
+}
+
+func (p *project) policyText(cc policies.CC) []byte {
+	var b bytes.Buffer
+	fmt.Fprintf(&b, "# `opcompat check` compares these ops with those at the previous release tag.\nregistry: %s\n", yamlText(p.Registry))
+	block := func(key string, lines ...string) {
+		if text := strings.Join(lines, ""); text != "" {
+			b.WriteString(key + ":\n" + text)
+		}
+	}
+	line := func(key, value string, set bool) string {
+		if !set {
+			return ""
+		}
+		return "  " + key + ": " + value + "\n"
+	}
+	text := func(key, value string) string { return line(key, strconv.Quote(value), value != "") }
+	list := func(key string, values []string) string {
+		quoted := make([]string, len(values))
+		for i, value := range values {
+			quoted[i] = strconv.Quote(value)
+		}
+		return line(key, "["+strings.Join(quoted, ", ")+"]", len(values) > 0)
+	}
+	block("tags", text("prefix", p.Tags.Prefix), text("after", p.Tags.After), line("any_branch", "true", p.Tags.AnyBranch))
+	block("cc", text("tensorflow", cc.TensorFlow), list("define", cc.Define), list("undefine", cc.Undefine), list("skip", cc.Skip))
+	b.WriteString("# Graphs saved with an earlier release must keep working. The other policies\n# are forward, full, source and strict.\nextends: backward\n")
+	return b.Bytes()
+}
+
+func (p *project) workflowText(actionVersion string) []byte {
+	text := fmt.Appendf(nil, `name: Op compatibility
+on: [push, pull_request]
+permissions:
+  contents: read
+jobs:
+  check:
+    runs-on: ubuntu-latest
+    steps:
+      - uses: actions/checkout@v5
+        with:
+          fetch-depth: 0 # the release tags
+      - uses: opcompat/opcompat@%s
+`, actionVersion)
+	if p.Prefix != "" {
+		// In a workflow even quoted text is searched for expressions.
+		policy := strings.ReplaceAll(p.Prefix+ProjectFile, "${{", "${{ '${{' }}")
+		text = fmt.Appendf(text, "        with:\n          policy: %s\n", yamlText(policy))
+	}
+	return text
+}
