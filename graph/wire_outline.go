@@ -1,6 +1,10 @@
 package graph
 
-import "google.golang.org/protobuf/encoding/protowire"
+import (
+	"google.golang.org/protobuf/encoding/protowire"
+
+	"github.com/opcompat/opcompat/internal/tensor"
+)
 
 // The sizes in bytes above which a value stays in the file. They leave room for
 // the shapes, axes, paddings and equations that rewrites look at. A larger
@@ -48,13 +52,15 @@ func (x *indexer) appendElement(wire []byte, f field, cut *bool) []byte {
 		return appendBytes(wire, valueString, x.bytes(span{f.value.start, f.value.start + maxHeldTensor}))
 	case f.is(valueTensor) && f.size() > maxHeldTensor:
 		*cut = true
-		var tensor []byte
+		var kept []byte
 		for f := range x.fields(f.value) {
-			if (f.number == tensorDType || f.number == tensorShape) && x.mayHold(f.start, int64(len(tensor))) {
-				tensor = append(tensor, x.bytes(f.span)...)
+			if (f.number == tensorDType || f.number == tensorShape) && x.mayHold(f.start, int64(len(kept))) {
+				kept = append(kept, x.bytes(f.span)...)
+			} else if f.is(tensor.ContentField) && x.mayHold(f.start, int64(len(kept))) {
+				kept = tensor.AppendContentSize(kept, f.value.size())
 			}
 		}
-		return appendBytes(wire, valueTensor, appendMark(tensor, f.span))
+		return appendBytes(wire, valueTensor, appendMark(kept, f.span))
 	}
 	return append(wire, x.bytes(f.span)...)
 }

@@ -3,6 +3,8 @@ package tensor
 import (
 	"fmt"
 
+	"google.golang.org/protobuf/encoding/protowire"
+
 	"github.com/opcompat/opcompat/internal/tfpb"
 )
 
@@ -39,4 +41,32 @@ func Fault(t *tfpb.TensorProto, content int64) string {
 		return fmt.Sprintf("it holds %d bytes, where its shape %v needs %d elements of %d", content, dims, count, width)
 	}
 	return ""
+}
+
+// ContentField is the number of tensor_content in a TensorProto.
+const ContentField = 4
+
+// sizeField is an unknown field that stands in for the content of an outline.
+const sizeField = protowire.MaxValidNumber - 2
+
+// AppendContentSize adds to a binary TensorProto the size of the tensor_content
+// that is left out of it.
+func AppendContentSize(wire []byte, size int64) []byte {
+	return protowire.AppendVarint(protowire.AppendTag(wire, sizeField, protowire.VarintType), uint64(size))
+}
+
+// FaultOf is Fault for a tensor in an attr, whether whole or an outline.
+func FaultOf(t *tfpb.TensorProto) string {
+	content := uint64(len(t.GetTensorContent()))
+	for rest := t.ProtoReflect().GetUnknown(); len(rest) > 0; {
+		number, kind, size := protowire.ConsumeField(rest)
+		if size < 0 {
+			break
+		}
+		if number == sizeField && kind == protowire.VarintType {
+			content, _ = protowire.ConsumeVarint(rest[protowire.SizeTag(number):])
+		}
+		rest = rest[size:]
+	}
+	return Fault(t, int64(content))
 }
