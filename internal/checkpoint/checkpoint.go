@@ -21,18 +21,17 @@ import (
 // formatVersion is the bundle format that this package reads.
 const formatVersion = 1
 
-// Reader is an open checkpoint. It is not safe for concurrent use.
+// Reader is a checkpoint's index.
 type Reader struct {
 	prefix  string
 	entries map[string][]byte // BundleEntryProtos, by key
 	count   int32             // of shards
-	shards  map[int32]*os.File
 }
 
-// Open reads the index of the checkpoint with that prefix. Shards are opened
-// as they are needed.
+// Open reads the index of the checkpoint with that prefix. A shard is open only
+// while a tensor is read, so there is nothing to close.
 func Open(prefix string) (*Reader, error) {
-	r := &Reader{prefix: prefix, shards: map[int32]*os.File{}}
+	r := &Reader{prefix: prefix}
 	var err error
 	if r.entries, err = readIndex(r.index()); errors.Is(err, fs.ErrNotExist) {
 		return nil, missing(prefix)
@@ -56,14 +55,6 @@ func Open(prefix string) (*Reader, error) {
 	return r, nil
 }
 
-// Close closes the shards.
-func (r *Reader) Close() (err error) {
-	for _, f := range r.shards {
-		err = errors.Join(err, f.Close())
-	}
-	return err
-}
-
 // Keys returns the names of the tensors, sorted.
 func (r *Reader) Keys() []string {
 	return slices.DeleteFunc(slices.Sorted(maps.Keys(r.entries)), func(key string) bool {
@@ -81,28 +72,22 @@ func (r *Reader) entry(key string) (*tfpb.BundleEntryProto, error) {
 	return entry, nil
 }
 
-// shard returns the file that holds an entry's bytes, all of which it has.
-func (r *Reader) shard(entry *tfpb.BundleEntryProto) (*os.File, error) {
+// shard returns the path of the file that holds an entry's bytes, all of which
+// it has.
+func (r *Reader) shard(entry *tfpb.BundleEntryProto) (string, error) {
 	id := entry.GetShardId()
 	if id < 0 || id >= r.count || entry.GetOffset() < 0 || entry.GetSize() < 0 {
-		return nil, damaged(r.index(), "an entry lies outside its %d shards", r.count)
+		return "", damaged(r.index(), "an entry lies outside its %d shards", r.count)
 	}
 	path := fmt.Sprintf("%s.data-%05d-of-%05d", r.prefix, id, r.count)
-	if r.shards[id] == nil {
-		f, err := os.Open(path)
-		if errors.Is(err, fs.ErrNotExist) {
-			return nil, inputerr.At(path, 0, "this shard of the checkpoint is missing").Try("Copy it beside the .index file.")
-		} else if err != nil {
-			return nil, err
-		}
-		r.shards[id] = f
-	}
-	info, err := r.shards[id].Stat()
-	if err != nil {
-		return nil, err
+	info, err := os.Stat(path)
+	if errors.Is(err, fs.ErrNotExist) {
+		return "", inputerr.At(path, 0, "this shard of the checkpoint is missing").Try("Copy it beside the .index file.")
+	} else if err != nil {
+		return "", err
 	}
 	if entry.GetSize() > info.Size()-entry.GetOffset() {
-		return nil, damaged(path, "it is truncated: it has %d bytes, and the index puts %d at byte %d", info.Size(), entry.GetSize(), entry.GetOffset())
+		return "", damaged(path, "it is truncated: it has %d bytes, and the index puts %d at byte %d", info.Size(), entry.GetSize(), entry.GetOffset())
 	}
-	return r.shards[id], nil
+	return path, nil
 }

@@ -49,7 +49,6 @@ func everyValue(prefix string) (map[string]string, error) {
 	if err != nil {
 		return nil, err
 	}
-	defer func() { _ = r.Close() }()
 	all := map[string]string{}
 	for _, key := range r.Keys() {
 		if all[key], err = value(r, key, ""); err != nil {
@@ -93,7 +92,6 @@ func TestValues(t *testing.T) {
 func TestEverySliceOfASlicedTensor(t *testing.T) {
 	r, err := Open("testdata/sliced")
 	must(t, err)
-	defer func() { must(t, r.Close()) }()
 	for corners := range int32(4 * 4 * 6 * 6) {
 		top, bottom, left, right := corners%4, corners/4%4, corners/16%6, corners/96
 		if top > bottom || left > right {
@@ -202,7 +200,6 @@ func FuzzCheckpoint(f *testing.F) {
 				_, _ = value(r, key, "")
 				_, _ = value(r, key, slice)
 			}
-			must(t, r.Close())
 		}
 	})
 }

@@ -2,7 +2,6 @@ package checkpoint
 
 import (
 	"errors"
-	"os"
 	"slices"
 
 	"github.com/opcompat/opcompat/internal/inputerr"
@@ -25,7 +24,7 @@ type Tensor struct {
 type part struct {
 	box   box
 	entry *tfpb.BundleEntryProto
-	file  *os.File
+	shard string
 }
 
 // Tensor finds a tensor by its key. The slice is "" for all of it, or as
@@ -96,7 +95,7 @@ func (t *Tensor) open(r *Reader, p *part) (err error) {
 	if p.entry.GetDtype() != t.DType || count > size || width > 0 && (size%width != 0 || size/width != count) {
 		return damaged(t.index, "%q has %d bytes of %v for %d elements", t.key, size, p.entry.GetDtype(), count)
 	}
-	p.file, err = r.shard(p.entry)
+	p.shard, err = r.shard(p.entry)
 	return err
 }
 

@@ -6,6 +6,7 @@ import (
 	"encoding/binary"
 	"io"
 	"math"
+	"os"
 
 	"github.com/syndtr/goleveldb/leveldb/util"
 
@@ -23,8 +24,17 @@ func (t *Tensor) WriteTo(w io.Writer) (written int64, err error) {
 	}
 	width := int64(tensor.Width(t.DType))
 	streams := make([]*stream, len(t.parts))
+	shards := map[string]*os.File{}
 	for i, p := range t.parts {
-		streams[i] = newStream(p, bufferSize/len(t.parts))
+		if shards[p.shard] == nil {
+			f, err := os.Open(p.shard)
+			if err != nil {
+				return 0, err
+			}
+			defer func() { _ = f.Close() }()
+			shards[p.shard] = f
+		}
+		streams[i] = newStream(shards[p.shard], p, bufferSize/len(t.parts))
 	}
 	err = eachRun(t.want, t.parts, func(r run) error {
 		s := streams[r.part]
@@ -49,7 +59,7 @@ func (t *Tensor) WriteTo(w io.Writer) (written int64, err error) {
 }
 
 func (t *Tensor) wrongChecksum(p part) error {
-	return damaged(p.file.Name(), "the bytes of %q do not match their checksum", t.key)
+	return damaged(p.shard, "the bytes of %q do not match their checksum", t.key)
 }
 
 // stream reads a part forwards, and sums all that it passes.
@@ -59,9 +69,9 @@ type stream struct {
 	sum util.CRC
 }
 
-func newStream(p part, buffer int) *stream {
+func newStream(shard io.ReaderAt, p part, buffer int) *stream {
 	size := p.entry.GetSize()
-	return &stream{in: bufio.NewReaderSize(io.NewSectionReader(p.file, p.entry.GetOffset(), size), int(min(size, int64(max(buffer, 4096)))))}
+	return &stream{in: bufio.NewReaderSize(io.NewSectionReader(shard, p.entry.GetOffset(), size), int(min(size, int64(max(buffer, 4096)))))}
 }
 
 func (s *stream) copyUpTo(w io.Writer, end int64) error {
@@ -100,15 +110,19 @@ func (t *Tensor) Strings() (all [][]byte, err error) {
 // partStrings reads the lengths as varints, a checksum of them, and the bytes.
 // The checksums take each length as 4 bytes, or 8 if it needs them.
 func (t *Tensor) partStrings(p part) ([][]byte, error) {
+	shard, err := os.Open(p.shard)
+	if err != nil {
+		return nil, err
+	}
+	defer func() { _ = shard.Close() }()
 	data := make([]byte, p.entry.GetSize())
-	if _, err := p.file.ReadAt(data, p.entry.GetOffset()); err != nil {
+	if _, err := shard.ReadAt(data, p.entry.GetOffset()); err != nil {
 		return nil, err
 	}
 	in := bytes.NewBuffer(data)
 	lengths := make([]uint64, p.box.shared(p.box))
 	var summed []byte
 	for i := range lengths {
-		var err error
 		if lengths[i], err = binary.ReadUvarint(in); err != nil {
 			return nil, t.wrongChecksum(p)
 		}
