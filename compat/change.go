@@ -3,7 +3,7 @@
 // It states facts and passes no judgement: a Change has a rule and the
 // directions that it breaks, and gets a severity only from package policies.
 // An op has a change that breaks Backward exactly when TensorFlow's own
-// checker rejects it, unless GraphDef versions let Diff see more.
+// checker rejects it, unless GraphDef versions or kernels let Diff see more.
 package compat
 
 import (
@@ -16,7 +16,8 @@ type Change struct {
 	// Op is the op's name. It is "" for a change to the registry itself.
 	Op   string
 	Rule RuleID
-	// Subject is the attr, input or output that changed, or "" for the op.
+	// Subject is the attr, input or output that changed, the device of a kernel,
+	// or "" for the op.
 	Subject string
 	// Values tells this change from others with the same rule and subject: the
 	// dtypes that were removed, or a transition such as "1 -> 2".

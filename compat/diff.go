@@ -11,8 +11,8 @@ import (
 // Diff returns every change from one registry to the next, sorted by op.
 //
 // It uses what each side's Release tells. A GraphDef version enables the rules
-// that need one, and documentation is not compared with a built-in release,
-// which has none.
+// that need one, kernels are compared where both sides know them, and
+// documentation is not compared with a built-in release, which has none.
 func Diff(before, after *registry.Registry) []Change {
 	ops := align(before.Ops(), after.Ops())
 	found := make([][]Change, 1+len(ops))
@@ -21,7 +21,10 @@ func Diff(before, after *registry.Registry) []Change {
 	for first, step := 0, runtime.GOMAXPROCS(0); first < step; first++ {
 		wait.Go(func() {
 			for i := first; i < len(ops); i += step {
-				found[1+i] = diffOp(ops[i][0], ops[i][1], &before.Release, &after.Release)
+				was, now := ops[i][0], ops[i][1]
+				if found[1+i] = diffOp(was, now, &before.Release, &after.Release); was != nil && now != nil {
+					found[1+i] = append(found[1+i], DiffKernels(before, after, was.Name)...)
+				}
 			}
 		})
 	}

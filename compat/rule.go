@@ -66,4 +66,4 @@ func (e Example) side(fields string, kernelDefs string) (*registry.Registry, err
 // Rules returns every rule, in the order in which an op's changes are listed.
 func Rules() []Rule { return slices.Concat(ruleSets[:]...) }
 
-var ruleSets = [...][]Rule{registryRules, attrRules, valueRules, inputRules, outputRules, deprecationRules, flagRules, otherRules}
+var ruleSets = [...][]Rule{registryRules, attrRules, valueRules, inputRules, outputRules, deprecationRules, flagRules, kernelRules, otherRules}
