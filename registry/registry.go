@@ -4,6 +4,7 @@ package registry
 
 import (
 	"maps"
+	"reflect"
 	"slices"
 	"strings"
 )
@@ -57,6 +58,11 @@ func (r Release) String() string {
 		return r.Name + "@" + r.Version + " (approximate)"
 	}
 	return r.Name + "@" + r.Version
+}
+
+// Equal reports whether two releases have the same facts, and one source of kernels.
+func (r Release) Equal(other Release) bool {
+	return r.kernels == other.kernels && reflect.DeepEqual(r, other)
 }
 
 // New returns a registry of ops. Of several ops with one name the last

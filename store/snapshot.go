@@ -28,6 +28,10 @@ type Snapshot struct {
 	Digest string
 	// Ops is the number of ops.
 	Ops int
+	// KernelCount and KernelDigest are 0 and "" unless the snapshot has kernels.
+	// Those themselves come with Load.
+	KernelCount  int
+	KernelDigest string
 }
 
 // row is a snapshot with what only the store needs.
@@ -36,6 +40,8 @@ type row struct {
 	id     int64
 	parsed *version.Version
 	extra  []byte
+	// fault is the damage to the row's own facts, if any.
+	fault error
 }
 
 // List returns the snapshots with a name, or all for "", by name and then by
@@ -45,7 +51,7 @@ func (s *Store) List(name string) ([]Snapshot, error) {
 	err := s.read(func(tx *sql.Tx) error {
 		rows, err := s.rows(tx, name)
 		for _, r := range rows {
-			list = append(list, r.Snapshot)
+			list, err = append(list, r.Snapshot), cmp.Or(err, r.fault)
 		}
 		return err
 	})
@@ -62,10 +68,16 @@ func (s *Store) rows(tx *sql.Tx, name string) ([]row, error) {
 }
 
 func (s *Store) query(tx *sql.Tx, condition string, args ...any) ([]row, error) {
+	kernels := "kernels"
+	if version, err := formatOf(tx); err != nil {
+		return nil, err
+	} else if version == 1 {
+		kernels = "(SELECT NULL AS snapshot, NULL AS kernel_count, NULL AS digest)"
+	}
 	result, err := tx.Query(`
 		SELECT id, name, version, ifnull(graph_def_version, 0), ifnull(data_types, 'null'),
-			approximate, origin, added, digest, op_count, extra
-		FROM snapshots WHERE `+condition+` ORDER BY name, position`, args...)
+			approximate, origin, added, s.digest, op_count, extra, ifnull(kernel_count, 0), ifnull(k.digest, '')
+		FROM snapshots s LEFT JOIN `+kernels+` k ON k.snapshot = s.id WHERE `+condition+` ORDER BY name, position`, args...)
 	if err != nil {
 		return nil, err
 	}
@@ -74,12 +86,14 @@ func (s *Store) query(tx *sql.Tx, condition string, args ...any) ([]row, error) 
 	for result.Next() {
 		var r row
 		var types, added string
-		err := result.Scan(&r.id, &r.Name, &r.Version, &r.GraphDefVersion, &types, &r.Approximate, &r.Origin, &added, &r.Digest, &r.Ops, &r.extra)
-		if err == nil {
-			r.parsed, err = releasename.ParseVersion(r.Version)
+		// Scan fills the columns in order, so a row with a bad fact still has its name.
+		fault := result.Scan(&r.id, &r.Name, &r.Version, &r.GraphDefVersion, &types, &r.Approximate, &r.Origin, &added,
+			&r.Digest, &r.Ops, &r.extra, &r.KernelCount, &r.KernelDigest)
+		if r.parsed, err = releasename.ParseVersion(r.Version); err != nil {
+			return nil, s.damaged(cmp.Or(fault, err).Error())
 		}
-		if err = errors.Join(err, json.Unmarshal([]byte(types), &r.DataTypes), r.Added.UnmarshalText([]byte(added))); err != nil {
-			return nil, s.damaged(err.Error())
+		if fault = cmp.Or(fault, json.Unmarshal([]byte(types), &r.DataTypes), r.Added.UnmarshalText([]byte(added))); fault != nil {
+			r.fault = s.damagedSnapshot(r, fault.Error())
 		}
 		rows = append(rows, r)
 	}

@@ -20,17 +20,22 @@ import (
 	codes "modernc.org/sqlite/lib"
 
 	"github.com/opcompat/opcompat/internal/inputerr"
+	"github.com/opcompat/opcompat/internal/words"
 	"github.com/opcompat/opcompat/registry"
 )
 
-// These two stand in the file's header. schema.sql sets them.
+// These two stand in the file's header. The SQL files set them.
 const (
 	applicationID = 0x6f70636d
-	format        = 1
+	format        = 2
 )
 
-//go:embed schema.sql
-var schema string
+var (
+	//go:embed schema.sql
+	schema string
+	//go:embed format2.sql
+	toFormat2 string
+)
 
 // Store is an open snapshot store. It is safe for concurrent use.
 type Store struct {
@@ -67,7 +72,7 @@ func Create(path string) (*Store, error) {
 		return s.write(context.Background(), func(tx *sql.Tx) error {
 			blank, err := s.checkFormat(tx)
 			if err == nil && blank {
-				_, err = tx.Exec(schema)
+				_, err = tx.Exec(schema + toFormat2)
 			}
 			return err
 		})
@@ -125,6 +130,25 @@ func (s *Store) checkFormat(tx *sql.Tx) (blank bool, err error) {
 	return false, nil
 }
 
+func formatOf(tx *sql.Tx) (version int, err error) {
+	err = tx.QueryRow(`PRAGMA user_version`).Scan(&version)
+	return version, err
+}
+
+// upgrade brings the store to the present format. It is part of the transaction
+// that first changes the store, so a kill leaves the old format with the old
+// content, and a store that is only read stays fit for an older opcompat.
+func (s *Store) upgrade(tx *sql.Tx) error {
+	if version, err := formatOf(tx); err != nil || version == format {
+		return err
+	}
+	if _, err := tx.Exec(toFormat2); err != nil {
+		return err
+	}
+	// Format 1 had rc10 before rc2.
+	return s.renumber(tx, "")
+}
+
 func notAStore(path string) error {
 	return inputerr.At(path, 0, "not an opcompat store").Try("Name another file with --store or $OPCOMPAT_STORE.")
 }
@@ -179,4 +203,15 @@ func (s *Store) explain(err error) error {
 
 func (s *Store) damaged(how string) error {
 	return inputerr.At(s.path, 0, "the store is damaged: %s", how).Try("Restore it from a copy, or add its snapshots to a new store.")
+}
+
+// damage is a fault in one snapshot, which adding it again can mend.
+type damage struct{ place *inputerr.Error }
+
+func (d damage) Error() string { return d.place.Error() }
+func (d damage) Unwrap() error { return d.place }
+
+func (s *Store) damagedSnapshot(r row, how string) error {
+	return damage{inputerr.At(s.path, 0, "the store is damaged: %s@%s: %s", r.Name, r.Version, how).
+		Try("Restore it from a copy, or mend the snapshot: opcompat snapshot add %s REGISTRY --force", words.Shell(r.Name+"@"+r.Version))}
 }

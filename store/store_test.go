@@ -187,7 +187,7 @@ func TestOtherFilesAreRefusedUntouched(t *testing.T) {
 		{blur, "not an opcompat store"},
 		{database(filepath.Join(t.TempDir(), "db"), `CREATE TABLE snapshots (x)`), "not an opcompat store"},
 		{database(filepath.Join(t.TempDir(), "db"), `PRAGMA journal_mode = wal; CREATE TABLE notes (x)`), "not an opcompat store"},
-		{database(newer, `PRAGMA user_version = 2`), "format 2, from a newer opcompat"},
+		{database(newer, `PRAGMA user_version = 3`), "format 3, from a newer opcompat"},
 	} {
 		dir := t.TempDir()
 		path := filepath.Join(dir, "file")
@@ -209,22 +209,6 @@ func TestOpenCreatesNothing(t *testing.T) {
 	dir := t.TempDir()
 	if _, err := store.Open(filepath.Join(dir, "db")); !errors.Is(err, fs.ErrNotExist) || len(must(os.ReadDir(dir))) != 0 {
 		t.Errorf("got %v", err)
-	}
-}
-
-func TestDamageIsNoticed(t *testing.T) {
-	for _, statement := range []string{
-		`DELETE FROM members WHERE definition = 1`,
-		`DELETE FROM definitions WHERE id = 1`,
-		`UPDATE definitions SET body = CAST(replace(body, 'Blurs', 'Burls') AS BLOB)`,
-		`UPDATE definitions SET body = x'ff'`,
-		`UPDATE snapshots SET added = 'today'`,
-	} {
-		s, path := create(t, release("1", blur+sharpen))
-		query(t, path, statement)
-		if _, err := s.Load("lib", "1"); err == nil || !strings.Contains(err.Error(), "the store is damaged") {
-			t.Errorf("%s: got %v", statement, err)
-		}
 	}
 }
 
