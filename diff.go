@@ -47,6 +47,19 @@ func comparableOps(reg, other *registry.Registry) (*registry.Registry, []string)
 		words.Count(len(reg.Ops())-len(ops), "op"), reg.Release)}
 }
 
+// kernelsNote says which kernels of one side were not held against the other.
+func kernelsNote(reg, other *registry.Registry) string {
+	switch {
+	case !reg.HasKernels():
+		return ""
+	case !other.HasKernels():
+		return fmt.Sprintf("Not compared: kernels, which are not known for %s.", other.Release)
+	case reg.Kernels().Knows(registry.GPU) && !other.Kernels().Knows(registry.GPU):
+		return fmt.Sprintf("Not compared: GPU kernels, which are not known for %s.", other.Release)
+	}
+	return ""
+}
+
 // Diff is compat.Diff, less the ops that only one side can list. The notes say
 // what was not compared, or cannot be relied on.
 func Diff(before, after *registry.Registry) (changes []compat.Change, notes []string) {
@@ -57,6 +70,9 @@ func Diff(before, after *registry.Registry) (changes []compat.Change, notes []st
 		if side[0].Approximate {
 			notes = append(notes, fmt.Sprintf("%s@%s is approximate: it comes from an ops.pbtxt, and may have ops and attrs that are missing here.",
 				side[0].Name, side[0].Version))
+		}
+		if kernels := kernelsNote(side[0], side[1]); kernels != "" {
+			notes = append(notes, kernels)
 		}
 		documented := func(op *registry.Op) bool { return op.Summary != "" }
 		if side[0].BuiltIn && slices.ContainsFunc(side[1].Ops(), documented) {

@@ -20,7 +20,11 @@ type Snapshot = store.Snapshot
 type SnapshotOptions struct {
 	// GraphDefVersion, if not 0, overrides what the registry says of itself.
 	GraphDefVersion int
-	// Force replaces other content under the same version.
+	// Kernels, if set, names a KernelList with the kernels of the registry's ops:
+	// a path, "-" or git:REV:PATH.
+	Kernels string
+	// Force replaces other content under the same version, and mends a snapshot
+	// that is damaged.
 	Force bool
 }
 
@@ -45,9 +49,14 @@ func BuiltInSnapshots() ([]Snapshot, error) {
 	releases, err := builtInReleases()
 	list := make([]Snapshot, len(releases))
 	for i, reg := range releases {
-		list[i] = Snapshot{Release: reg.Release, Ops: len(reg.Ops())}
+		list[i] = SnapshotOf(reg)
 	}
 	return list, err
+}
+
+// SnapshotOf describes a registry that need not be in a store.
+func SnapshotOf(reg *registry.Registry) Snapshot {
+	return Snapshot{Release: reg.Release, Ops: len(reg.Ops()), KernelCount: reg.Kernels().Len()}
 }
 
 // FindSnapshot describes the snapshot that NAME@VERSION means. Unlike Resolve,
@@ -68,7 +77,7 @@ func (r *Resolver) FindSnapshot(id string) (Snapshot, error) {
 	if err != nil {
 		return Snapshot{}, err
 	}
-	return Snapshot{Release: reg.Release, Ops: len(reg.Ops())}, nil
+	return SnapshotOf(reg), nil
 }
 
 func splitID(id string) (name, spelling string, err error) {
@@ -95,7 +104,13 @@ func (r *Resolver) AddSnapshot(ctx context.Context, id, source string, options S
 	if err != nil {
 		return Stored{}, err
 	}
+	if readsStdin(source) && options.Kernels == "-" {
+		return Stored{}, inputerr.At("", 0, "standard input can be only one of the ops and the kernels").Try("Save the other to a file.")
+	}
 	reg, err := r.Resolve(source)
+	if err == nil && options.Kernels != "" {
+		reg, err = r.WithKernels(reg, options.Kernels)
+	}
 	if err != nil {
 		return Stored{}, err
 	}

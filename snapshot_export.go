@@ -38,9 +38,26 @@ func (r *Resolver) ExportTo(w io.Writer, reg *registry.Registry, encoding Encodi
 		whole.Header = reg.Release
 		whole.Header.Version = cmp.Or(reg.Version, reg.Header.Version)
 	}
-	marshal, other := whole.MarshalText, BinaryEncoding
+	return writeEncoded(w, reg, &whole, encoding)
+}
+
+// ExportKernelsTo writes a registry's kernels as a KernelList.
+func (r *Resolver) ExportKernelsTo(w io.Writer, reg *registry.Registry, encoding Encoding) error {
+	if reg.Kernels() == nil {
+		return inputerr.At(reg.String(), 0, "its kernels are not known").Try("A snapshot gets them from snapshot add --kernels.")
+	}
+	return writeEncoded(w, reg, reg.Kernels(), encoding)
+}
+
+type marshaler interface {
+	MarshalText() ([]byte, error)
+	MarshalBinary() ([]byte, error)
+}
+
+func writeEncoded(w io.Writer, reg *registry.Registry, list marshaler, encoding Encoding) error {
+	marshal, other := list.MarshalText, BinaryEncoding
 	if encoding == BinaryEncoding {
-		marshal, other = whole.MarshalBinary, TextEncoding
+		marshal, other = list.MarshalBinary, TextEncoding
 	}
 	data, err := marshal()
 	if err != nil {
@@ -53,8 +70,36 @@ func (r *Resolver) ExportTo(w io.Writer, reg *registry.Registry, encoding Encodi
 // Export is ExportTo for a file, which is written whole or not at all. With no
 // encoding, a path that ends in .pb is binary. A further .gz compresses it.
 func (r *Resolver) Export(ctx context.Context, path string, reg *registry.Registry, encoding Encoding) error {
+	return r.ExportFiles(ctx, path, "", reg, encoding)
+}
+
+// ExportFiles is Export for the ops and for the kernels. Either path may be "".
+// Nothing is written unless both can be encoded.
+func (r *Resolver) ExportFiles(ctx context.Context, opsPath, kernelsPath string, reg *registry.Registry, encoding Encoding) error {
+	if opsPath == "" && kernelsPath == "" {
+		return errors.New("there is no path to export to")
+	}
+	if filepath.Clean(opsPath) == filepath.Clean(kernelsPath) || sameFile(opsPath, kernelsPath) {
+		return inputerr.At(kernelsPath, 0, "the ops and the kernels cannot share a file").Try("Choose another output file.")
+	}
+	ops, opsErr := r.fileContent(opsPath, reg, encoding, r.ExportTo)
+	kernels, kernelsErr := r.fileContent(kernelsPath, reg, encoding, r.ExportKernelsTo)
+	err := cmp.Or(opsErr, kernelsErr)
+	if err == nil && kernelsPath != "" {
+		err = staged.WriteFile(ctx, kernelsPath, kernels)
+	}
+	if err == nil && opsPath != "" {
+		err = staged.WriteFile(ctx, opsPath, ops)
+	}
+	return err
+}
+
+func (r *Resolver) fileContent(path string, reg *registry.Registry, encoding Encoding, export func(io.Writer, *registry.Registry, Encoding) error) ([]byte, error) {
+	if path == "" {
+		return nil, nil
+	}
 	if sameFile(path, r.storePath()) {
-		return inputerr.At(path, 0, "this is the store itself").Try("Choose another output file.")
+		return nil, inputerr.At(path, 0, "this is the store itself").Try("Choose another output file.")
 	}
 	base, compress := strings.CutSuffix(strings.ToLower(path), ".gz")
 	if encoding == "" && filepath.Ext(base) == ".pb" {
@@ -64,14 +109,11 @@ func (r *Resolver) Export(ctx context.Context, path string, reg *registry.Regist
 	var err error
 	if compress {
 		w := gzip.NewWriter(&content)
-		err = errors.Join(r.ExportTo(w, reg, encoding), w.Close())
+		err = errors.Join(export(w, reg, encoding), w.Close())
 	} else {
-		err = r.ExportTo(&content, reg, encoding)
+		err = export(&content, reg, encoding)
 	}
-	if err != nil {
-		return err
-	}
-	return staged.WriteFile(ctx, path, content.Bytes())
+	return content.Bytes(), err
 }
 
 func sameFile(a, b string) bool {

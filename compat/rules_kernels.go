@@ -125,3 +125,6 @@ func HitsKernel(c Change, before, after *registry.Registry, attrs registry.NodeA
 	open := slices.ContainsFunc(attrs, func(a registry.NodeAttr) bool { return a.Value.Placeholder() != "" })
 	return has.kernels.Runs(has.op, attrs, d) && (open || !lacks.kernels.Runs(lacks.op, attrs, d))
 }
+
+// IsOfKernels reports whether a rule is about kernels, and not about signatures.
+func (id RuleID) IsOfKernels() bool { return id == kernelRemovedID || id == kernelAddedID }

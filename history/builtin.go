@@ -100,7 +100,7 @@ func Load(version string) (*registry.Registry, error) {
 	// The caller may set the release's fields, such as its GraphDef version.
 	own := *reg
 	if releasename.Compare(own.Version, version) != 0 {
-		own.Requested = version
+		own.Requested, own.Origin = version, "built in, standing in for "+version
 	}
 	return &own, nil
 }

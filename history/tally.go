@@ -12,7 +12,7 @@ type Mark string
 // The marks. An op can be both changed and broken, or deprecated, in one release.
 const (
 	MarkAdded      Mark = "added"
-	MarkChanged    Mark = "changed" // in more than its documentation
+	MarkChanged    Mark = "changed" // in more than its documentation or kernels
 	MarkBroken     Mark = "broken"  // removed, or changed so that old graphs break
 	MarkDeprecated Mark = "deprecated"
 )
@@ -23,7 +23,8 @@ func (e Event) Marks() []Mark {
 	if e.Kind == Added {
 		marks = append(marks, MarkAdded)
 	}
-	if e.Kind == Changed && slices.ContainsFunc(e.Changes, func(c Change) bool { return c.Class != Documentation && c.Class != NotKnown }) {
+	counts := func(c Change) bool { return c.Class != Documentation && c.Class != NotKnown && !c.Rule.IsOfKernels() }
+	if e.Kind == Changed && slices.ContainsFunc(e.Changes, counts) {
 		marks = append(marks, MarkChanged)
 	}
 	if e.Has(Breaking) {
@@ -39,6 +40,8 @@ func (e Event) Marks() []Mark {
 type Tally struct {
 	Release registry.Release
 	Counts  map[Mark]int
+	// Skipped words the versions just before the release that are not on record.
+	Skipped string
 }
 
 // Tallies sums timelines up by release.
@@ -46,7 +49,7 @@ func Tallies(timelines []Timeline, releases []*registry.Registry) []Tally {
 	tallies := make([]Tally, len(releases))
 	counts := make(map[string]map[Mark]int, len(releases))
 	for i, release := range releases {
-		tallies[i] = Tally{release.Release, map[Mark]int{MarkAdded: 0, MarkChanged: 0, MarkBroken: 0, MarkDeprecated: 0}}
+		tallies[i] = Tally{release.Release, map[Mark]int{MarkAdded: 0, MarkChanged: 0, MarkBroken: 0, MarkDeprecated: 0}, skippedBefore(releases, i)}
 		counts[release.String()] = tallies[i].Counts
 	}
 	for _, timeline := range timelines {

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/opcompat/opcompat/compat"
+	"github.com/opcompat/opcompat/internal/releasename"
 	"github.com/opcompat/opcompat/registry"
 )
 
@@ -25,6 +26,9 @@ type Event struct {
 	// NotKnownIn lists the approximate releases just before this one that do not
 	// list the op. It may have been Added or Removed in any of them.
 	NotKnownIn []registry.Release
+	// Skipped words the versions just before this release that are not on record,
+	// such as "2.5 to 2.7", or is "". The event may belong to any of them.
+	Skipped string
 }
 
 // Kind is a kind of Event.
@@ -114,6 +118,9 @@ type tracer struct {
 	base   *registry.Op
 	baseAt int
 	told   []Change // the changes from base that are already in events
+
+	// withKernels is the last release that had the op and knew its kernels.
+	withKernels *registry.Registry
 }
 
 func (t *tracer) see(op *registry.Op, at int) {
@@ -129,7 +136,9 @@ func (t *tracer) see(op *registry.Op, at int) {
 			event.Changes = append(event.Changes, c)
 		}
 	}
+	event.Changes = append(event.Changes, t.kernelChanges(op.Name, t.releases[at], event.Kind == Added)...)
 	if event.Kind == Added || len(event.Changes) > 0 {
+		event.Skipped = skippedBefore(t.releases, at)
 		t.events = append(t.events, event)
 	}
 	if t.told = all; !slices.ContainsFunc(all, func(c Change) bool { return c.Class == NotKnown }) {
@@ -142,14 +151,16 @@ func (t *tracer) see(op *registry.Op, at int) {
 // approximate ones since the last exact one.
 func (t *tracer) gap(end int) (unsure []registry.Release) {
 	present := t.base != nil
-	for _, release := range t.releases[t.next:end] {
+	for i, release := range t.releases[t.next:end] {
 		if release.Approximate {
 			unsure = append(unsure, release.Release)
 			continue
 		}
 		if present {
 			removal := Change{compat.DiffOp(t.base, nil)[0], Breaking}
-			t.events = append(t.events, Event{Kind: Removed, Release: release.Release, Changes: []Change{removal}, NotKnownIn: unsure})
+			t.events = append(t.events, Event{
+				Kind: Removed, Release: release.Release, Changes: []Change{removal}, NotKnownIn: unsure, Skipped: skippedBefore(t.releases, t.next+i),
+			})
 		}
 		present, unsure = false, nil
 	}
@@ -171,11 +182,34 @@ func (t *tracer) changes(op *registry.Op, release registry.Release) []Change {
 		return nil
 	}
 	var changes []Change
-	before := registry.New(t.releases[t.baseAt].Release, []*registry.Op{t.base})
+	before := registry.New(t.releases[t.baseAt].WithKernels(nil), []*registry.Op{t.base})
 	for _, c := range compat.Diff(before, registry.New(release, []*registry.Op{op})) {
 		changes = append(changes, classify(c, release.Approximate))
 	}
 	return changes
+}
+
+func (t *tracer) kernelChanges(op string, release *registry.Registry, isNew bool) (changes []Change) {
+	if isNew {
+		t.withKernels = nil
+	}
+	if !release.HasKernels() {
+		return nil
+	}
+	if t.withKernels != nil {
+		for _, c := range compat.DiffKernels(t.withKernels, release, op) {
+			changes = append(changes, classify(c, false))
+		}
+	}
+	t.withKernels = release
+	return changes
+}
+
+func skippedBefore(releases []*registry.Registry, at int) string {
+	if at == 0 {
+		return ""
+	}
+	return releasename.Skipped(releases[at-1].Version, releases[at].Version)
 }
 
 func (c Change) same(other Change) bool {
@@ -218,6 +252,11 @@ func missingPart(c compat.Change) string {
 // Has reports whether the event has a change of a class.
 func (e Event) Has(class Class) bool {
 	return slices.ContainsFunc(e.Changes, func(c Change) bool { return c.Class == class })
+}
+
+// OnlyKernels reports whether the event leaves the op's definition as it was.
+func (e Event) OnlyKernels() bool {
+	return e.Kind == Changed && !slices.ContainsFunc(e.Changes, func(c Change) bool { return !c.Rule.IsOfKernels() })
 }
 
 // Deprecates reports whether this is the event from which the op is deprecated.

@@ -9,10 +9,14 @@ Run it with the Python that has TensorFlow:
 
 The output is a text OpList sorted by name, and the same ops give the same
 bytes under any Python. Without --only it starts with comments that give the
-release's GraphDef version and dtypes, which `opcompat snapshot add` records.
+release's GraphDef version and dtypes.
+
+--kernels FILE also writes their kernels, for `opcompat snapshot add --kernels`.
+That is a KernelList: binary if FILE ends in .pb, and else text.
 """
 # This runs under TensorFlow 1.2 and later, and so under Python 2.7 too.
 import argparse
+import collections
 import os
 import struct
 import sys
@@ -37,6 +41,30 @@ def registered_ops():
     from tensorflow.core.framework import op_def_pb2
 
     return {op.name: op for op in op_def_pb2.OpList.FromString(serialized_ops()).op}
+
+
+def registered_kernels():
+    """Counts the serialized kernels, since one can be registered twice."""
+    try:
+        from tensorflow.python.framework import kernels
+    except ImportError:
+        sys.exit("Only TensorFlow 1.11 and later can list their kernels. Leave out --kernels.")
+    return collections.Counter(k.SerializeToString() for k in kernels.get_all_registered_kernels().kernel)
+
+
+def kernel_list(serialized, binary):
+    from tensorflow.core.framework import kernel_def_pb2
+
+    kernels = sorted((kernel_def_pb2.KernelDef.FromString(k) for k in sorted(serialized)), key=lambda k: k.op)
+    if binary:
+        return kernel_def_pb2.KernelList(kernel=kernels).SerializeToString()
+    return "".join(line + "\n" for k in kernels for line in message_lines("kernel", k)).encode("ascii")
+
+
+def write_file(path, data):
+    with open(path + ".partial", "wb") as out:
+        out.write(data)
+    getattr(os, "replace", os.rename)(out.name, path)
 
 
 def float_text(value, code, usual, full):
@@ -89,7 +117,10 @@ def main():
     parser.add_argument("libraries", nargs="*", metavar="LIBRARY", help="a custom op library to load")
     parser.add_argument("--only", action="store_true", help="write just the ops that the libraries register")
     parser.add_argument("-o", "--output", metavar="FILE", help="where to write, else standard output")
+    parser.add_argument("--kernels", metavar="FILE", help="where to write the kernels, which are else left out")
     args = parser.parse_args()
+    if args.kernels and args.output and os.path.abspath(args.kernels) == os.path.abspath(args.output):
+        parser.error("the ops and the kernels cannot share a file")
     if args.only and not args.libraries:
         parser.error("--only needs at least one library")
     try:
@@ -98,6 +129,7 @@ def main():
         parser.exit(2, "%s cannot import TensorFlow: %s\n" % (sys.executable, error))
 
     before = registered_ops()
+    kernels_before = registered_kernels() if args.kernels and args.only else collections.Counter()
     for library in args.libraries:
         try:
             # A bare file name would be looked up on the loader's path.
@@ -109,16 +141,20 @@ def main():
     if not names:
         parser.exit(2, "%s: no op is registered there that TensorFlow lacks\n" % ", ".join(args.libraries))
 
+    if args.kernels:
+        kernels = list((registered_kernels() - kernels_before).elements())
+        if not kernels:
+            parser.exit(2, "%s: no kernel is registered there\n" % ", ".join(args.libraries))
+        write_file(args.kernels, kernel_list(kernels, args.kernels.lower().endswith(".pb")))
+
     lines = [] if args.only else list(header_lines(tf))
     for name in names:
         lines.extend(message_lines("op", ops[name]))
     text = ("\n".join(lines) + "\n").encode("ascii")
     if args.output is None:
         getattr(sys.stdout, "buffer", sys.stdout).write(text)
-        return
-    with open(args.output + ".partial", "wb") as out:
-        out.write(text)
-    getattr(os, "replace", os.rename)(out.name, args.output)
+    else:
+        write_file(args.output, text)
 
 
 if __name__ == "__main__":

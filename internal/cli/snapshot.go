@@ -49,13 +49,14 @@ func (a *app) snapshotAdd() *cobra.Command {
 		Short: "Store a registry under a name and version",
 		Long: "Store a registry under a name and version. A snapshot is immutable: adding the same\n" +
 			"content again succeeds, and other content is refused.\n\n" + registryHelp,
-		Example: "  opcompat snapshot add my-ops@1.2.0 ops.pbtxt",
+		Example: "  opcompat snapshot add my-ops@1.2.0 ops.pbtxt --kernels kernels.pbtxt",
 		Args:    withUsage(cobra.ExactArgs(2)),
 	}
 	a.registryFlags(cmd)
 	chosen := formatFlag(cmd)
 	cmd.Flags().IntVar(&options.GraphDefVersion, "graph-def-version", 0, "the release's GraphDef version `N`, if the registry is no dump that gives it")
-	cmd.Flags().BoolVar(&options.Force, "force", false, "replace other content under this version")
+	cmd.Flags().StringVar(&options.Kernels, "kernels", "", "also store the KernelList in this `FILE`, which the dump script writes")
+	cmd.Flags().BoolVar(&options.Force, "force", false, "replace other content under this version, or mend a damaged snapshot")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		if options.GraphDefVersion < 0 || options.GraphDefVersion > math.MaxInt32 {
 			return usageError(cmd, fmt.Errorf("%d is no GraphDef version", options.GraphDefVersion))
@@ -140,8 +141,8 @@ func (a *app) snapshotRemove() *cobra.Command {
 
 func (a *app) snapshotExport() *cobra.Command {
 	cmd := &cobra.Command{
-		Use:   "export REGISTRY -o FILE",
-		Short: "Write a registry as an OpList",
+		Use:   "export REGISTRY [-o FILE] [--kernels FILE]",
+		Short: "Write a registry as an OpList, or its kernels as a KernelList",
 		Long: "Write a registry as an OpList, sorted by op. A FILE that ends in .pb is binary and any\n" +
 			"other is text; a further .gz compresses it.\n\n" + registryHelp,
 		Example: "  opcompat snapshot export tf@2.19 -o tf-2.19.pbtxt",
@@ -150,28 +151,36 @@ func (a *app) snapshotExport() *cobra.Command {
 	a.registryFlags(cmd)
 	chosen := formatFlag(cmd)
 	output := cmd.Flags().StringP("output", "o", "", "the `FILE` to write, or - for standard output")
+	kernels := cmd.Flags().String("kernels", "", "the `FILE` to write the kernels to, or - for standard output")
 	spelt := cmd.Flags().String("encoding", "", "text or binary, whatever the file's name")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		encoding := opcompat.Encoding(strings.ToLower(*spelt))
 		switch {
 		case encoding != "" && encoding != opcompat.TextEncoding && encoding != opcompat.BinaryEncoding:
 			return usageError(cmd, errors.New("--encoding is text or binary"))
-		case *output == "":
+		case *output == "" && *kernels == "":
 			return usageError(cmd, errors.New("name the output with -o FILE, or -o - for standard output"))
+		case *output != "" && *kernels != "" && (*output == "-" || *kernels == "-"):
+			return usageError(cmd, errors.New("to write both ops and kernels, name a file for each"))
 		}
 		reg, err := a.resolver.Resolve(args[0])
 		if err != nil {
 			return err
 		}
-		if *output == "-" {
+		if *kernels == "-" {
+			return a.resolver.ExportKernelsTo(a.stdout, reg, encoding)
+		} else if *output == "-" {
 			return a.resolver.ExportTo(a.stdout, reg, encoding)
 		}
 		ctx, stop := interruptible(cmd)
 		defer stop()
-		if err := a.resolver.Export(ctx, *output, reg, encoding); err != nil {
+		if err := a.resolver.ExportFiles(ctx, *output, *kernels, reg, encoding); err != nil {
 			return err
 		}
-		return a.snapshotOutcome(*chosen, "exported", opcompat.Snapshot{Release: reg.Release, Ops: len(reg.Ops())})
+		if *kernels == "" {
+			reg.Release = reg.WithKernels(nil)
+		}
+		return a.snapshotOutcome(*chosen, "exported", opcompat.SnapshotOf(reg))
 	}
 	return cmd
 }
@@ -186,7 +195,7 @@ func (a *app) snapshotImportGit() *cobra.Command {
 			"The GraphDef version is read from TF_GRAPH_DEF_VERSION where the tag has it.",
 		Example: "  opcompat snapshot import-git my-ops cc:src/ops\n" +
 			"  opcompat snapshot import-git tf tensorflow/core/ops/ops.pbtxt --repo ~/tensorflow --tags 'v2.5.*'",
-		Args:    withUsage(cobra.ExactArgs(2)),
+		Args: withUsage(cobra.ExactArgs(2)),
 	}
 	a.registryFlags(cmd)
 	chosen := formatFlag(cmd)
@@ -236,10 +245,10 @@ func (a *app) reportImport(chosen format, tags []opcompat.ImportedTag) error {
 func (a *app) dumpScript() *cobra.Command {
 	return &cobra.Command{
 		Use:   "dump-script",
-		Short: "Print the Python script that dumps an installed TensorFlow's ops",
+		Short: "Print the Python script that dumps an installed TensorFlow's ops and kernels",
 		Example: "  opcompat dump-script > dump_ops.py\n" +
 			"  python dump_ops.py -o tf.pbtxt\n" +
-			"  python dump_ops.py -o ops.pbtxt --only my_ops.so",
+			"  python dump_ops.py -o ops.pbtxt --kernels kernels.pbtxt --only my_ops.so",
 		Args: withUsage(cobra.NoArgs),
 		RunE: func(*cobra.Command, []string) error {
 			_, err := io.WriteString(a.stdout, opcompat.DumpScript())

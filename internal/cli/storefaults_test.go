@@ -150,6 +150,37 @@ func TestStoppedAddLeavesEachSnapshotWholeOrAbsent(t *testing.T) {
 	})
 }
 
+func (f workFolder) storeOfFormat1() []byte {
+	content, err := os.ReadFile("../../store/testdata/format-1.db")
+	f.check(err)
+	return content
+}
+
+func TestStoppedUpgradeLeavesTheOldFormatOrTheNew(t *testing.T) {
+	f := newWorkFolder(t, 400)
+	f.check(os.WriteFile(f.path("kernels.pbtxt"), []byte(`kernel { op: "Op1" device_type: "CPU" }`), 0o644))
+	before := f.storeOfFormat1()
+	f.check(os.WriteFile(f.path("opcompat.db"), before, 0o644))
+	want := f.run("history show --in lib --format json")
+	const add = "snapshot add other@1 new.pbtxt --kernels kernels.pbtxt"
+	f.eachSignal(func(signal os.Signal, delay time.Duration) bool {
+		f.check(os.RemoveAll(f.path("opcompat.db-journal")))
+		f.check(os.WriteFile(f.path("opcompat.db"), before, 0o644))
+		stopped := f.signalWhile(add, "opcompat.db-journal", delay, signal)
+		if f.run("history show --in lib --format json") != want {
+			t.Errorf("%v after %v changed the old snapshots", signal, delay)
+		}
+		const formatByte = 63 // the last of user_version in SQLite's header
+		if added, format := strings.Contains(f.run("snapshot list"), "other@1"), f.read("opcompat.db")[formatByte]; added != (format == 2) {
+			t.Errorf("%v after %v left format %d, and added is %v", signal, delay, format, added)
+		}
+		if f.run(add); !strings.Contains(f.run("snapshot export other@1 --kernels -"), "Op1") {
+			t.Errorf("%v after %v lost the kernels", signal, delay)
+		}
+		return stopped
+	})
+}
+
 func TestStoppedFirstAddLeavesAUsableStore(t *testing.T) {
 	f := newWorkFolder(t, 100)
 	f.eachSignal(func(signal os.Signal, delay time.Duration) bool {
@@ -253,24 +284,37 @@ func TestClosedPipeLeavesWholeOutput(t *testing.T) {
 }
 
 func TestReadOnlyStore(t *testing.T) {
-	f := newWorkFolder(t, 5)
-	f.run("snapshot add lib@1 old.pbtxt")
-	before := f.read("opcompat.db")
+	t.Run("new", func(t *testing.T) {
+		f := newWorkFolder(t, 5)
+		f.run("snapshot add lib@1.0.0 old.pbtxt")
+		f.readOnly("Op4")
+	})
+	t.Run("format 1", func(t *testing.T) {
+		f := newWorkFolder(t, 5)
+		f.check(os.WriteFile(f.path("opcompat.db"), f.storeOfFormat1(), 0o644))
+		f.readOnly("Blur")
+	})
+}
+
+// readOnly locks a store whose lib@1.0.0 has an op, and tries each kind of use.
+func (f workFolder) readOnly(op string) {
+	t, before := f.T, f.read("opcompat.db")
 	// Root may write anywhere, so under root the command runs as nobody. It then
 	// needs a copy of the program that it can reach.
-	program, err := os.ReadFile(f.command("").Path)
-	f.check(err)
-	f.check(os.WriteFile(f.path("opcompat"), program, 0o755))
+	// Another process makes the copy. Were it open for writing here, a child that a
+	// parallel test forks could inherit it, and running it would fail as "busy".
+	f.check(exec.Command("cp", f.command("").Path, f.path("opcompat")).Run())
+	f.check(os.Chmod(f.path("opcompat"), 0o755))
 	f.check(os.Chmod(f.path("opcompat.db"), 0o444))
 	f.check(os.Chmod(filepath.Dir(f.dir), 0o755))
 	f.check(os.Chmod(f.dir, 0o555))
 	t.Cleanup(func() { _ = os.Chmod(f.dir, 0o755) })
 	for line, want := range map[string]string{
-		"snapshot list":                "lib@1",
-		"snapshot export lib@1 -o -":   "Op4",
-		"history show Op1 --in lib":    "1 version",
-		"snapshot add lib@2 new.pbtxt": "the store is read-only",
-		"snapshot remove lib@1":        "the store is read-only",
+		"snapshot list":                    "lib@1.0.0",
+		"snapshot export lib@1.0 -o -":     op,
+		"history show " + op + " --in lib": "1 version",
+		"snapshot add lib@2 new.pbtxt":     "the store is read-only",
+		"snapshot remove lib@1.0.0":        "the store is read-only",
 	} {
 		cmd := f.command(line)
 		if cmd.Path = f.path("opcompat"); os.Geteuid() == 0 {

@@ -31,6 +31,8 @@ type comparedJSON struct {
 	GraphDefVersion int    `json:"graph_def_version,omitempty"`
 	Approximate     bool   `json:"approximate,omitempty"`
 	Ops             int    `json:"ops"`
+	Requested       string `json:"requested,omitempty"`
+	Kernels         bool   `json:"kernels_known,omitempty"`
 }
 
 type judgedJSON struct {
@@ -94,5 +96,5 @@ func CheckJSON(w io.Writer, result *opcompat.CheckResult) error {
 }
 
 func compared(reg *registry.Registry) comparedJSON {
-	return comparedJSON{reg.Name, reg.Version, reg.Origin, reg.GraphDefVersion, reg.Approximate, len(reg.Ops())}
+	return comparedJSON{reg.Name, reg.Version, reg.Origin, reg.GraphDefVersion, reg.Approximate, len(reg.Ops()), reg.Requested, reg.HasKernels()}
 }

@@ -4,8 +4,10 @@ import (
 	"bufio"
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 
+	"github.com/opcompat/opcompat/compat"
 	"github.com/opcompat/opcompat/internal/words"
 )
 
@@ -105,6 +107,13 @@ func (t checkWriter) inFull(same sameFindings) {
 		t.under(first, "For example: "+first.Effect, "")
 	}
 	t.under(first, first.reasonLine(), "")
+	if compat.RuleID(first.Rule).IsOfKernels() && !slices.ContainsFunc(same, func(f *Finding) bool { return f.Place != "" || f.Details != nil }) {
+		// One release can drop the kernels of a whole family of ops.
+		for names := range slices.Chunk(same.ops(), manyOps) {
+			t.under(first, strings.Join(names, ", "), "")
+		}
+		return
+	}
 	for _, f := range same {
 		if f.Place != "" {
 			width = max(width, len(f.Op))

@@ -26,6 +26,9 @@ func HistoryTotals(w io.Writer, h *opcompat.History) error {
 		for _, mark := range historyMarks {
 			row = append(row, strconv.Itoa(tally.Counts[mark]))
 		}
+		if tally.Skipped != "" {
+			rows = append(rows, append([]string{"gap: " + tally.Skipped}, slices.Repeat([]string{"?"}, len(historyMarks))...))
+		}
 		rows = append(rows, row)
 	}
 	return writeColumns(w, rows)
@@ -39,7 +42,13 @@ func HistoryTimeline(w io.Writer, style Style, h *opcompat.History) error {
 	line := func(c colour, label, text string) {
 		fmt.Fprintf(&b, "  %s  %s\n", style.paint(c, fmt.Sprintf("%-13s", label)), words.Printable(text))
 	}
+	var gains []history.Event
 	for i, event := range timeline.Events {
+		// Most releases add a dtype or two, which would bury the rest of the story.
+		if event.OnlyKernels() && !event.Has(history.Breaking) {
+			gains = append(gains, event)
+			continue
+		}
 		fmt.Fprintf(&b, "\n%s%s\n", style.paint(bold, words.Printable(event.Release.String())), eventPlace(event))
 		if headline := eventHeadline(event, i, h); headline != "" {
 			line(kindColours[event.Kind], string(event.Kind), headline)
@@ -52,8 +61,19 @@ func HistoryTimeline(w io.Writer, style Style, h *opcompat.History) error {
 		for _, c := range changesToShow(event) {
 			line(classColour(c.Class), string(c.Class), fmt.Sprintf("%s  [%s]", c.Message, c.Rule))
 		}
+		if event.Skipped != "" {
+			line(faint, "gap", "this may have come in "+event.Skipped+", not on record")
+		}
 		if doubt := eventDoubt(event); doubt != "" {
 			line(faint, string(history.NotKnown), doubt)
+		}
+	}
+	if gains != nil {
+		fmt.Fprintf(&b, "\n%s\n", style.paint(bold, "Releases that only added kernels"))
+	}
+	for _, event := range gains {
+		for _, c := range event.Changes {
+			line(faint, words.Printable(event.Release.String()), fmt.Sprintf("%s  [%s]", c.Message, c.Rule))
 		}
 	}
 	fmt.Fprintf(&b, "\n%s\n", words.Printable(timelineSummary(timeline)))
@@ -147,7 +167,7 @@ func signatureRows(op *registry.Op) []string {
 func timelineSummary(t history.Timeline) string {
 	versions, breaks := 0, 0
 	for _, event := range t.Events {
-		if event.Definition != nil {
+		if event.Definition != nil && !event.OnlyKernels() {
 			versions++
 		}
 		if event.Kind != history.Removed && event.Has(history.Breaking) {
@@ -179,6 +199,11 @@ func HistorySince(w io.Writer, h *opcompat.History) error {
 		}
 		if span.Before != nil {
 			b.linef("  %s lacks it.", span.Before)
+		}
+		for _, edge := range []*registry.Release{&span.First, span.After} {
+			if at := slices.IndexFunc(h.Tallies, func(t history.Tally) bool { return edge != nil && t.Release.Version == edge.Version }); at >= 0 && h.Tallies[at].Skipped != "" {
+				b.linef("  There is a gap before %s: %s, not on record.", edge, h.Tallies[at].Skipped)
+			}
 		}
 		for _, run := range [][]registry.Release{unknownRun(h, span.First, -1), unknownRun(h, span.Last, 1)} {
 			if run != nil {

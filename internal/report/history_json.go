@@ -29,10 +29,11 @@ type historyEvent struct {
 	Signature  []string        `json:"signature,omitempty"`
 	Changes    []historyChange `json:"changes"`
 	NotKnownIn []string        `json:"not_known_in,omitempty"`
+	GapBefore  string          `json:"gap_before,omitempty"`
 }
 
 func historyEventOf(event history.Event) historyEvent {
-	entry := historyEvent{Release: seriesReleaseOf(event.Release), Kind: event.Kind, Changes: []historyChange{}}
+	entry := historyEvent{Release: seriesReleaseOf(event.Release), Kind: event.Kind, Changes: []historyChange{}, GapBefore: event.Skipped}
 	if event.Definition != nil {
 		entry.Signature = signatureRows(event.Definition)
 	}
@@ -53,7 +54,8 @@ func HistoryJSON(w io.Writer, h *opcompat.History) error {
 	}
 	type tally struct {
 		seriesRelease
-		Counts map[history.Mark]int `json:"counts"`
+		Counts    map[history.Mark]int `json:"counts"`
+		GapBefore string               `json:"gap_before,omitempty"`
 	}
 	type span struct {
 		Part   string        `json:"part"`
@@ -86,7 +88,7 @@ func HistoryJSON(w io.Writer, h *opcompat.History) error {
 		document.Ops = append(document.Ops, entry)
 	}
 	for _, t := range h.Tallies {
-		document.Releases = append(document.Releases, tally{seriesReleaseOf(t.Release), t.Counts})
+		document.Releases = append(document.Releases, tally{seriesReleaseOf(t.Release), t.Counts, t.Skipped})
 	}
 	return JSON(w, document)
 }

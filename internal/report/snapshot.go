@@ -10,6 +10,7 @@ import (
 
 	"github.com/opcompat/opcompat"
 	"github.com/opcompat/opcompat/internal/words"
+	"github.com/opcompat/opcompat/registry"
 )
 
 // SnapshotList writes a table of snapshots.
@@ -19,13 +20,13 @@ func SnapshotList(w io.Writer, list []opcompat.Snapshot) error {
 		return err
 	}
 	const shortDigest = len("sha256:") + 12
-	rows := [][]string{{"SNAPSHOT", "OPS", "GRAPHDEF", "ADDED", "DIGEST", "ORIGIN"}}
+	rows := [][]string{{"SNAPSHOT", "OPS", "GRAPHDEF", "ADDED", "DIGEST", "KERNELS", "ORIGIN"}}
 	for _, s := range list {
 		added, digest := "-", "-"
 		if !s.BuiltIn {
 			added, digest = s.Added.Format(time.DateOnly), fmt.Sprintf("%.*s", shortDigest, s.Digest)
 		}
-		rows = append(rows, []string{s.String(), strconv.Itoa(s.Ops), graphDefCell(s.GraphDefVersion), added, digest, s.Origin})
+		rows = append(rows, []string{s.String(), strconv.Itoa(s.Ops), countCell(s.GraphDefVersion), added, digest, countCell(s.KernelCount), s.Origin})
 	}
 	return writeColumns(w, rows)
 }
@@ -39,7 +40,8 @@ func SnapshotDetails(w io.Writer, s opcompat.Snapshot) error {
 	rows := [][]string{
 		{"Snapshot", s.String()},
 		{"Ops", strconv.Itoa(s.Ops)},
-		{"GraphDef version", graphDefCell(s.GraphDefVersion)},
+		{"Kernels", kernelsCell(s)},
+		{"GraphDef version", countCell(s.GraphDefVersion)},
 		{"Dtypes", types},
 		{"Origin", s.Origin},
 	}
@@ -56,8 +58,19 @@ func SnapshotOutcome(w io.Writer, outcome string, s opcompat.Snapshot) error {
 }
 
 func outcomeLine(outcome string, s opcompat.Snapshot) string {
-	return words.Printable(fmt.Sprintf("%s %s: %s, GraphDef version %s, from %s",
-		outcome, s, words.Count(s.Ops, "op"), graphDefCell(s.GraphDefVersion), s.Origin))
+	kernels := ""
+	if s.KernelCount > 0 {
+		kernels = ", " + words.Count(s.KernelCount, "kernel")
+	}
+	return words.Printable(fmt.Sprintf("%s %s: %s, GraphDef version %s%s, from %s",
+		outcome, s, words.Count(s.Ops, "op"), countCell(s.GraphDefVersion), kernels, s.Origin))
+}
+
+func kernelsCell(s opcompat.Snapshot) string {
+	if s.HasKernels() && !s.Kernels().Knows(registry.GPU) {
+		return countCell(s.KernelCount) + ", without those for GPUs"
+	}
+	return countCell(s.KernelCount)
 }
 
 // GitImport writes what became of each tag.
@@ -77,11 +90,11 @@ func GitImport(w io.Writer, tags []opcompat.ImportedTag) error {
 	return err
 }
 
-func graphDefCell(version int) string {
-	if version == 0 {
+func countCell(n int) string {
+	if n == 0 {
 		return "unknown"
 	}
-	return strconv.Itoa(version)
+	return strconv.Itoa(n)
 }
 
 func writeColumns(w io.Writer, rows [][]string) error {

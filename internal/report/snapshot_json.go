@@ -16,10 +16,11 @@ type seriesRelease struct {
 	GraphDefVersion int    `json:"graph_def_version,omitempty"`
 	BuiltIn         bool   `json:"built_in"`
 	Approximate     bool   `json:"approximate"`
+	Requested       string `json:"requested,omitempty"`
 }
 
 func seriesReleaseOf(r registry.Release) seriesRelease {
-	return seriesRelease{r.Name, r.Version, r.Origin, r.GraphDefVersion, r.BuiltIn, r.Approximate}
+	return seriesRelease{r.Name, r.Version, r.Origin, r.GraphDefVersion, r.BuiltIn, r.Approximate, r.Requested}
 }
 
 type snapshotEntry struct {
@@ -28,10 +29,13 @@ type snapshotEntry struct {
 	DataTypes []string  `json:"data_types,omitempty"`
 	Added     time.Time `json:"added,omitzero"`
 	Digest    string    `json:"digest,omitempty"`
+
+	Kernels      int    `json:"kernels,omitempty"`
+	KernelDigest string `json:"kernel_digest,omitempty"`
 }
 
 func snapshotEntryOf(s opcompat.Snapshot) snapshotEntry {
-	entry := snapshotEntry{seriesRelease: seriesReleaseOf(s.Release), Ops: s.Ops, Added: s.Added, Digest: s.Digest}
+	entry := snapshotEntry{seriesRelease: seriesReleaseOf(s.Release), Ops: s.Ops, Added: s.Added, Digest: s.Digest, Kernels: s.KernelCount, KernelDigest: s.KernelDigest}
 	for _, t := range s.DataTypes {
 		entry.DataTypes = append(entry.DataTypes, t.String())
 	}
