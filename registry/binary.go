@@ -15,7 +15,7 @@ const opField = 1
 // parseBinary decodes one op at a time, so that an error can say where it is.
 func parseBinary(data []byte) (*opList, error) {
 	list := new(opList)
-	var decoder Decoder
+	decoder := Decoder{builder: builder{list: list}}
 	for offset := 0; offset < len(data); {
 		number, kind, size := protowire.ConsumeField(data[offset:])
 		if size < 0 {

@@ -37,6 +37,8 @@ type part[T Arg | Attr | Op] struct {
 	name  string
 	wire  []byte
 	novel bool
+	// unknownSize is what its unknown fields count against their limit.
+	unknownSize int
 }
 
 // definition is a pointer to the generated type D.
@@ -58,7 +60,10 @@ func parsePart[T Arg | Attr | Op, D any, M definition[D]](
 		if err != nil {
 			return nil, err
 		}
-		p := &part[T]{convert(def), def.GetName(), encode(def)[nameSize(def.GetName()):], novel}
+		p := &part[T]{convert(def), def.GetName(), encode(def)[nameSize(def.GetName()):], novel, 0}
+		if novel {
+			p.unknownSize = unknownSize(def)
+		}
 		seen[string(content)] = p
 		return p, nil
 	}
@@ -97,6 +102,9 @@ type builder struct {
 	// These hold the members of the op being built.
 	op    Op
 	wires [attrField + 1][]byte // by field number
+
+	// list, if set, is charged for the unknown fields of each use of a part.
+	list *opList
 }
 
 // start begins an op.
@@ -123,7 +131,7 @@ func (b *builder) add(from source, field protowire.Number, content []byte, line 
 		attr.Name, attr.Line = name, line
 		b.op.Attrs = append(b.op.Attrs, attr)
 		b.encodeMember(field, name, p.wire, p.novel)
-		return nil
+		return b.spend(line, p.unknownSize)
 	}
 	name, p, err := parsePart(from, content, line, b.args, newArg)
 	if err != nil {
@@ -136,7 +144,7 @@ func (b *builder) add(from source, field protowire.Number, content []byte, line 
 		b.op.Outputs = append(b.op.Outputs, arg)
 	}
 	b.encodeMember(field, name, p.wire, p.novel)
-	return nil
+	return b.spend(line, p.unknownSize)
 }
 
 func (b *builder) encodeMember(field protowire.Number, name string, rest []byte, novel bool) {
@@ -149,6 +157,9 @@ func (b *builder) encodeMember(field protowire.Number, name string, rest []byte,
 func (b *builder) finish(from source, content []byte, line int) (*Op, error) {
 	name, p, err := parsePart(from, content, line, b.rests, newOp)
 	if err != nil {
+		return nil, err
+	}
+	if err := b.spend(line, p.unknownSize); err != nil {
 		return nil, err
 	}
 	op := p.value

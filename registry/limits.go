@@ -1,6 +1,13 @@
 package registry
 
-import "github.com/opcompat/opcompat/internal/inputerr"
+import (
+	"google.golang.org/protobuf/encoding/protowire"
+	"google.golang.org/protobuf/proto"
+	"google.golang.org/protobuf/reflect/protoreflect"
+
+	"github.com/opcompat/opcompat/internal/inputerr"
+	"github.com/opcompat/opcompat/internal/pbtext"
+)
 
 // The limits on a registry. TensorFlow's largest has 1.4 MB, 1,897 ops, and no
 // op with more than a few dozen members.
@@ -63,10 +70,39 @@ func (l *opList) add(op *Op) error {
 	return nil
 }
 
-// spendOnUnknown accounts for the bytes of a field that we do not know.
+// fieldOverhead is added to each unknown field, so that millions of tiny ones count too.
+const fieldOverhead = 16
+
+// unknownSize returns the size of all the unknown fields in a message.
+func unknownSize(m proto.Message) (total int) {
+	pbtext.Walk(m.ProtoReflect(), func(_ protoreflect.FieldDescriptor, m protoreflect.Message) bool {
+		for raw := m.GetUnknown(); len(raw) > 0; {
+			_, _, size := protowire.ConsumeField(raw) // the message has been parsed, so this succeeds
+			raw, total = raw[size:], total+size+fieldOverhead
+		}
+		return true
+	})
+	return total
+}
+
+// spend accounts for the unknown fields that an op keeps. A part is parsed once,
+// and can be kept by any number of ops.
+func (b *builder) spend(line, size int) error {
+	if b.list == nil {
+		return nil
+	}
+	b.list.unknownKept += size
+	return checkUnknownSize(line, b.list.unknownKept+len(b.list.extra))
+}
+
+// spendOnUnknown accounts for reading a field that we do not know.
 func (l *opList) spendOnUnknown(line, size int) error {
-	const overhead = 16 // so that millions of tiny fields count too
-	if l.unknownSize += size + overhead; l.unknownSize > maxUnknownSize {
+	l.unknownSize += size + fieldOverhead
+	return checkUnknownSize(line, max(l.unknownSize, l.unknownKept+len(l.extra)))
+}
+
+func checkUnknownSize(line, size int) error {
+	if size > maxUnknownSize {
 		return pastLimit(line, "the fields that opcompat does not know take more than the limit of %d MiB", maxUnknownSize>>20)
 	}
 	return nil

@@ -25,17 +25,20 @@ func TestLimits(t *testing.T) {
 	}
 	crowded := field(1, field(1, "A"), strings.Repeat(field(4, field(1, "a")), 1999))
 	for name, c := range map[string]struct{ content, want string }{
-		"decompressed size": {strings.Repeat(gzipped(strings.Repeat(" ", 1<<20)), 129), "larger than the limit of 128 MiB"},
-		"text nesting":      {"op { name: 'A' " + strings.Repeat("a { ", 1<<20), "nested more than 100 deep"},
-		"binary nesting":    {field(1, field(1, "A"), field(4, field(1, "a"), field(3, field(10, nested)))), "is no OpDef"},
-		"members as text":   {"op { name: 'A' " + numbered("attr { name: 'a%d' type: 'int' } ", 2001) + "}", "limit of 2000 inputs"},
-		"members as binary": {field(1, field(1, "A"), strings.Repeat(field(4, field(1, "a")), 2001)), "limit of 2000 inputs"},
-		"entries":           {strings.Repeat(crowded, 1001), "limit of 2000000 inputs"},
-		"ops":               {strings.Repeat(field(1, field(1, "A")), 200_001), "limit of 200000 ops"},
-		"a long list":       {"op { name: 'A' x: [" + strings.Repeat("1,", 2_000_000) + "1] }", "limit of 2000000 values"},
-		"a large member":    {"op { name: 'A' summary: '" + strings.Repeat("x", 4<<20) + "' }", "limit of 4 MiB"},
-		"unknown fields":    {"op { name: 'A' }" + strings.Repeat("x", 100) + ": [" + strings.Repeat("1,", 150_000) + "1]", "limit of 16 MiB"},
-		"an endless name":   {"op { name: 'A' }\n" + strings.Repeat("x", 1<<20) + ": [1, 1]", "where an op should start"},
+		"decompressed size":    {strings.Repeat(gzipped(strings.Repeat(" ", 1<<20)), 129), "larger than the limit of 128 MiB"},
+		"text nesting":         {"op { name: 'A' " + strings.Repeat("a { ", 1<<20), "nested more than 100 deep"},
+		"binary nesting":       {field(1, field(1, "A"), field(4, field(1, "a"), field(3, field(10, nested)))), "is no OpDef"},
+		"members as text":      {"op { name: 'A' " + numbered("attr { name: 'a%d' type: 'int' } ", 2001) + "}", "limit of 2000 inputs"},
+		"members as binary":    {field(1, field(1, "A"), strings.Repeat(field(4, field(1, "a")), 2001)), "limit of 2000 inputs"},
+		"entries":              {strings.Repeat(crowded, 1001), "limit of 2000000 inputs"},
+		"ops":                  {strings.Repeat(field(1, field(1, "A")), 200_001), "limit of 200000 ops"},
+		"a long list":          {"op { name: 'A' x: [" + strings.Repeat("1,", 2_000_000) + "1] }", "limit of 2000000 values"},
+		"a large member":       {"op { name: 'A' summary: '" + strings.Repeat("x", 4<<20) + "' }", "limit of 4 MiB"},
+		"unknown fields":       {"op { name: 'A' }" + strings.Repeat("x", 100) + ": [" + strings.Repeat("1,", 150_000) + "1]", "limit of 16 MiB"},
+		"unknown in ops":       {strings.Repeat(field(1, field(1, "A"), field(99, strings.Repeat("x", 1<<20))), 17), "limit of 16 MiB"},
+		"unknown in attrs":     {field(1, field(1, "A"), strings.Repeat(field(4, field(1, "a"), field(3, strings.Repeat("\x98\x06\x01", 1000))), 1000)), "limit of 16 MiB"},
+		"unknown and repeated": {numbered("op { name: \"A%d\" x: '"+strings.Repeat("x", 1<<20)+"' }", 17), "limit of 16 MiB"},
+		"an endless name":      {"op { name: 'A' }\n" + strings.Repeat("x", 1<<20) + ": [1, 1]", "where an op should start"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			_, err := read(c.content)

@@ -26,7 +26,7 @@ type opList struct {
 	warnings []string
 	joined   []int // the lines at whose end recovery joined a string, in order
 
-	entries, unknownSize int // counted against the limits
+	entries, unknownSize, unknownKept int // counted against the limits
 }
 
 func (l *opList) noteUnknown(name string) {
@@ -97,9 +97,7 @@ func parse(r io.Reader, options ReadOptions) (*opList, error) {
 		}
 		return list, err
 	}
-	if !bytes.Contains(data, []byte("\n")) { // or a comment would run over every line that ends in CR
-		data = bytes.ReplaceAll(data, []byte("\r"), []byte("\n"))
-	}
+	data = withLineFeeds(data)
 	list, err := checked(parseText(data))
 	// Prose can pass for unknown fields, so recovery also looks at those.
 	if err == nil && (!options.Recover || len(list.extra) == 0) {
@@ -123,6 +121,14 @@ func parse(r io.Reader, options ReadOptions) (*opList, error) {
 		return nil, place.Try("If this was copied from a web page, try --recover.")
 	}
 	return nil, err
+}
+
+// withLineFeeds keeps a comment from running over every line that ends in CR alone.
+func withLineFeeds(text []byte) []byte {
+	if bytes.Contains(text, []byte("\n")) {
+		return text
+	}
+	return bytes.ReplaceAll(text, []byte("\r"), []byte("\n"))
 }
 
 // controlCharacter explains why text was taken for binary.

@@ -28,6 +28,7 @@ type textParser struct {
 
 func parseText(text []byte) (*opList, error) {
 	p := textParser{text: text, list: new(opList)}
+	p.builder.list = p.list
 	var err error
 	if p.list.header, err = parseHeader(text); err != nil {
 		return nil, err

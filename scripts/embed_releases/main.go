@@ -1,5 +1,5 @@
 // Embed_releases rebuilds the built-in TensorFlow releases in package history.
-// scripts/add_release.sh runs it.
+// scripts/add_release.py runs it.
 //
 // Usage, from the project's root:
 //
