@@ -61,8 +61,8 @@ func HistoryTimeline(w io.Writer, style Style, h *opcompat.History) error {
 		for _, c := range changesToShow(event) {
 			line(classColour(c.Class), string(c.Class), fmt.Sprintf("%s  [%s]", c.Message, c.Rule))
 		}
-		if event.Skipped != "" {
-			line(faint, "gap", "this may have come in "+event.Skipped+", not on record")
+		if gap := eventGap(event); gap != "" {
+			line(faint, "gap", gap)
 		}
 		if doubt := eventDoubt(event); doubt != "" {
 			line(faint, string(history.NotKnown), doubt)
@@ -137,6 +137,13 @@ func eventDoubt(event history.Event) string {
 		return "it may have gone earlier: it is not listed in " + releaseRange(event.NotKnownIn)
 	}
 	return "it may be older: it is not listed in " + releaseRange(event.NotKnownIn)
+}
+
+func eventGap(event history.Event) string {
+	if event.Skipped == "" {
+		return ""
+	}
+	return "this may have come in " + event.Skipped + ", not on record"
 }
 
 // releaseRange names a run of approximate releases.
