@@ -78,7 +78,7 @@ func (r *Resolver) Inspect(name string, options InspectOptions) (_ *Inspection, 
 			return nil, err
 		}
 		for i, target := range targets {
-			targets[i] = withOps(target, ops)
+			targets[i] = ops.over(target)
 		}
 	}
 	m, err := r.OpenModel(name)

@@ -4,10 +4,8 @@ import (
 	"context"
 	"os"
 	"slices"
-	"strings"
 
 	"github.com/opcompat/opcompat/graph"
-	"github.com/opcompat/opcompat/history"
 	"github.com/opcompat/opcompat/migrate"
 	"github.com/opcompat/opcompat/registry"
 )
@@ -15,12 +13,21 @@ import (
 // MigrateOptions adjusts a Migrator.
 type MigrateOptions struct {
 	TargetOptions
+	RunOptions
 	// From names the registry for which the models were written, or is "".
 	From string
+	// FromLayers names more such registries, each laid over those before it.
+	FromLayers []string
 	// RuleFiles are the paths of rule files to try before the built-in rules.
 	RuleFiles []string
 	// Modernize moves every family of ref handles to its resource form.
 	Modernize bool
+	// Freeze makes each model one GraphDef without variables and functions.
+	Freeze bool
+	// Repair mends faults for which no release loads or runs a model.
+	Repair bool
+	// Strict refuses a model that would have a caveat.
+	Strict bool
 	// DryRun writes nothing, and lists the changed nodes in the report.
 	DryRun bool
 	// Force replaces an output that exists.
@@ -63,27 +70,23 @@ type Migrator struct {
 
 // Migrator resolves the target and reads the rules.
 func (r *Resolver) Migrator(to string, options MigrateOptions) (*Migrator, error) {
-	target, err := r.Target(to, options.TargetOptions)
+	target, names, err := r.target(to, options.TargetOptions)
 	if err != nil {
 		return nil, err
 	}
-	engine := migrate.Options{Modernize: options.Modernize, Changes: options.DryRun}
-	names := []string{history.TensorFlow, target.Name}
+	engine := options.engine()
+	engine.Modernize, engine.Changes = options.Modernize, options.DryRun
+	engine.Freeze, engine.Repair, engine.Strict = options.Freeze, options.Repair, options.Strict
+	layers := options.FromLayers
 	if options.From != "" {
-		if engine.From, err = r.Resolve(options.From); err != nil {
-			return nil, err
-		}
-		names = append(names, engine.From.Name)
+		layers = append([]string{options.From}, layers...)
 	}
-	for i, name := range names {
-		if name == "" || slices.ContainsFunc(names[:i], func(earlier string) bool { return strings.EqualFold(earlier, name) }) {
-			continue
-		}
-		releases, err := r.Releases(name)
-		if err != nil {
-			return nil, err
-		}
-		engine.Known = append(engine.Known, releases...)
+	var sourceNames []string
+	if engine.From, sourceNames, err = r.source(layers); err != nil {
+		return nil, err
+	}
+	if engine.Known, err = r.known(append(names, sourceNames...)...); err != nil {
+		return nil, err
 	}
 	for _, path := range options.RuleFiles {
 		rules, err := readRuleFile(path)
@@ -92,7 +95,17 @@ func (r *Resolver) Migrator(to string, options MigrateOptions) (*Migrator, error
 		}
 		engine.Rules = append(engine.Rules, rules...)
 	}
+	if len(engine.Rules) > 0 {
+		registries := slices.DeleteFunc(append(slices.Clone(engine.Known), target, engine.From), func(r *registry.Registry) bool { return r == nil })
+		for _, warning := range migrate.CheckRules(engine.Rules, registries) {
+			r.warn(warning.Error())
+		}
+	}
 	return &Migrator{r, target, options, engine}, nil
+}
+
+func (o RunOptions) engine() migrate.Options {
+	return migrate.Options{Device: o.Device, Loader: o.Loader, Signatures: o.Signatures, Outputs: o.Outputs}
 }
 
 func readRuleFile(path string) ([]*migrate.Rule, error) {

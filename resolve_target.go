@@ -9,9 +9,9 @@ import (
 	"sync"
 
 	"github.com/opcompat/opcompat/graph"
-	"github.com/opcompat/opcompat/history"
 	"github.com/opcompat/opcompat/internal/filekind"
 	"github.com/opcompat/opcompat/internal/inputerr"
+	"github.com/opcompat/opcompat/internal/outside"
 	"github.com/opcompat/opcompat/internal/words"
 	"github.com/opcompat/opcompat/registry"
 )
@@ -25,37 +25,75 @@ type TargetOptions struct {
 	GraphDefVersion int
 }
 
+// RunOptions says how and where a model will run.
+type RunOptions struct {
+	// Device is the machine: CPU, GPU for one with both, or "" for any.
+	Device registry.Device
+	// Loader is what will load a SavedModel, or "" for either.
+	Loader graph.Loader
+	// Signatures and Outputs, unless both are empty, name all that will be run.
+	Signatures, Outputs []string
+}
+
 // Target resolves a registry and applies the options to it.
 func (r *Resolver) Target(name string, options TargetOptions) (*registry.Registry, error) {
+	target, _, err := r.target(name, options)
+	return target, err
+}
+
+// target also returns the names of the registries that it is made of.
+func (r *Resolver) target(name string, options TargetOptions) (_ *registry.Registry, names []string, _ error) {
 	if options.GraphDefVersion < 0 || options.GraphDefVersion > math.MaxInt32 {
-		return nil, fmt.Errorf("%d is no GraphDef version", options.GraphDefVersion)
+		return nil, nil, fmt.Errorf("%d is no GraphDef version", options.GraphDefVersion)
 	}
 	target, err := r.Resolve(name)
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	if options.GraphDefVersion != 0 {
 		target.GraphDefVersion = options.GraphDefVersion
 	}
-	for _, extra := range options.ExtraOps {
-		ops, err := r.extraOps(extra, target)
+	names = []string{target.Name}
+	for _, name := range options.ExtraOps {
+		extra, err := r.extraOps(name, target)
 		if err != nil {
-			return nil, err
+			return nil, nil, err
 		}
-		target = withOps(target, ops)
+		target, names = extra.over(target), append(names, extra.ops.Name)
 	}
-	return target, nil
+	return target, names, nil
 }
 
-func withOps(target *registry.Registry, ops []*registry.Op) *registry.Registry {
-	return registry.New(target.Release, slices.Concat(target.Ops(), ops))
+// extraOps is one layer of TargetOptions.ExtraOps.
+type extraOps struct {
+	ops *registry.Registry
+	// listed says that they come from a model's op list, which shows what its
+	// writer had loaded, and not what can be loaded elsewhere.
+	listed bool
 }
 
-func (r *Resolver) extraOps(name string, target *registry.Registry) ([]*registry.Op, error) {
-	if isModel(name) {
-		return customOpsOfModel(name, target)
+func (e extraOps) over(target *registry.Registry) *registry.Registry {
+	ops := slices.DeleteFunc(slices.Clone(e.ops.Ops()), func(op *registry.Op) bool {
+		from, known := outside.LookupFor(op.Name, target.Version)
+		return e.listed && known && isTensorFlow(target.Name) && !from.Serves(target.Version)
+	})
+	return registry.New(target.WithKernelsOf(e.ops.Release), slices.Concat(target.Ops(), ops))
+}
+
+func (r *Resolver) extraOps(name string, target *registry.Registry) (extraOps, error) {
+	if !isModel(name) {
+		ops, err := r.registryOps(name, target)
+		return extraOps{ops: ops}, err
 	}
-	return r.registryOps(name, target)
+	ops, err := customOpsOfModel(name, target)
+	warned := map[string]bool{}
+	for _, op := range ops {
+		if from, known := outside.LookupFor(op.Name, target.Version); known && !warned[from.String()] {
+			warned[from.String()] = true
+			r.warn(fmt.Sprintf("%s lists %s, which is not in TensorFlow's core\n%s", name, op.Name, from.Advice(target.Version)))
+		}
+	}
+	return extraOps{registry.New(registry.Release{Origin: name}, ops), true}, err
 }
 
 // isModel reports whether a name is that of a folder, or of a file that holds
@@ -69,7 +107,7 @@ func isModel(name string) bool {
 	return kind == filekind.GraphDef || kind == filekind.MetaGraph || kind == filekind.SavedModel
 }
 
-func (r *Resolver) registryOps(name string, target *registry.Registry) ([]*registry.Op, error) {
+func (r *Resolver) registryOps(name string, target *registry.Registry) (*registry.Registry, error) {
 	extra, err := r.Resolve(name)
 	if err != nil {
 		return nil, err
@@ -84,7 +122,7 @@ func (r *Resolver) registryOps(name string, target *registry.Registry) ([]*regis
 		r.warn(fmt.Sprintf("%s replaces %s of %s: %s\nThe result holds only if the target really has those definitions.",
 			name, words.Count(len(replaced), "op"), target.Release, words.Few(replaced, 5)))
 	}
-	return extra.Ops(), nil
+	return extra, nil
 }
 
 // customOpsOfModel leaves out TensorFlow's own ops. A model lists them as its
@@ -125,16 +163,11 @@ func anyHas(releases []*registry.Registry, op string) bool {
 }
 
 // knownBeside returns a graph.ValidateOptions.Known: TensorFlow's releases, and
-// then the other snapshots with the target's name. They only explain findings,
-// so a store that cannot be read is no reason to stop.
-func (r *Resolver) knownBeside(target registry.Release) func() []*registry.Registry {
+// then the snapshots with these names. They only explain findings, so a store
+// that cannot be read is no reason to stop.
+func (r *Resolver) knownBeside(names ...string) func() []*registry.Registry {
 	return sync.OnceValue(func() []*registry.Registry {
-		known, err := r.Releases(history.TensorFlow)
-		if err == nil && target.Name != "" && !isTensorFlow(target.Name) {
-			var own []*registry.Registry
-			own, err = r.Releases(target.Name)
-			known = append(known, own...)
-		}
+		known, err := r.known(names...)
 		if err != nil {
 			r.warn(err.Error())
 			known, _ = builtInReleases()

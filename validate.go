@@ -12,6 +12,10 @@ import (
 // ValidateOptions adjusts Resolver.Validate.
 type ValidateOptions struct {
 	TargetOptions
+	RunOptions
+	// From names the registries for which the models were written, each laid over
+	// those before it.
+	From []string
 	// AllNodes lists every node of a finding, not only the first few.
 	AllNodes bool
 }
@@ -45,14 +49,18 @@ func (v *Validation) Passed() bool {
 	return !slices.ContainsFunc(v.Models, func(m ValidatedModel) bool { return !m.Passed() })
 }
 
-// Validate tells whether each model loads on the registry with a name. A model
+// Validate tells whether each model loads and runs on the registry with a name. A model
 // that cannot be read has its Err set, and does not stop the others.
 func (r *Resolver) Validate(models []string, against string, options ValidateOptions) (*Validation, error) {
-	names := slices.Concat(models, options.ExtraOps, []string{against})
+	names := slices.Concat(models, options.ExtraOps, options.From, []string{against})
 	if first := slices.Index(names, "-"); first >= 0 && slices.Contains(names[first+1:], "-") {
 		return nil, errors.New("standard input can be read only once\n  Save the other input to a file")
 	}
-	target, err := r.Target(against, options.TargetOptions)
+	from, _, err := r.source(options.From)
+	if err != nil {
+		return nil, err
+	}
+	target, layers, err := r.target(against, options.TargetOptions)
 	if err != nil {
 		return nil, err
 	}
@@ -60,7 +68,7 @@ func (r *Resolver) Validate(models []string, against string, options ValidateOpt
 	if target.Approximate {
 		v.Notes = append(v.Notes, "The target's ops come from a source tree's ops.pbtxt, which can lag its release, so the result is not certain.")
 	}
-	how := graph.ValidateOptions{Known: r.knownBeside(target.Release), AllNodes: options.AllNodes}
+	how := graph.ValidateOptions{Known: r.knownBeside(layers...), AllNodes: options.AllNodes, Device: options.Device, Loader: options.Loader, From: from}
 	for _, name := range models {
 		result := ValidatedModel{Path: name, File: name}
 		watch := modelfiles.WatchGraph(name)

@@ -35,6 +35,17 @@ const (
 	Text   Encoding = "text"
 )
 
+// Loader is a way to load a SavedModel.
+type Loader string
+
+// The loaders.
+const (
+	// SessionLoader is that of Serving, C and Java, and of TensorFlow 1.
+	SessionLoader Loader = "session"
+	// PythonLoader is tf.saved_model.load.
+	PythonLoader Loader = "python"
+)
+
 // Model is an open model. It is not safe for concurrent use.
 //
 // To change a model, assign to a field of a Body, to a Graph's Producer or

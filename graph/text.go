@@ -90,11 +90,9 @@ func closedAfter(line []byte, column int) bool {
 // ErrLossy reports that text cannot hold all that is in a model.
 var ErrLossy = errors.New("writing the model as text would lose data")
 
-func binaryToText(kind Kind, wire []byte) ([]byte, error) { return binaryToTextFor(kind, wire, "") }
-
-// binaryToTextFor leaves out what the text parser of a TensorFlow release, such
+// binaryToText leaves out what the text parser of a TensorFlow release, such
 // as "1.15.5", rejects. With "" it leaves out nothing.
-func binaryToTextFor(kind Kind, wire []byte, release string) ([]byte, error) {
+func binaryToText(kind Kind, wire []byte, release string) ([]byte, error) {
 	m := newMessage(kind)
 	if err := proto.Unmarshal(wire, m); err != nil {
 		return nil, fmt.Errorf("%w: %w", ErrLossy, err)

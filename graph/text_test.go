@@ -41,7 +41,7 @@ func TestTextHoldsOnlyWhatItsReleaseParses(t *testing.T) {
 		"2.22.0": "original_node_names composite_tensor experimental_type TFT_ITERATOR",
 		"":       "original_node_names composite_tensor experimental_type TFT_ITERATOR",
 	} {
-		text, err := binaryToTextFor(MetaGraph, wire, release)
+		text, err := binaryToText(MetaGraph, wire, release)
 		if err != nil {
 			t.Fatal(err)
 		}

@@ -6,27 +6,38 @@ import (
 	"strconv"
 	"sync"
 
+	"github.com/opcompat/opcompat/internal/provenance"
 	"github.com/opcompat/opcompat/registry"
 )
 
 // The GraphDef versions of the first releases seen to behave in a new way.
 const (
 	allowsAngleInNames  = 561 // 2.4
-	ignoresUnknownAttrs = 808 // 2.6
+	ignoresUnknownAttrs = 716 // 2.5
 )
 
 // ValidateOptions adjusts Validate.
 type ValidateOptions struct {
 	// Known returns the known releases, oldest first. They tell when an op or
 	// attr came or went, and what an unknown attr's default is. It may be nil,
-	// and is called at most once, only when there is a finding.
+	// and is called at most once: for a finding, or to tell which release made
+	// a node whose kernel has changed.
 	Known func() []*registry.Registry
 	// AllNodes lists every node of a finding, not only the first few.
 	AllNodes bool
+	// Device is the machine that will run the model: CPU, or GPU for one with
+	// both. With "", only what no device can run is an error.
+	Device registry.Device
+	// Loader is what will load a SavedModel, or "" for either.
+	Loader Loader
+	// From is the registry for which the model was written, or nil to infer it.
+	From *registry.Registry
+	// SignaturesOnly leaves out kernels, placements and what kernels compute.
+	SignaturesOnly bool
 }
 
-// Validate returns every reason that the signatures in target give for
-// TensorFlow to refuse the model or to misread it, errors first. It judges the
+// Validate returns every reason that target gives for TensorFlow to refuse
+// the model, to fail on it or to misread it, errors first. It judges the
 // model as it is in memory, changes included.
 func Validate(m *Model, target *registry.Registry, options ValidateOptions) []Finding {
 	return ValidateEach(m, []*registry.Registry{target}, options)[0]
@@ -40,14 +51,14 @@ func ValidateEach(m *Model, targets []*registry.Registry, options ValidateOption
 	}
 	surveys := make([]*survey, len(m.Graphs))
 	for i := range surveys {
-		surveys[i] = newSurvey(m, i)
+		surveys[i] = newSurvey(m, i, provenance.Evidence{From: options.From, Known: known}, targets, options.Loader)
 	}
 	// The walk over all edges is the slow part, and most releases agree on all
 	// that it depends on.
 	walked := map[string]*tallies{}
 	results := make([][]Finding, len(targets))
 	for i, target := range targets {
-		v := &validator{tallies: newTallies(options.AllNodes), model: m, target: target, known: known}
+		v := &validator{tallies: newTallies(options.AllNodes), model: m, target: target, known: known, options: options}
 		checkers, layout := make([]*graphChecker, len(surveys)), []byte(nil)
 		for j, s := range surveys {
 			checkers[j] = &graphChecker{validator: v, survey: s}
@@ -83,14 +94,18 @@ func SkippedChecks(target registry.Release) []string {
 	if target.DataTypes == nil {
 		skipped = append(skipped, "The target's dtypes are not known, so only those that an op restricts were checked.")
 	}
+	if !target.HasKernels() {
+		skipped = append(skipped, "The target's kernels are not known, so a node that has none was not found.")
+	}
 	return skipped
 }
 
 type validator struct {
 	*tallies
-	model  *Model
-	target *registry.Registry
-	known  func() []*registry.Registry
+	model   *Model
+	target  *registry.Registry
+	known   func() []*registry.Registry
+	options ValidateOptions
 }
 
 // graphChecker checks one graph and its functions.
@@ -114,6 +129,10 @@ func (c *graphChecker) checkAgainstOps() {
 				c.count(t, place{c.index, b.Body, b.Nodes[i]}, "")
 			}
 		}
+	}
+	if !c.options.SignaturesOnly {
+		c.checkPlacements()
+		c.checkBehaviours()
 	}
 }
 
@@ -152,17 +171,5 @@ func (c *graphChecker) checkVersions() {
 	}
 	if slices.Contains(g.BadConsumers, version) {
 		c.refuse(GraphVersion, "bad_consumers", "the graph bans consumer version %d, which is the target's", version)
-	}
-}
-
-func (c *graphChecker) checkLibrary() {
-	for _, f := range c.graph.Functions {
-		name := f.Name()
-		switch first := c.functions[name]; {
-		case c.target.Op(name) != nil:
-			c.refuse(FunctionNameTaken, name, "function %s has the name of an op", name)
-		case first != f && !c.model.sameFunction(first, f):
-			c.refuse(FunctionNameTaken, name, "two different functions are named %s", name)
-		}
 	}
 }

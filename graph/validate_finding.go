@@ -17,10 +17,20 @@ const (
 	Warning Severity = "warning"
 )
 
+// Stage is when a finding takes effect.
+type Stage string
+
+// The stages.
+const (
+	Load Stage = "load"
+	Run  Stage = "run"
+)
+
 // Finding is one cause, with the nodes that it affects.
 type Finding struct {
 	Rule     RuleID
 	Severity Severity
+	Stage    Stage
 	// Op is the op of the nodes, or "" where the cause does not lie in one op.
 	Op string
 	// Subject is the attr, input, dtype or function concerned, or "".
@@ -89,7 +99,7 @@ func (ts *tallies) of(c cause) *tally {
 	}
 	t := ts.byCause[c]
 	if t == nil {
-		t = &tally{Finding: Finding{Rule: c.rule, Severity: c.severity, Op: c.op, Subject: c.subject, Message: c.message, Uncalled: c.uncalled}}
+		t = &tally{Finding: Finding{Rule: c.rule, Severity: c.severity, Stage: c.rule.stage(), Op: c.op, Subject: c.subject, Message: c.message, Uncalled: c.uncalled}}
 		ts.byCause[c] = t
 	}
 	return t

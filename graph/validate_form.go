@@ -2,7 +2,6 @@ package graph
 
 import (
 	"fmt"
-	"slices"
 	"strconv"
 	"strings"
 
@@ -60,6 +59,9 @@ type formChecker struct {
 
 func (c *formChecker) add(rule RuleID, severity Severity, subject, message string) {
 	t := c.of(cause{rule, severity, c.node.Op, subject, message, c.uncalled})
+	if rule == UnknownAttr && c.target.GraphDefVersion >= ignoresUnknownAttrs || rule == DeprecatedOp && severity == Warning {
+		t.Stage = Run
+	}
 	if t.attrs == nil {
 		t.attrs, t.listed = c.node.Attrs, c.listedOp() != nil
 	}
@@ -97,11 +99,12 @@ func (c *formChecker) check() {
 		c.checkAttrs()
 		c.checkValues()
 		c.checkDefaults()
+		c.checkKernel()
 	}
 }
 
 func (c *formChecker) checkOp() {
-	if d, producer := c.op.Deprecation, c.graph.Producer; d != nil && producer >= d.Version {
+	if d, producer := c.op.Deprecation, c.graph.Producer; d.Rejects(producer) {
 		c.add(DeprecatedOp, Error, "", fmt.Sprintf("the op was removed in GraphDef version %d, and the graph's producer is %d", d.Version, producer))
 	} else if d != nil {
 		c.add(DeprecatedOp, Warning, "", fmt.Sprintf("the op was removed in GraphDef version %d, and imports only because the graph's producer is %d", d.Version, producer))
@@ -131,22 +134,10 @@ func (c *formChecker) checkAttrs() {
 	}
 }
 
-// holdsDefault reports whether an attr that the target lacks holds the default
-// with which it was introduced. That one stands for the op without the attr.
+// holdsDefault reports whether an attr that the target lacks holds the value that
+// stands for the op without it.
 func (c *formChecker) holdsDefault(attr string) bool {
-	defaultIn := func(op *registry.Op) registry.Value {
-		if op == nil {
-			return registry.Value{}
-		}
-		return op.AttrValue(nil, attr)
-	}
-	value := c.node.Attrs.Get(attr)
-	for _, release := range c.known() {
-		if d := defaultIn(release.Op(c.node.Op)); d.IsSet() {
-			return d.Equal(value)
-		}
-	}
-	return defaultIn(c.listedOp()).Equal(value)
+	return c.source.Neutral(c.op, attr).Equal(c.node.Attrs.Get(attr))
 }
 
 // checkValues looks into the values of the op's attrs.
@@ -160,7 +151,7 @@ func (c *formChecker) checkValues() {
 		}
 		types := append(a.Value.DataTypes(), a.Value.TensorTypes()...)
 		for _, t := range types {
-			if c.target.DataTypes != nil && t != 0 && !t.IsRef() && !slices.Contains(c.target.DataTypes, t) {
+			if t != 0 && !t.IsRef() && c.target.Lacks(t) {
 				c.add(UnknownDataType, Error, t.String(), fmt.Sprintf("the target does not have the dtype %s", t))
 			}
 		}

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/opcompat/opcompat/internal/outside"
 	"github.com/opcompat/opcompat/internal/words"
 	"github.com/opcompat/opcompat/registry"
 )
@@ -30,6 +31,10 @@ func (v *validator) hint(t *tally) string {
 		})
 	case DeprecatedOp:
 		sentences = v.deprecationHint(t)
+	case NoKernel:
+		sentences = v.kernelHint(t)
+	case KernelBehaviour:
+		sentences = []string{"For more, run: opcompat explain " + t.Subject}
 	case RefExpected:
 		sentences = []string{"This is typical of a graph that was frozen with its training nodes. Freeze one built for inference."}
 	}
@@ -88,17 +93,27 @@ func (v *validator) unknownOpHint(t *tally) []string {
 	if t.listed {
 		remedy = "The model's own op list defines it: to trust that, add --extra-ops " + words.Shell(v.model.Path)
 	}
-	switch module := contribModule(t.Op); {
-	case module != "" && len(sentences) > 0:
-		return append(sentences, fmt.Sprintf("TensorFlow 1 has it once tf.contrib.%s is loaded; for that, pass its ops with --extra-ops.", module))
-	case module != "":
-		return []string{fmt.Sprintf("It is an op of tf.contrib.%s, which TensorFlow 1 loads on demand and TensorFlow 2 does not have.", module), remedy}
+	switch from, known := outside.LookupFor(t.Op, v.target.Version); {
+	case known && from.Serves(v.target.Version) && len(sentences) == 0:
+		return []string{from.Advice(v.target.Version), remedy}
+	case known:
+		return append(sentences, from.Advice(v.target.Version))
 	case len(sentences) > 0:
 		return sentences
 	case len(v.known()) == 0:
 		return []string{"It may be a custom op.", remedy}
 	}
 	return []string{"No known release has it, so it is probably a custom op.", remedy}
+}
+
+func (v *validator) kernelHint(t *tally) []string {
+	if from, ok := outside.LookupFor(t.Op, v.target.Version); ok && len(v.target.Kernels().Of(t.Op)) == 0 {
+		return []string{from.Advice(v.target.Version)}
+	}
+	return v.span("a CPU kernel for this", func(r *registry.Registry) bool {
+		def := r.Op(t.Op)
+		return def != nil && r.Kernels().Covers(t.Op) && r.Kernels().Runs(def, t.attrs, registry.CPU)
+	})
 }
 
 func (v *validator) deprecationHint(t *tally) []string {

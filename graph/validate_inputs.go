@@ -40,7 +40,7 @@ func (c *bodyChecker) resolve(n *Node, text string, id ir.ID, in Input) tensors 
 		t.count = 1
 	}
 	if position, isArg := id.Arg(); isArg {
-		if t.arg = &c.body.Signature.Inputs[position]; !ir.IsList(t.arg) {
+		if t.arg = &c.body.Signature.Inputs[position]; !t.arg.IsList() {
 			if t.count = 1; in.Index > 0 {
 				c.fault(n, text, cause{rule: UnknownOutput, message: "an index is given for an arg that is one tensor"})
 			}
@@ -171,7 +171,7 @@ func (c *bodyChecker) checkReturns() {
 		}
 		from := c.resolve(nil, text, id, in)
 		switch dtype, _ := from.at(0); {
-		case ir.IsList(&out) || from.count < 0:
+		case out.IsList() || from.count < 0:
 		case from.count != 1:
 			wrong(out.Name, "an output is one tensor, and ret gives it %d", from.count)
 		case dtype != out.Type && usable(dtype) && usable(out.Type):

@@ -33,7 +33,18 @@ const (
 	FunctionNameTaken  RuleID = "function-name-taken"
 	UnknownFunction    RuleID = "unknown-function"
 	WrongReturn        RuleID = "wrong-return"
+	NoKernel           RuleID = "no-kernel"
+	DevicePlacement    RuleID = "device-placement"
+	KernelBehaviour    RuleID = "kernel-behaviour"
 )
+
+func (id RuleID) stage() Stage {
+	switch id {
+	case PythonOp, DefaultDiffers, ConstTypeMismatch, UnknownFunction, NoKernel, DevicePlacement, KernelBehaviour:
+		return Run
+	}
+	return Load
+}
 
 // Rule describes a kind of finding.
 type Rule struct {
@@ -67,7 +78,7 @@ var rules = []Rule{
 		"A PyFunc node holds only a token for a function in the process that built the graph. " +
 			"The graph imports anywhere, and the node fails in every other process. This is a warning."},
 	{UnknownAttr, "The op does not have the attr in this release",
-		"Up to 2.4 TensorFlow says \"NodeDef mentions attr\" and refuses the graph. From 2.6 on it ignores the attr, " +
+		"Up to 2.4 TensorFlow says \"NodeDef mentions attr\" and refuses the graph. From 2.5 on it ignores the attr, " +
 			"and so may compute something else. There this is a warning if the attr holds its default or is known to have no effect. " +
 			"opcompat migrate drops or rewrites such attrs."},
 	{MissingAttr, "An attr without a default is absent",
@@ -115,4 +126,15 @@ var rules = []Rule{
 		"The graph imports, and the node fails when it runs. This is a warning. It usually comes from a tool that copied nodes without the library."},
 	{WrongReturn, "A function does not return what its signature says",
 		"Each output of a function needs an entry in ret that names a tensor of its dtype. In a SavedModel each entry in control_ret must name a node."},
+	{NoKernel, "The release has no kernel for the node on the machine",
+		"TensorFlow says \"No OpKernel was registered\". Kernels go by op, device, dtypes and the _kernel label. A Session places the whole graph, " +
+			"so one such node fails every run. Without --device, a node that only a GPU runs is a warning. " +
+			"opcompat migrate runs the op in a wider dtype or rewrites it, where it can."},
+	{DevicePlacement, "The node is placed on a device that the machine lacks",
+		"TensorFlow says \"Cannot assign a device for operation\", unless the Session allows soft placement. " +
+			"Without --device this is a warning. opcompat migrate --device cpu clears such placements."},
+	{KernelBehaviour, "The release's kernel fails on the node, or computes something else than the model's release",
+		"The signature is the same, and the kernel is not. The finding's subject names the behaviour, which opcompat explain describes. " +
+			"It is an error where the graph shows that the node goes wrong, and a warning where that depends on the data " +
+			"or on which release made the model. opcompat migrate rewrites the node where it can."},
 }

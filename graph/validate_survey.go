@@ -1,7 +1,12 @@
 package graph
 
 import (
+	"maps"
+	"slices"
+	"sync"
+
 	"github.com/opcompat/opcompat/internal/ir"
+	"github.com/opcompat/opcompat/internal/provenance"
 	"github.com/opcompat/opcompat/registry"
 )
 
@@ -14,6 +19,11 @@ type survey struct {
 	// samples holds one node for each distinct op and attrs. A large graph has
 	// few, and all that follows from op and attrs is worked out on these.
 	samples []sample
+	ops     []string // those of the samples, each once
+
+	source    *provenance.Source
+	placed    func() []placedNodes
+	exposures map[exposureKey]*exposures
 }
 
 type surveyedBody struct {
@@ -29,6 +39,9 @@ type scrutiny struct {
 	// than the runtime does for a function.
 	imported bool
 	uncalled bool
+	// runs says that the body's nodes need kernels: the loader can come to run
+	// them, and not through XLA.
+	runs bool
 }
 
 type sample struct {
@@ -69,20 +82,30 @@ func (seen constantAttrs) standIn(n *Node) registry.NodeAttrs {
 	return seen[key]
 }
 
-func newSurvey(m *Model, index int) *survey {
+func newSurvey(m *Model, index int, e provenance.Evidence, targets []*registry.Registry, loader Loader) *survey {
 	g := m.Graphs[index]
-	s := &survey{graph: g, index: index, functions: map[string]*Body{}}
-	view := ir.New(g.Main, &g.Functions, ir.Env{})
+	s := &survey{graph: g, index: index, functions: map[string]*Body{}, exposures: map[exposureKey]*exposures{}}
+	if e.Producer, e.Bodies = g.Producer, g.Bodies(); g.Meta != nil {
+		e.Listed, e.Version = g.Meta.Ops, g.Meta.TensorFlowVersion
+	}
+	if s.source, s.placed = provenance.Of(e), sync.OnceValue(s.findPlaced); len(targets) > 0 {
+		s.source = s.source.Towards(targets[len(targets)-1])
+	}
+	view := ir.New(g.Main, &g.Functions, ir.Env{Define: s.source.Definitions, Producer: g.Producer})
 	bodies := []*ir.Scope{view.Main}
 	for _, f := range g.Functions {
 		if s.functions[f.Name()] == nil {
 			s.functions[f.Name()], bodies = f, append(bodies, view.Function(f.Name()))
 		}
 	}
-	seen, constants, called := map[sampleKey]int32{}, constantAttrs{}, s.calledFunctions(m.Kind)
+	// Importing a graph checks no body, and running it checks those that the main
+	// graph reaches. tf.saved_model.load rebuilds every function.
+	rebuilt := m.Kind == SavedModel && loader != SessionLoader
+	called, running := view.Called(false, func(*Node) bool { return true }), view.Running(rebuilt)
+	seen, constants, ops := map[sampleKey]int32{}, constantAttrs{}, map[string]bool{}
 	for _, scope := range bodies {
 		b := scope.Body
-		how := scrutiny{imported: b == g.Main || m.Kind == SavedModel, uncalled: b != g.Main && !called(b)}
+		how := scrutiny{imported: b == g.Main || rebuilt, uncalled: !rebuilt && !called[scope], runs: running[scope]}
 		sampleOf := make([]int32, len(b.Nodes))
 		for i, n := range b.Nodes {
 			k := sampleKey{op: n.Op, size: int32(len(n.Attrs)), scrutiny: how}
@@ -97,10 +120,12 @@ func newSurvey(m *Model, index int) *survey {
 			if !ok {
 				at = int32(len(s.samples))
 				seen[k], s.samples = at, append(s.samples, sample{n, how})
+				ops[n.Op] = true
 			}
 			sampleOf[i] = at
 		}
 		s.bodies = append(s.bodies, surveyedBody{b, scope, how, sampleOf})
 	}
+	s.ops = slices.Sorted(maps.Keys(ops))
 	return s
 }

@@ -13,6 +13,7 @@ import (
 	"google.golang.org/protobuf/proto"
 
 	"github.com/opcompat/opcompat/internal/ir"
+	"github.com/opcompat/opcompat/internal/provenance"
 	"github.com/opcompat/opcompat/internal/tfpb"
 	"github.com/opcompat/opcompat/registry"
 )
@@ -65,7 +66,7 @@ func (m *Model) Write(ctx context.Context, w io.Writer, encoding Encoding) error
 	if err := p.writeTo(ctx, &wire, m.src); err != nil {
 		return err
 	}
-	text, err := binaryToText(m.Kind, wire.Bytes())
+	text, err := binaryToText(m.Kind, wire.Bytes(), m.textRelease())
 	if err != nil {
 		return err
 	}
@@ -74,6 +75,17 @@ func (m *Model) Write(ctx context.Context, w io.Writer, encoding Encoding) error
 	}
 	_, err = w.Write(text)
 	return err
+}
+
+// textRelease returns the release whose parser must take the model as text: the
+// oldest with the producer that it has been given, or "" if it has its own.
+func (m *Model) textRelease() string {
+	for _, g := range m.Graphs {
+		if g.Producer != g.readProducer {
+			return provenance.LinesOfVersion(g.Producer)[0].String()
+		}
+	}
+	return ""
 }
 
 // encoder patches each message in which something has changed. Every graph,

@@ -2,13 +2,13 @@
 // what its own release did, or refuses.
 //
 // The target registry drives the work. Each node's meaning is first pinned from
-// its source. A node that the target then rejects, deprecates or is known to be
-// unable to run is replaced through rules, whose own nodes are treated in the
+// its source. A node that the target then rejects, deprecates, cannot run or
+// runs differently is replaced through rules, whose own nodes are treated in the
 // same way. So one engine upgrades and downgrades, for any two registries.
+// passes.go lists every step.
 package migrate
 
 import (
-	"cmp"
 	"context"
 	"slices"
 
@@ -30,166 +30,80 @@ type Options struct {
 	Modernize bool
 	// Changes asks for Report.Changes.
 	Changes bool
+
+	// Device is the machine that will run the model: CPU, GPU for one with both,
+	// or "" for any.
+	Device registry.Device
+	// Loader is what will load a SavedModel, or "" for either.
+	Loader graph.Loader
+	// Signatures and Outputs, unless both are empty, are all that is kept.
+	Signatures, Outputs []string
+	// Freeze makes the model one GraphDef without variables and functions.
+	Freeze bool
+	// Repair mends faults for which no release loads or runs the model.
+	Repair bool
+	// Strict refuses a model that would have a caveat.
+	Strict bool
 }
 
 // Migrate rewrites model in memory for target, and validates the result. If the
 // report has blockers, or with an error, the model is left as it was.
 func Migrate(ctx context.Context, model *graph.Model, target *registry.Registry, options Options) (*Report, error) {
-	r := newRun(model, target, options)
-	if _, err := r.attempt(ctx); err != nil {
+	restore := remember(model)
+	log, err := attempt(ctx, model, target, options)
+	if err != nil {
+		restore()
 		return nil, err
 	}
-	if r.report.Refused() {
-		r.report.Changes, r.report.Vanished = nil, nil
-		var err error
-		if r.report.Nearest, err = r.nearest(ctx); err != nil {
-			return nil, err
+	report := log.report()
+	if !report.Refused() {
+		if target.GraphDefVersion == 0 {
+			report.Warnings = append(report.Warnings, "The target has no GraphDef version, so the model keeps its versions and "+
+				"the limits of old kernels were not checked. Give one with --graph-def-version.")
+		}
+		return report, nil
+	}
+	// The nodes that are stuck can be tried only while the passes' work stands.
+	candidates := promising(model, target, options, log.stuck)
+	restore()
+	for _, other := range candidates {
+		if works(ctx, model, other, options) {
+			report.Nearest = &other.Release
+			break
 		}
 	}
-	return r.report, nil
+	return report, ctx.Err()
 }
 
-// run is one attempt on a model.
-type run struct {
-	model     *graph.Model
-	target    *registry.Registry
-	options   Options
-	rules     map[string][]*Rule // by op
-	memberOps map[string]bool    // the ops that belong to a family
-	// only limits a trial to these nodes. It is nil in a real attempt.
-	only map[*graph.Node]bool
-
-	report  *Report
-	counts  map[*Rule]int
-	blocked map[*graph.Node]bool
-	edits   []func() // each swaps a part of the model with its replacement
+// works reports whether a migration would succeed, and leaves the model as it was.
+func works(ctx context.Context, model *graph.Model, target *registry.Registry, options Options) bool {
+	defer remember(model)()
+	options.Changes = false
+	log, err := attempt(ctx, model, target, options)
+	return err == nil && !log.refused()
 }
 
-func newRun(model *graph.Model, target *registry.Registry, options Options) *run {
-	r := &run{
-		model: model, target: target, options: options, rules: map[string][]*Rule{}, memberOps: map[string]bool{},
-		report: new(Report), counts: map[*Rule]int{}, blocked: map[*graph.Node]bool{},
-	}
-	for _, rule := range slices.Concat(options.Rules, embeddedRules()) {
-		for _, op := range rule.Ops {
-			r.rules[op], r.memberOps[op] = append(r.rules[op], rule), r.memberOps[op] || rule.handles != nil
+// remember returns a function that takes back all later changes to a model.
+// Passes assign to fields and never write to an old slice or map, so shallow
+// copies are enough.
+func remember(model *graph.Model) (restore func()) {
+	undo := []func(){saved(model)}
+	for _, g := range model.Graphs {
+		if undo = append(undo, saved(g)); g.Meta != nil {
+			undo = append(undo, saved(g.Meta))
+		}
+		for _, body := range g.Bodies() {
+			undo = append(undo, saved(body))
 		}
 	}
-	return r
-}
-
-// attempt migrates the model unless something blocks it, and reports which.
-func (r *run) attempt(ctx context.Context) (bool, error) {
-	for _, g := range r.model.Graphs {
-		if err := r.rewrite(ctx, g); err != nil {
-			return false, err
+	return func() {
+		for _, step := range slices.Backward(undo) {
+			step()
 		}
 	}
-	if r.report.Refused() || r.only != nil {
-		return !r.report.Refused(), nil
-	}
-	r.swap()
-	if r.validate(); r.report.Refused() {
-		r.swap()
-		return false, nil
-	}
-	r.summarise()
-	return true, nil
 }
 
-// swap applies the edits, or takes them back.
-func (r *run) swap() {
-	for _, edit := range r.edits {
-		edit()
-	}
-}
-
-func edit[T any](r *run, field *T, replacement T) {
-	r.edits = append(r.edits, func() { *field, replacement = replacement, *field })
-}
-
-// migration is a run's work on one graph.
-type migration struct {
-	*run
-	graph       *graph.Graph
-	sources     *sources
-	plans       map[planKey]*plan
-	functions   map[string]*registry.Op
-	inSignature map[graph.Input]signatureRole
-}
-
-type signatureRole int
-
-const (
-	fed signatureRole = 1 << iota
-	fetched
-)
-
-// resultProducer is the producer that the migrated graph will have.
-func (m *migration) resultProducer() int { return cmp.Or(m.target.GraphDefVersion, m.graph.Producer) }
-
-func (r *run) rewrite(ctx context.Context, g *graph.Graph) error {
-	m := &migration{
-		run: r, graph: g, sources: newSources(g, r.target, r.options),
-		plans: map[planKey]*plan{}, functions: map[string]*registry.Op{}, inSignature: signatureRoles(g),
-	}
-	r.report.Source = cmp.Or(r.report.Source, m.sources.String())
-	for _, f := range g.Functions {
-		m.functions[f.Name()] = f.Signature
-	}
-	used := map[string]*registry.Op{}
-	for _, body := range g.Bodies() {
-		b := &bodyRewrite{migration: m, body: body}
-		if err := b.run(ctx); err != nil {
-			return err
-		}
-		edit(r, &body.Nodes, b.nodes)
-		edit(r, &body.Ret, b.ret)
-		for _, n := range b.nodes {
-			if g.Meta != nil {
-				used[n.Op] = r.target.Op(n.Op)
-			}
-		}
-	}
-	edit(r, &g.Producer, m.resultProducer())
-	if g.Meta != nil {
-		edit(r, &g.Meta.Ops, opList(used, g.Meta.Ops))
-		return m.rewriteObjects()
-	}
-	return nil
-}
-
-func signatureRoles(g *graph.Graph) map[graph.Input]signatureRole {
-	roles := map[graph.Input]signatureRole{}
-	if g.Meta == nil {
-		return roles
-	}
-	add := func(tensors []graph.SignatureTensor, role signatureRole) {
-		for _, t := range tensors {
-			for _, name := range t.Names {
-				in := g.Main.ParseInput(name)
-				roles[graph.Input{Node: in.Node, Index: in.Index}] |= role
-			}
-		}
-	}
-	for _, signature := range g.Meta.Signatures {
-		add(signature.Inputs, fed)
-		add(signature.Outputs, fetched)
-	}
-	return roles
-}
-
-// opList returns the op list for a MetaGraph: the current one if it is true.
-func opList(used map[string]*registry.Op, current *registry.Registry) *registry.Registry {
-	var ops []*registry.Op
-	for _, def := range used {
-		if def != nil {
-			ops = append(ops, def.WithoutDocs())
-		}
-	}
-	list := registry.New(registry.Release{Origin: "the model's op list"}, ops)
-	if current != nil && slices.EqualFunc(current.Ops(), list.Ops(), func(a, b *registry.Op) bool { return a.WithoutDocs().Equal(b) }) {
-		return current
-	}
-	return list
+func saved[T any](field *T) func() {
+	was := *field
+	return func() { *field = was }
 }

@@ -74,7 +74,7 @@ func TestRefusalListsEveryNodeAndTheNearestRelease(t *testing.T) {
 	o := run(t, text, tf("1.14.0"), none)
 	same(t, len(o.report.Blockers), 2)
 	o.refuses("b", "has no op Erfinv")
-	same(t, o.report.Nearest.Version, "2.4.3")
+	same(t, o.report.Nearest.Version, "2.1.4")
 
 	o = run(t, text+node("d", "Mystery"), tf("1.14.0"), none)
 	o.refuses("d", "--extra-ops")

@@ -2,57 +2,72 @@ package migrate
 
 import (
 	"cmp"
-	"context"
 	"slices"
 
+	"github.com/opcompat/opcompat/graph"
+	"github.com/opcompat/opcompat/history"
+	"github.com/opcompat/opcompat/internal/provenance"
 	"github.com/opcompat/opcompat/registry"
 )
 
-// nearest returns the known release closest to the target to which the model
-// can be migrated, or nil. Only the blocking nodes are tried on each release,
-// and the whole model on one that takes those.
-func (r *run) nearest(ctx context.Context) (*registry.Release, error) {
-	name := cmp.Or(r.target.Name, "tf")
-	releases := slices.DeleteFunc(slices.Clone(r.options.Known), func(k *registry.Registry) bool { return k.Name != name })
-	custom := slices.DeleteFunc(slices.Clone(r.target.Ops()), func(op *registry.Op) bool { return len(versionsOf(op.Name, releases)) > 0 })
-	options := r.options
-	options.Changes = false
-
-	for n := range r.blocked {
-		if len(r.rules[n.Op]) == 0 && r.target.Op(n.Op) == nil && len(versionsOf(n.Op, releases)) == 0 {
-			return nil, nil // No release has this op.
-		}
-	}
-	const maxFullAttempts = 4
-	fullAttempts := 0
-	for _, release := range byDistance(releases, r.target.Release) {
-		target := registry.New(release.Release, slices.Concat(release.Ops(), custom))
-		trial := newRun(r.model, target, options)
-		trial.only = r.blocked
-		if ok, _ := trial.attempt(ctx); !ok || !consumes(trial) {
-			continue
-		}
-		full := newRun(r.model, target, options)
-		if ok, _ := full.attempt(ctx); ok {
-			full.swap()
-			return &release.Release, nil
-		}
-		if fullAttempts++; fullAttempts == maxFullAttempts {
-			break
-		}
-	}
-	return nil, ctx.Err()
+// stuckNode is a node that lower refused.
+type stuckNode struct {
+	unit *unit
+	site site
 }
 
-// consumes reports whether the model's versions let the run's target load it.
-func consumes(r *run) bool {
-	version := r.target.GraphDefVersion
-	for _, g := range r.model.Graphs {
-		if version != 0 && (g.MinConsumer > version || slices.Contains(g.BadConsumers, version)) {
+// noteStuck keeps the first few nodes of each op.
+func (l *log) noteStuck(u *unit, at site) {
+	const perOp = 4
+	if op := at.scope.Node(at.id).Op; l.stuckOps[op] < perOp {
+		l.stuckOps[op]++
+		l.stuck = append(l.stuck, stuckNode{u, at})
+	}
+}
+
+// promising returns the few known releases closest to the target that take the
+// stuck nodes. Only those are worth a whole attempt.
+func promising(model *graph.Model, target *registry.Registry, options Options, stuck []stuckNode) []*registry.Registry {
+	const few = 4
+	name := cmp.Or(target.Name, history.TensorFlow)
+	releases := slices.DeleteFunc(slices.Clone(options.Known), func(k *registry.Registry) bool { return k.Name != name })
+	var custom []*registry.Op
+	if !slices.ContainsFunc(releases, func(r *registry.Registry) bool { return slices.Equal(r.Ops(), target.Ops()) }) {
+		custom = slices.DeleteFunc(slices.Clone(target.Ops()), func(op *registry.Op) bool { return provenance.VersionsIn(op.Name, releases...) != nil })
+	}
+	var found []*registry.Registry
+	for _, release := range byDistance(releases, target.Release) {
+		if len(custom) > 0 {
+			release = registry.New(release.Release, slices.Concat(release.Ops(), custom))
+		}
+		if consumes(release, model) && takes(release, stuck) {
+			if found = append(found, release); len(found) == few {
+				break
+			}
+		}
+	}
+	return found
+}
+
+func takes(release *registry.Registry, stuck []stuckNode) bool {
+	var p *planner
+	for i, s := range stuck {
+		if i == 0 || s.unit != stuck[i-1].unit {
+			p = newPlanner(s.unit, release)
+		}
+		if plan, err := p.planFor(s.site); err != nil || plan.refusal != "" || p.options.Strict && plan.caveats != nil {
 			return false
 		}
 	}
 	return true
+}
+
+// consumes reports whether the model's versions let a release load it.
+func consumes(release *registry.Registry, model *graph.Model) bool {
+	version := release.GraphDefVersion
+	return version == 0 || !slices.ContainsFunc(model.Graphs, func(g *graph.Graph) bool {
+		return g.MinConsumer > version || slices.Contains(g.BadConsumers, version)
+	})
 }
 
 // byDistance orders the other releases outwards from the target, a newer one

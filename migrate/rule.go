@@ -3,10 +3,19 @@ package migrate
 import (
 	"bytes"
 	"embed"
-	"go/ast"
+	"io"
 	"io/fs"
+	"maps"
 	"slices"
 	"sync"
+
+	"github.com/opcompat/opcompat/internal/behaviour"
+	"github.com/opcompat/opcompat/internal/inputerr"
+	"github.com/opcompat/opcompat/internal/outside"
+	"github.com/opcompat/opcompat/internal/rulelang"
+	"github.com/opcompat/opcompat/internal/tfpb"
+	"github.com/opcompat/opcompat/internal/yamlfile"
+	"github.com/opcompat/opcompat/registry"
 )
 
 // Rule is one rewrite, from a rule file.
@@ -21,85 +30,145 @@ type Rule struct {
 	// Refuses is true for a rule that only explains a refusal.
 	Refuses bool
 
-	file    string
-	line    int
-	builtIn bool
-
-	trigger, when *expression
-	requires      []requirement
-	lets          map[string]*expression
-	macros        map[string]*macro
-
-	// The result is one of renames (with attrs), become and outputs.
-	renames map[string]string
-	attrs   map[string]*expression
-	become  *expression
-	outputs []*expression
-
-	// drops names the attrs that may be lost.
-	drops []string
-	// handles names the args that change from ref to resource in a family.
-	handles []string
-	warning string
+	text            *rulelang.Rule // nil for a rewrite of the engine's
+	builtIn         bool
+	warning, caveat string
+	// mends lists the behaviours in the trigger. They and those that the rule
+	// settles do not count for the nodes that it makes.
+	mends, settles []string
+	// reads holds the names that the outputs, or the attrs of a rename, read.
+	reads map[string]bool
 }
 
-type expression struct {
-	tree ast.Expr
-	line int
+func (r *Rule) file() string {
+	if r.text == nil {
+		return ""
+	}
+	return r.text.File
 }
 
-type requirement struct {
-	condition *expression
-	otherwise string
+// marksAFault reports whether a node that triggers the rule must not stay. For
+// a behaviour the table says that, not the rule.
+func (r *Rule) marksAFault() bool { return r.text.Trigger != nil && (r.mends == nil || r.Refuses) }
+
+// ReadRules reads a rule file. The name is used in messages.
+func ReadRules(name string, r io.Reader) ([]*Rule, error) {
+	return readRules(rulelang.NewLibrary(vocabulary()), name, r)
 }
 
-type macro struct {
-	params []string
-	body   *expression
+func readRules(library *rulelang.Library, name string, r io.Reader) ([]*Rule, error) {
+	texts, err := library.ReadRules(name, r)
+	if err != nil {
+		return nil, err
+	}
+	rules := make([]*Rule, len(texts))
+	for i, t := range texts {
+		mends := rulelang.Asked("differs", t.Lets, t.Trigger)
+		rules[i] = &Rule{
+			ID: t.ID, Ops: t.Ops, Doc: t.Doc, Refuses: t.Refuses, text: t, warning: t.Warning, caveat: t.Caveat,
+			mends: mends, settles: slices.Concat(mends, t.Settles),
+			reads: rulelang.Reads(t.Lets, slices.AppendSeq(slices.Clone(t.Outputs), maps.Values(t.Attrs))...),
+		}
+	}
+	return rules, nil
 }
 
-// The rewrites that need no rule file.
-var (
-	dropDefault = &Rule{ID: "drop-default-attr",
-		Doc: "Drops an attr that the target lacks, if it holds the value that means the behaviour from before the attr."}
-	dropInert = &Rule{ID: "drop-inert-attr",
-		Doc: "Drops an attr that the target lacks and that has no effect on results, such as debug_name or grad_a."}
-	writeDefault = &Rule{ID: "write-default-attr",
-		Doc: "Writes out the source's default where the target's differs or is gone, and every default in a function for releases before 1.14."}
-	renameOutput = &Rule{ID: "rename-output",
-		Doc: "Respells references in a function body to an output that has another name in the target."}
-	unknownShape = &Rule{ID: "placeholder-unknown-shape",
-		Doc: "Keeps the unknown rank that an empty Placeholder shape means up to producer 21."}
-	liftDemand = &Rule{ID: "lift-runtime-demand",
-		Doc: "Lifts a demand on how to run a node that the target may not meet: compiling with XLA up to 2.4, and lowering a Case before 2.4."}
-	dropCaptured = &Rule{ID: "drop-captured-tensors",
-		Doc:     "Empties the Python objects of a SavedModel that only custom gradients use, which the loaders from 2.0 to 2.4 cannot rebuild.",
-		warning: "The target does not restore the model's custom gradients."}
-	carryHandle = &Rule{ID: "carry-resource-handle",
-		Doc: "Changes each Identity, Enter, Switch, Merge, NextIteration and Exit between the ops of a converted family."}
-)
+// CheckRules returns a warning for each op, input, attr or behaviour that the
+// rules name and that none of the registries or known packages has.
+func CheckRules(rules []*Rule, registries []*registry.Registry) []error {
+	catalogue := rulelang.Catalogue{Elsewhere: func(op string) *registry.Op {
+		from, _ := outside.Lookup(op)
+		return from.Op()
+	}}
+	for _, r := range registries {
+		catalogue.Add(r.Ops())
+	}
+	var warnings []error
+	for _, rule := range rules {
+		if rule.text == nil {
+			continue
+		}
+		for _, fault := range catalogue.Check(rule.text) {
+			warnings = append(warnings, fault)
+		}
+		for _, id := range rule.settles {
+			if behaviour.ByID(id) == nil {
+				warnings = append(warnings, inputerr.At(rule.file(), rule.text.Line, "rule %s: there is no behaviour %s", rule.ID, id).Try("For the list, run: opcompat explain"))
+			}
+		}
+	}
+	return warnings
+}
 
 //go:embed rules/*.yaml
 var ruleFiles embed.FS
 
+// commonFile holds no rules, only functions for all the other files.
+const commonFile = "rules/common.yaml"
+
 var embeddedRules = sync.OnceValue(func() []*Rule {
-	var all []*Rule
+	rules, err := readEmbedded()
+	if err != nil {
+		panic(err) // The files are part of the program, and every test reads them.
+	}
+	return rules
+})
+
+func readEmbedded() (all []*Rule, _ error) {
+	open := func(name string) io.Reader {
+		data, _ := ruleFiles.ReadFile(name)
+		return bytes.NewReader(data)
+	}
+	root, common, err := rulelang.NewLibrary(vocabulary()).Open(commonFile, "a rule file", open(commonFile))
+	if err == nil {
+		err = root.Fields(yamlfile.Fields{"define": common.Define})
+	}
 	names, _ := fs.Glob(ruleFiles, "rules/*.yaml")
 	for _, name := range names {
-		data, _ := ruleFiles.ReadFile(name)
-		rules, err := ReadRules(name, bytes.NewReader(data))
-		if err != nil {
-			panic(err) // The files are part of the program, and every test reads them.
+		if err != nil || name == commonFile {
+			continue
 		}
+		var rules []*Rule
+		rules, err = readRules(common, name, open(name))
 		for _, rule := range rules {
 			rule.builtIn, all = true, append(all, rule)
 		}
 	}
-	return all
-})
+	return all, err
+}
 
 // BuiltInRules returns every rewrite that opcompat knows. The rules must not
 // be modified.
-func BuiltInRules() []*Rule {
-	return slices.Concat([]*Rule{dropDefault, dropInert, writeDefault, renameOutput, unknownShape, liftDemand, dropCaptured, carryHandle}, embeddedRules())
+func BuiltInRules() []*Rule { return slices.Concat(engineRules, embeddedRules()) }
+
+// ruleSet holds rules by op: the user's, and then the built-in ones.
+type ruleSet map[string][]*Rule
+
+var builtInSet = sync.OnceValue(func() ruleSet { return ruleSetOf(embeddedRules()) })
+
+func newRuleSet(own []*Rule) ruleSet {
+	if len(own) == 0 {
+		return builtInSet()
+	}
+	return ruleSetOf(slices.Concat(own, embeddedRules()))
+}
+
+func ruleSetOf(rules []*Rule) ruleSet {
+	set := ruleSet{}
+	for _, rule := range rules {
+		for _, op := range rule.Ops {
+			set[op] = append(set[op], rule)
+		}
+	}
+	return set
+}
+
+// isMember reports whether an op belongs to a family of handles.
+func (s ruleSet) isMember(op string) bool {
+	return slices.ContainsFunc(s[op], func(r *Rule) bool { return r.text.Handles != nil })
+}
+
+func (s ruleSet) isHandle(op string, arg *registry.Arg) bool {
+	return arg.Type == registry.DataType(tfpb.DataType_DT_STRING) &&
+		slices.ContainsFunc(s[op], func(r *Rule) bool { return slices.Contains(r.text.Handles, arg.Name) })
 }

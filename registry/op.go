@@ -54,6 +54,9 @@ type Arg struct {
 	Line                 int
 }
 
+// IsList reports whether the arg stands for any number of tensors.
+func (a *Arg) IsList() bool { return a.NumberAttr != "" || a.TypeListAttr != "" }
+
 // Attr is the definition of an attr.
 type Attr struct {
 	Name    string
@@ -74,6 +77,10 @@ type Deprecation struct {
 	Version     int
 	Explanation string
 }
+
+// Rejects reports whether a graph with this producer may not hold the op. It is
+// false for a nil Deprecation.
+func (d *Deprecation) Rejects(producer int) bool { return d != nil && producer >= d.Version }
 
 // Attr returns the attr with that name, or nil.
 func (op *Op) Attr(name string) *Attr {

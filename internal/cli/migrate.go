@@ -26,7 +26,7 @@ func (a *app) migrateCommands() []*cobra.Command {
 		Use:   "migrate MODEL... --to REGISTRY (-o OUT | --out-dir DIR | --dry-run)",
 		Short: "Rewrite models to run on another release",
 		Long: "Rewrite models to run on another release, newer or older. The output computes what the\n" +
-			"input did, or the exit code is 1 and nothing is written.\n\n" + modelHelp +
+			"input did but for the caveats listed, or the exit code is 1 and nothing is written.\n\n" + modelHelp +
 			"\nWith --out-dir, - reads a list of models instead, one a line.\n\n" + registryHelp,
 		Example: "  opcompat migrate frozen.pb --to tf@1.14 -o frozen-1.14.pb\n" +
 			"  find models -name saved_model.pb -print0 | opcompat migrate --files-from - --to tf@2.19 --out-dir migrated",
@@ -36,11 +36,15 @@ func (a *app) migrateCommands() []*cobra.Command {
 	c.format, c.list = formatFlag(cmd), a.modelListFlags(cmd)
 	flags := cmd.Flags()
 	flags.StringVar(&c.to, "to", "", "the `REGISTRY` that is to run the models")
-	flags.StringVar(&c.options.From, "from", "", "the `REGISTRY` for which they were written, else their own op list, else inferred")
+	fromFlag(cmd, &c.options.FromLayers)
+	runFlags(cmd, &c.options.RunOptions)
 	flags.StringVarP(&c.output, "output", "o", "", "the `PATH` to write one model to")
 	flags.StringVar(&c.outDir, "out-dir", "", "the `DIR` in which to mirror the models' paths; prints a JSON line for each")
 	flags.StringArrayVar(&c.options.RuleFiles, "rules", nil, "a `FILE` of your own rules; repeatable")
 	flags.BoolVar(&c.options.Modernize, "modernize", false, "also move queues, stacks, tables and accumulators to resources")
+	flags.BoolVar(&c.options.Freeze, "freeze", false, "write one GraphDef with the checkpoint's values in it, and no variables or functions")
+	flags.BoolVar(&c.options.Repair, "repair", false, "mend faults for which no release loads or runs the model")
+	flags.BoolVar(&c.options.Strict, "strict", false, "refuse a model that would have a caveat")
 	flags.BoolVar(&c.options.DryRun, "dry-run", false, "show the plan and write nothing")
 	flags.BoolVar(&c.diff, "diff", false, "with --dry-run, show each changed node before and after")
 	flags.BoolVar(&c.options.Force, "force", false, "replace an output that exists")

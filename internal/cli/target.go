@@ -1,9 +1,15 @@
 package cli
 
 import (
+	"fmt"
+	"slices"
+	"strings"
+
 	"github.com/spf13/cobra"
 
 	"github.com/opcompat/opcompat"
+	"github.com/opcompat/opcompat/graph"
+	"github.com/opcompat/opcompat/registry"
 )
 
 // targetFlags adds the flags of every command that judges a model by a registry.
@@ -17,4 +23,34 @@ func targetFlags(cmd *cobra.Command) *opcompat.TargetOptions {
 func extraOpsFlag(cmd *cobra.Command, names *[]string) {
 	cmd.Flags().StringArrayVar(names, "extra-ops", nil,
 		"lay the ops of this `REGISTRY`, or the custom ops in this model's op list, over the target (repeatable)")
+}
+
+// runFlags adds the flags that say how and where a model will run.
+func runFlags(cmd *cobra.Command, options *opcompat.RunOptions) {
+	choiceFlag(cmd, "device", &options.Device, "the machine that will run the model: `cpu|gpu`, where gpu has both (default any)", registry.CPU, registry.GPU)
+	choiceFlag(cmd, "loader", &options.Loader, "what will load a SavedModel: `session|python` (default both)", graph.SessionLoader, graph.PythonLoader)
+	cmd.Flags().StringArrayVar(&options.Signatures, "signature", nil, "only what the signature with this `NAME` needs counts; repeatable")
+	cmd.Flags().StringSliceVar(&options.Outputs, "outputs", nil, "only what these tensors need counts: `T,...`")
+}
+
+func fromFlag(cmd *cobra.Command, names *[]string) {
+	cmd.Flags().StringArrayVar(names, "from", nil,
+		"the `REGISTRY` for which the models were written, else their own op list, else inferred; repeat it to lay one over another")
+}
+
+// choiceFlag adds a flag that takes one of some words, in any letter case.
+func choiceFlag[T ~string](cmd *cobra.Command, name string, to *T, usage string, choices ...T) {
+	var spelt []string
+	for _, choice := range choices {
+		spelt = append(spelt, strings.ToLower(string(choice)))
+	}
+	cmd.Flags().Func(name, usage, func(given string) error {
+		at := slices.Index(spelt, strings.ToLower(given))
+		if at < 0 {
+			return fmt.Errorf("choose one of %s", strings.Join(spelt, ", "))
+		}
+		*to = choices[at]
+		return nil
+	})
+	_ = cmd.RegisterFlagCompletionFunc(name, cobra.FixedCompletions(spelt, cobra.ShellCompDirectiveNoFileComp))
 }

@@ -17,8 +17,8 @@ func (a *app) modelCommands() []*cobra.Command { return []*cobra.Command{a.valid
 func (a *app) validate() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "validate MODEL... --against REGISTRY",
-		Short: "Tell whether models load on a release",
-		Long: "Tell whether models load on a release, with every reason why not. Exits 1 if one does\n" +
+		Short: "Tell whether models load and run on a release",
+		Long: "Tell whether models load and run on a release, with every reason why not. Exits 1 if one does\n" +
 			"not, and 2 if one cannot be read.\n\n" + modelHelp + "\n\n" + registryHelp,
 		Example: "  opcompat validate frozen.pb --against tf@1.14\n  opcompat validate models/* --against tf@latest --extra-ops my-ops.pbtxt",
 	}
@@ -26,7 +26,10 @@ func (a *app) validate() *cobra.Command {
 	target, chosen := targetFlags(cmd), formatFlag(cmd, findingsFormats...)
 	list := a.modelListFlags(cmd)
 	against := cmd.Flags().String("against", "", "the `REGISTRY` that is to load the models")
-	allNodes := cmd.Flags().Bool("all-nodes", false, "name every node of a finding, not only the first few")
+	var options opcompat.ValidateOptions
+	fromFlag(cmd, &options.From)
+	runFlags(cmd, &options.RunOptions)
+	cmd.Flags().BoolVar(&options.AllNodes, "all-nodes", false, "name every node of a finding, not only the first few")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		if *against == "" {
 			return usageError(cmd, errors.New("--against is missing\nTo see which releases load a model, run opcompat inspect MODEL"))
@@ -35,7 +38,8 @@ func (a *app) validate() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		v, err := a.resolver.Validate(models, *against, opcompat.ValidateOptions{TargetOptions: *target, AllNodes: *allNodes})
+		options.TargetOptions = *target
+		v, err := a.resolver.Validate(models, *against, options)
 		if err != nil {
 			return err
 		}

@@ -40,7 +40,7 @@ func (at *site) instance(name string, given registry.NodeAttrs) (*body, error) {
 		return nil, fmt.Errorf("the library has no function %q", name)
 	case slices.Contains(at.callers[at.id], name):
 		return nil, fmt.Errorf("the function %s calls itself, so it cannot be inlined", name)
-	case slices.ContainsFunc(slices.Concat(f.Body.Signature.Inputs, f.Body.Signature.Outputs), func(a registry.Arg) bool { return ir.IsList(&a) }):
+	case slices.ContainsFunc(slices.Concat(f.Body.Signature.Inputs, f.Body.Signature.Outputs), func(a registry.Arg) bool { return a.IsList() }):
 		return nil, fmt.Errorf("the function %s has an arg that is a list, so it cannot be inlined", name)
 	case len(f.Body.Signature.Attrs) > 0:
 		return at.read(instantiate(f, given))

@@ -91,7 +91,7 @@ func (s *Scope) placeOf(v Value) place { return place{s, max(v.Node, allArgs)} }
 func (s *Scope) known(v Value) infer.Fact {
 	position, isArg := v.Node.Arg()
 	switch {
-	case v.Node == None || isArg && IsList(&s.Body.Signature.Inputs[position]):
+	case v.Node == None || isArg && s.Body.Signature.Inputs[position].IsList():
 		return infer.Fact{}
 	case isArg:
 		return infer.At(s.facts.args.facts, position)

@@ -119,5 +119,5 @@ func handleData(text string) []infer.Fact {
 }
 
 func hasList(args []registry.Arg) bool {
-	return slices.ContainsFunc(args, func(arg registry.Arg) bool { return IsList(&arg) })
+	return slices.ContainsFunc(args, func(arg registry.Arg) bool { return arg.IsList() })
 }

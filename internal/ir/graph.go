@@ -142,6 +142,3 @@ func formOf(def *registry.Op, n *Node) Form {
 	f.Outputs, f.Counted = def.OutputPorts(n.Attrs)
 	return f
 }
-
-// IsList reports whether an arg stands for any number of tensors.
-func IsList(arg *registry.Arg) bool { return arg.NumberAttr != "" || arg.TypeListAttr != "" }

@@ -1,8 +1,10 @@
 package report
 
 import (
+	"cmp"
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 
 	"github.com/opcompat/opcompat"
@@ -21,15 +23,7 @@ type Migration struct {
 // Text writes the report for people. It leaves the warnings to the caller.
 func (m Migration) Text(w io.Writer, style Style) error {
 	var b lineBuilder
-	for _, group := range byReason(m.Report.Blockers) {
-		b.WriteString(style.paint(red, "blocked") + "  ")
-		b.linef("%s", strings.TrimSpace(group[0].Op+"  "+group[0].Reason))
-		for _, blocker := range group {
-			if blocker.Node != "" || blocker.Function != "" {
-				b.linef("         %s", inFunction(blocker.Node, blocker.Function))
-			}
-		}
-	}
+	writeBlockers(&b, m.Report.Blockers, style)
 	for _, change := range m.Report.Changes {
 		b.linef("%s  %s  [%s]", inFunction(change.Before.Name, change.Function), change.Before.Op, strings.Join(change.Rules, ", "))
 		for _, marked := range m.nodeDiff(change) {
@@ -45,12 +39,16 @@ func (m Migration) Text(w io.Writer, style Style) error {
 			b.linef("         %s", inFunction(output.Name, output.Function))
 		}
 	}
-	if m.Report.Nearest != nil {
-		b.linef("The nearest known release that would work is %s.", m.Report.Nearest)
-	} else if m.Report.Refused() && m.Report.Blockers[0].Node != "" {
-		b.linef("No other known release was found to work.")
+	for i := 0; i < len(m.Report.Caveats) && !m.Report.Refused(); i++ {
+		c := m.Report.Caveats[i]
+		b.WriteString(style.paint(yellow, "caveat") + "   ")
+		b.linef("%s  [%s]", strings.TrimSpace(c.Op+"  "+strings.TrimPrefix(c.Message, c.Op+" ")), c.ID)
+		writePlaces(&b, c.Nodes, c.Count)
 	}
 	b.linef("%s", m.verdict())
+	for _, step := range m.nextSteps() {
+		b.linef("%s", step)
+	}
 	_, err := io.WriteString(w, b.String())
 	return err
 }
@@ -80,18 +78,61 @@ func inFunction(name, function string) string {
 	return strings.TrimSpace(name + " in function " + function)
 }
 
-// byReason groups blockers in the order in which each reason first occurs.
-func byReason(blockers []migrate.Blocker) [][]migrate.Blocker {
-	var groups [][]migrate.Blocker
-	position := map[[2]string]int{}
+// nextSteps says what a user can do about a refusal.
+func (m Migration) nextSteps() []string {
+	steps := slices.Clone(m.Report.Advice)
+	switch {
+	case m.Report.Nearest != nil:
+		return append(steps, fmt.Sprintf("The nearest known release that would work is %s.", m.Report.Nearest))
+	case m.Report.Refused() && m.Report.Blockers[0].Node != "" && steps == nil:
+		return []string{"No other known release was found to work. Export the model without these nodes, " +
+			"keep only what you run with --signature or --outputs, or rewrite them with --rules."}
+	}
+	return steps
+}
+
+// writeBlockers groups blockers by op and then by reason, the commonest op first.
+func writeBlockers(b *lineBuilder, blockers []migrate.Blocker, style Style) {
+	type group struct {
+		op, reason string
+		places     []migrate.Place
+	}
+	var groups []*group
+	byReason, counts := map[[2]string]*group{}, map[string]int{}
 	for _, blocker := range blockers {
 		key := [2]string{blocker.Op, blocker.Reason}
-		if _, ok := position[key]; !ok {
-			position[key], groups = len(groups), append(groups, nil)
+		if byReason[key] == nil {
+			byReason[key] = &group{op: blocker.Op, reason: blocker.Reason}
+			groups = append(groups, byReason[key])
 		}
-		groups[position[key]] = append(groups[position[key]], blocker)
+		if counts[blocker.Op]++; blocker.Node != "" || blocker.Function != "" {
+			byReason[key].places = append(byReason[key].places, migrate.Place{Function: blocker.Function, Node: blocker.Node})
+		}
 	}
-	return groups
+	slices.SortStableFunc(groups, func(x, y *group) int { return cmp.Or(counts[y.op]-counts[x.op], strings.Compare(x.op, y.op)) })
+	const few = 5
+	for i, g := range groups {
+		if i >= few && groups[i-few].op == g.op && g.op != "" {
+			if i+1 == len(groups) || groups[i+1].op != g.op {
+				b.linef("         and more, %s of %s in all. --format json lists each.", words.Count(counts[g.op], "node"), g.op)
+			}
+			continue
+		}
+		b.WriteString(style.paint(red, "blocked") + "  ")
+		b.linef("%s", strings.TrimSpace(g.op+"  "+g.reason))
+		writePlaces(b, g.places[:min(few, len(g.places))], len(g.places))
+	}
+}
+
+// writePlaces writes "7 nodes: a, b in function f and 5 more".
+func writePlaces(b *lineBuilder, places []migrate.Place, count int) {
+	f := graph.Finding{Count: count}
+	for _, at := range places {
+		f.Nodes = append(f.Nodes, graph.NodeRef{Function: at.Function, Node: at.Node})
+	}
+	if len(places) > 0 {
+		b.linef("         %s", nodeList(f, false))
+	}
 }
 
 func (m Migration) nodeDiff(change migrate.Change) []string {

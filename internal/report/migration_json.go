@@ -3,6 +3,7 @@ package report
 import (
 	"encoding/json"
 	"io"
+	"strings"
 
 	"github.com/opcompat/opcompat"
 )
@@ -19,8 +20,19 @@ type migrationDocument struct {
 	Changes  []migrationNode  `json:"changes,omitempty"`
 	Vanished []migrationNode  `json:"vanished_outputs"`
 	Warnings []string         `json:"warnings"`
+	Caveats  []caveatEntry    `json:"caveats"`
+	Advice   []string         `json:"advice,omitempty"`
 	Blockers []migrationNode  `json:"blockers"`
 	Nearest  string           `json:"nearest_release,omitempty"`
+}
+
+type caveatEntry struct {
+	ID      string `json:"id"`
+	Op      string `json:"op"`
+	Message string `json:"message"`
+	Count   int    `json:"count"`
+	// Nodes has NODE@FUNCTION for a node in a function.
+	Nodes []string `json:"nodes"`
 }
 
 type migrationNode struct {
@@ -39,7 +51,7 @@ func (m Migration) JSON(w io.Writer, oneLine bool) error {
 		Schema: schema, Model: m.Model, Output: m.Output, Outcome: m.Outcome, Source: m.Report.Source,
 		Target:   seriesReleaseOf(m.Target),
 		Rewrites: map[string]int{}, Vanished: []migrationNode{}, Blockers: []migrationNode{},
-		Warnings: append([]string{}, m.Report.Warnings...),
+		Warnings: append([]string{}, m.Report.Warnings...), Caveats: []caveatEntry{}, Advice: m.Report.Advice,
 	}
 	if m.Err != nil {
 		document.Error = m.Err.Error()
@@ -53,6 +65,13 @@ func (m Migration) JSON(w io.Writer, oneLine bool) error {
 	for _, c := range m.Report.Changes {
 		document.Changes = append(document.Changes,
 			migrationNode{Function: c.Function, Node: c.Before.Name, Op: c.Before.Op, Rules: c.Rules, Diff: m.nodeDiff(c)})
+	}
+	for _, c := range m.Report.Caveats {
+		entry := caveatEntry{c.ID, c.Op, c.Message, c.Count, []string{}}
+		for _, at := range c.Nodes {
+			entry.Nodes = append(entry.Nodes, strings.TrimSuffix(at.Node+"@"+at.Function, "@"))
+		}
+		document.Caveats = append(document.Caveats, entry)
 	}
 	for _, output := range m.Report.Vanished {
 		document.Vanished = append(document.Vanished, migrationNode{Function: output.Function, Output: output.Name})

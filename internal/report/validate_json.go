@@ -10,6 +10,7 @@ import (
 type graphFindingEntry struct {
 	Rule     graph.RuleID   `json:"rule"`
 	Severity graph.Severity `json:"severity"`
+	Stage    graph.Stage    `json:"stage"`
 	Op       string         `json:"op,omitempty"`
 	Subject  string         `json:"subject,omitempty"`
 	Message  string         `json:"message"`
@@ -29,7 +30,7 @@ type nodeRefEntry struct {
 func graphFindingEntries(findings []graph.Finding) []graphFindingEntry {
 	entries := make([]graphFindingEntry, len(findings))
 	for i, f := range findings {
-		entries[i] = graphFindingEntry{f.Rule, f.Severity, f.Op, f.Subject, f.Message, f.Hint, f.Uncalled, f.Count, make([]nodeRefEntry, len(f.Nodes))}
+		entries[i] = graphFindingEntry{f.Rule, f.Severity, f.Stage, f.Op, f.Subject, f.Message, f.Hint, f.Uncalled, f.Count, make([]nodeRefEntry, len(f.Nodes))}
 		for j, n := range f.Nodes {
 			entries[i].Nodes[j] = nodeRefEntry(n)
 		}

@@ -35,6 +35,12 @@ func (v Value) child(key string, n *yaml.Node) Value {
 // Line returns the line on which the value starts.
 func (v Value) Line() int { return v.node.Line }
 
+// Column returns the column, in characters, at which the value starts.
+func (v Value) Column() int { return v.node.Column }
+
+// IsMapping reports whether the value holds keys and values.
+func (v Value) IsMapping() bool { return v.node.Kind == yaml.MappingNode }
+
 // IsNull reports whether the value was left out.
 func (v Value) IsNull() bool { return isNull(v.node) }
 
@@ -115,6 +121,14 @@ func (v Value) Items(visit func(Value) error) error {
 		}
 	}
 	return nil
+}
+
+// OneOrMore visits a list, or a lone value as a list of one.
+func (v Value) OneOrMore(visit func(Value) error) error {
+	if v.node.Kind == yaml.SequenceNode {
+		return v.Items(visit)
+	}
+	return visit(v)
 }
 
 // Text returns a single value as it was written, so 1.10 stays 1.10.

@@ -1,0 +1,100 @@
+package behaviour
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/opcompat/opcompat/registry"
+)
+
+// Gap is what a machine lacks to run a node.
+type Gap int
+
+// The gaps.
+const (
+	NoGap Gap = iota
+	// NeedsGPU is found only where no device was chosen.
+	NeedsGPU
+	NoKernel
+)
+
+// KernelGap returns what a release lacks to run a node on a machine, which is ""
+// for any. Nothing is claimed about kernels that are not known.
+func KernelGap(release registry.Release, op *registry.Op, attrs registry.NodeAttrs, device registry.Device) Gap {
+	k := release.Kernels()
+	switch {
+	case !k.Covers(op.Name) || k.Runs(op, attrs, registry.CPU):
+		return NoGap
+	case device == registry.CPU:
+		return NoKernel
+	case attrs.Get("_tpu_replicate").IsSet() || attrs.Get("_xla_compile_id").IsSet(): // XLA compiles it.
+		return NoGap
+	case k.Knows(registry.GPU) && !k.Runs(op, attrs, registry.GPU):
+		return NoKernel
+	case device == registry.GPU:
+		return NoGap
+	}
+	return NeedsGPU
+}
+
+// KernelMessage describes a gap, and returns the dtypes or label that it is about.
+func KernelMessage(release registry.Release, op *registry.Op, attrs registry.NodeAttrs, device registry.Device, gap Gap) (subject, message string) {
+	k, kind := release.Kernels(), "kernel"
+	if gap == NeedsGPU || device == registry.CPU {
+		kind = "CPU kernel"
+	}
+	var given []string
+	for _, a := range op.Attrs {
+		constrains := func(kernel *registry.Kernel) bool {
+			return slices.ContainsFunc(kernel.Constraints, func(c registry.Constraint) bool { return c.Attr == a.Name })
+		}
+		if slices.ContainsFunc(k.Of(op.Name), constrains) {
+			given = append(given, fmt.Sprintf("%s=%s", a.Name, op.AttrValue(attrs, a.Name)))
+		}
+	}
+	if label := attrs.Get("_kernel"); label.Text() != "" {
+		given = append(given, "label "+label.String())
+	}
+	message = fmt.Sprintf("%s has no %s in %s", op.Name, kind, release)
+	if subject = strings.Join(given, ", "); subject != "" {
+		message += " for " + subject
+	}
+	switch {
+	case gap == NeedsGPU && !k.Knows(registry.GPU):
+		message += ", and its GPU kernels are not known"
+	case k.Knows(registry.GPU) && k.Runs(op, attrs, registry.GPU):
+		message += ", so it needs a GPU"
+	}
+	return subject, message
+}
+
+// Placement splits a node's device into the type that it asks for, in upper
+// case or "", and the job, replica and task.
+func Placement(device string) (kind registry.Device, rest string) {
+	for part := range strings.SplitSeq(device, "/") {
+		switch key, value, _ := strings.Cut(part, ":"); key {
+		case "":
+		case "job", "replica", "task":
+			rest += "/" + part
+		case "device":
+			key, _, _ = strings.Cut(value, ":")
+			fallthrough
+		default:
+			kind = registry.Device(strings.ToUpper(strings.TrimPrefix(key, "*")))
+		}
+	}
+	return kind, rest
+}
+
+// PlacementGap returns what a machine, which is "" for any, lacks for a node's
+// device. NeedsGPU stands for any device but a CPU.
+func PlacementGap(placement string, device registry.Device) Gap {
+	switch kind, _ := Placement(placement); {
+	case kind == "" || kind == registry.CPU || kind == device:
+		return NoGap
+	case device == "":
+		return NeedsGPU
+	}
+	return NoKernel
+}

@@ -1,0 +1,127 @@
+package migrate
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/opcompat/opcompat/internal/ir"
+)
+
+// log is what the passes have to say about one attempt.
+type log struct {
+	keepChanges, strict bool
+
+	source   string
+	counts   map[*Rule]int
+	changes  []Change
+	vanished []Output
+	warnings []string
+	caveats  []*Caveat
+	blockers []Blocker
+	advice   []string
+	// stuck holds some of the nodes that lower refused, to try on other releases.
+	stuck []stuckNode
+
+	caveatOf map[[2]string]*Caveat // by ID and op
+	stuckOps map[string]int
+	blocked  map[*ir.Node]bool
+}
+
+func newLog(options Options) *log {
+	return &log{
+		keepChanges: options.Changes, strict: options.Strict,
+		counts: map[*Rule]int{}, caveatOf: map[[2]string]*Caveat{}, stuckOps: map[string]int{}, blocked: map[*ir.Node]bool{},
+	}
+}
+
+func (l *log) refused() bool { return len(l.blockers) > 0 }
+
+// block refuses a node, or with a nil one the model. A node's first reason is
+// the one reported.
+func (l *log) block(s *ir.Scope, n *ir.Node, reason string) {
+	if n == nil {
+		l.blockers = append(l.blockers, Blocker{Reason: reason})
+	} else if !l.blocked[n] {
+		l.blocked[n] = true
+		l.blockers = append(l.blockers, Blocker{s.Body.Name(), n.Name, n.Op, reason})
+	}
+}
+
+// count records changes that have no node to show.
+func (l *log) count(rule *Rule, nodes int) {
+	if nodes > 0 {
+		l.counts[rule] += nodes
+	}
+}
+
+// change records that rules replaced a node.
+func (l *log) change(s *ir.Scope, before *ir.Node, after []*ir.Node, rules ...*Rule) {
+	for _, rule := range rules {
+		if l.counts[rule]++; rule.caveat != "" {
+			l.caveat(s, before, caveat{rule.ID, rule.caveat})
+		}
+	}
+	if l.keepChanges {
+		change := Change{Function: s.Body.Name(), Before: before, After: slices.Clone(after)}
+		for _, rule := range rules {
+			change.Rules = append(change.Rules, rule.ID)
+		}
+		l.changes = append(l.changes, change)
+	}
+}
+
+// edit changes one node in the name of a rule.
+func (l *log) edit(s *ir.Scope, id ir.ID, rule *Rule, change func(*ir.Node)) {
+	before := s.Node(id)
+	s.Edit(id, change)
+	l.change(s, before, []*ir.Node{s.Node(id)}, rule)
+}
+
+// caveat is a way in which a node may fail or differ after all.
+type caveat struct{ id, message string }
+
+// fewNodes is how many nodes a caveat names.
+const fewNodes = 5
+
+// caveat records one for a node, or with a nil one for the model.
+func (l *log) caveat(s *ir.Scope, n *ir.Node, c caveat) {
+	key := [2]string{c.id}
+	if n != nil {
+		key[1] = n.Op
+	}
+	entry := l.caveatOf[key]
+	if entry == nil {
+		entry = &Caveat{ID: c.id, Op: key[1], Message: c.message}
+		l.caveatOf[key], l.caveats = entry, append(l.caveats, entry)
+	}
+	if entry.Count++; n != nil && len(entry.Nodes) < fewNodes {
+		entry.Nodes = append(entry.Nodes, Place{s.Body.Name(), n.Name})
+	}
+	if l.strict {
+		l.block(s, n, fmt.Sprintf("%s [%s], and --strict allows no caveat", c.message, c.id))
+	}
+}
+
+func (l *log) report() *Report {
+	r := &Report{Source: l.source, Warnings: l.warnings, Blockers: l.blockers, Advice: l.advice}
+	if !r.Refused() || l.strict {
+		for _, c := range l.caveats {
+			r.Caveats = append(r.Caveats, *c)
+		}
+	}
+	if r.Refused() {
+		return r
+	}
+	r.Changes, r.Vanished = l.changes, l.vanished
+	byID := func(a, b *Rule) int { return cmp.Or(strings.Compare(a.ID, b.ID), strings.Compare(a.file(), b.file())) }
+	for _, rule := range slices.SortedFunc(maps.Keys(l.counts), byID) {
+		r.Rewrites = append(r.Rewrites, Rewrite{rule.ID, l.counts[rule]})
+		if rule.warning != "" {
+			r.Warnings = append(r.Warnings, fmt.Sprintf("%s [%s]", rule.warning, rule.ID))
+		}
+	}
+	return r
+}

@@ -1,0 +1,145 @@
+package migrate
+
+import (
+	"strconv"
+
+	"github.com/opcompat/opcompat/internal/attrvalue"
+	"github.com/opcompat/opcompat/internal/ir"
+	"github.com/opcompat/opcompat/internal/rulelang"
+	"github.com/opcompat/opcompat/registry"
+)
+
+// bodyWriter builds the new nodes of one scope beside the old.
+type bodyWriter struct {
+	scope     *ir.Scope
+	log       *log
+	hasFrames bool
+
+	nodes   []*ir.Node
+	ret     map[string]string
+	changed bool
+	// relaid holds the nodes whose outputs have other names or are fewer.
+	relaid map[ir.ID]*plan
+	// constants holds the name of each Const that nodes of one kind share.
+	constants map[constantKey]string
+}
+
+// constantKey identifies a Const without control inputs, which can serve every
+// node of one plan and device.
+type constantKey struct {
+	draft  *placedDraft
+	device string
+}
+
+func newBodyWriter(s *ir.Scope, l *log) *bodyWriter {
+	return &bodyWriter{
+		scope: s, log: l, hasFrames: s.HasFrames(), nodes: make([]*ir.Node, 0, s.Len()*3/2), ret: s.Body.Ret,
+		relaid: map[ir.ID]*plan{}, constants: map[constantKey]string{},
+	}
+}
+
+func (w *bodyWriter) keep(n *ir.Node) { w.nodes = append(w.nodes, n) }
+
+// follow appends what a plan makes of a node.
+func (w *bodyWriter) follow(id ir.ID, p *plan) {
+	n := w.scope.Node(id)
+	if first := len(w.nodes); p.drafts == nil {
+		w.keep(n)
+	} else {
+		w.instantiate(n, p)
+		w.log.change(w.scope, n, w.nodes[first:], p.rules...)
+		w.changed = true
+	}
+	if p.kept < p.before[0].Len() || w.scope.InFunction() && p.renamesOutputs() {
+		w.relaid[id] = p
+	}
+}
+
+func (w *bodyWriter) commit() {
+	if w.changed {
+		w.scope.SetRet(w.ret)
+		w.scope.SetNodes(w.nodes)
+	}
+}
+
+// instantiate appends the nodes that replace n.
+//
+// Each one that reads an old input, or none, also waits for n's control inputs.
+// The one that takes n's name waits for the inputs that nothing reads any more,
+// so it is still dead in a branch not taken.
+//
+// New names need only avoid the old ones. They cannot meet each other: each is an
+// old name, a slash, and a suffix that occurs once under that name.
+func (w *bodyWriter) instantiate(n *ir.Node, p *plan) {
+	data, control := n.Inputs[:len(p.inputs)], n.Inputs[len(p.inputs):]
+	var buffer [8]string
+	names := append(buffer[:0], make([]string, len(p.drafts))...)
+	var frame []string
+	for i := range p.drafts {
+		d := &p.drafts[i]
+		inputs := make([]string, len(d.inputs), len(d.inputs)+len(control))
+		readsOld := false
+		for j, t := range d.inputs {
+			switch {
+			case t.Node != rulelang.External:
+				inputs[j] = w.scope.SpellOutput(names[t.Node], p.drafts[t.Node].ports, t.Index)
+			case t.Index < len(data):
+				inputs[j], readsOld = data[t.Index], true
+			default:
+				inputs[j], readsOld = w.scope.Spell(p.far[t.Index-len(data)]), true
+			}
+		}
+		if readsOld || len(inputs) == 0 {
+			inputs = append(inputs, control...)
+		}
+		if d.suffix == "" {
+			replacement := *n
+			replacement.Op, replacement.Attrs, replacement.Inputs = d.def.Name, d.attrs, append(inputs, w.awaitUnused(n, p)...)
+			w.keep(&replacement)
+			return
+		}
+		key := constantKey{d, n.Device}
+		shared := d.def.Name == "Const" && len(inputs) == 0 && !w.hasFrames
+		if shared {
+			if names[i] = w.constants[key]; names[i] != "" {
+				continue
+			}
+		}
+		if names[i] = w.scope.Unused(n.Name + d.suffix); shared {
+			if len(w.constants) >= maxPlans {
+				clear(w.constants)
+			}
+			w.constants[key] = names[i]
+		}
+		// A node without data inputs would run outside any loop or branch.
+		if len(d.inputs) == 0 && len(data) > 0 && w.hasFrames {
+			if frame == nil {
+				frame = []string{w.await(n, p.inputs[0], "/frame")}
+			}
+			inputs = append(inputs, frame...)
+		}
+		w.keep(&ir.Node{Name: names[i], Op: d.def.Name, Device: n.Device, Inputs: inputs, Attrs: d.attrs})
+	}
+}
+
+func (w *bodyWriter) awaitUnused(n *ir.Node, p *plan) []string {
+	var control []string
+	for _, i := range p.unused {
+		from, _ := w.scope.Producer(n.Inputs[i], ir.None)
+		if producer := w.scope.Node(from); producer != nil && (producer.Op != "Const" || len(producer.Inputs) > 0) {
+			control = append(control, w.await(n, p.inputs[i], "/input_"+strconv.Itoa(i)))
+		}
+	}
+	return control
+}
+
+// await returns a control input that is ready when a data input of n is. It
+// goes through an Identity, because a control edge from a Switch would not
+// belong to one branch, and one from a node that is fed would still run it.
+func (w *bodyWriter) await(n *ir.Node, input rulelang.Tensor, suffix string) string {
+	t, _ := rulelang.ToAttr(input.DType, registry.TypeAttr)
+	name := w.scope.Unused(n.Name + suffix)
+	inputs := append([]string{n.Inputs[input.Index]}, n.Inputs[n.DataInputs():]...)
+	w.keep(&ir.Node{Name: name, Op: "Identity", Device: n.Device, Inputs: inputs, Attrs: attrvalue.With(nil, "T", t)})
+	return "^" + name
+}

@@ -1,0 +1,32 @@
+package migrate
+
+import (
+	"fmt"
+
+	"github.com/opcompat/opcompat/internal/behaviour"
+	"github.com/opcompat/opcompat/internal/ir"
+)
+
+var clearPlacement = &Rule{ID: "clear-placement",
+	Doc: "Clears a node's placement on a device that the machine named with --device lacks. Its job and task stay."}
+
+// clearPlacements lets TensorFlow choose for each node that asks for a device
+// which the machine lacks. Where no machine is named, the request is a caveat.
+func clearPlacements(u *unit) error {
+	running := u.running()
+	for _, s := range u.view.Scopes() {
+		for id, n := range s.Body.Nodes {
+			if n.Device == "" || !running[s] {
+				continue
+			}
+			switch kind, rest := behaviour.Placement(n.Device); behaviour.PlacementGap(n.Device, u.options.Device) {
+			case behaviour.NoKernel:
+				u.log.edit(s, ir.ID(id), clearPlacement, func(n *ir.Node) { n.Device = rest })
+			case behaviour.NeedsGPU:
+				message := fmt.Sprintf("it is placed on a %s, and fails in a Session without one unless placement is soft; --device cpu clears that", kind)
+				u.log.caveat(s, n, caveat{placedCaveat, message})
+			}
+		}
+	}
+	return nil
+}

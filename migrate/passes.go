@@ -1,0 +1,85 @@
+package migrate
+
+import (
+	"cmp"
+	"context"
+	"slices"
+
+	"github.com/opcompat/opcompat/graph"
+	"github.com/opcompat/opcompat/internal/ir"
+	"github.com/opcompat/opcompat/internal/provenance"
+	"github.com/opcompat/opcompat/registry"
+)
+
+// passes is a migration, in order. Each has a pass_*.go file, and sees what those
+// before it did. The first that blocks a model ends the work.
+//
+// Up to lower, nodes mean what they did in the source, so a pass may add any op
+// and leave it to lower to fit. After it they are the target's.
+var passes = []func(*unit) error{
+	clearPlacements,
+	liftDemands, // before lower: what XLA no longer compiles needs kernels
+	lower,
+	fitObjects,
+	stampVersions, // last: the others read the source's producer
+}
+
+// engineRules names, for reports and the manual, what the passes do without a
+// rule file.
+var engineRules = []*Rule{
+	dropDefault, dropInert, writeDefault, renameOutput, unknownShape, liftDemand, dropCaptured, carryHandle, castAround, clearPlacement,
+}
+
+// unit is one graph on its way through the passes.
+type unit struct {
+	ctx   context.Context
+	model *graph.Model
+	graph *graph.Graph
+	// view is new for each pass.
+	view    *ir.Graph
+	source  *provenance.Source
+	target  *registry.Registry
+	options Options
+	log     *log
+}
+
+// attempt runs the passes on each graph of a model, and validates the result.
+// It leaves the model changed even if it blocks it.
+func attempt(ctx context.Context, model *graph.Model, target *registry.Registry, options Options) (*log, error) {
+	l := newLog(options)
+	for _, g := range slices.Clone(model.Graphs) {
+		u := &unit{ctx: ctx, model: model, graph: g, target: target, options: options, log: l, source: sourceOf(g, options).Towards(target)}
+		l.source = cmp.Or(l.source, u.source.String())
+		for blockers, i := len(l.blockers), 0; i < len(passes) && len(l.blockers) == blockers && slices.Contains(model.Graphs, g); i++ {
+			u.view = ir.New(g.Main, &g.Functions, ir.Env{Define: u.source.Definitions, Producer: g.Producer})
+			if err := cmp.Or(ctx.Err(), passes[i](u)); err != nil {
+				return nil, err
+			}
+		}
+	}
+	if !l.refused() {
+		verify(model, target, options, l)
+	}
+	return l, nil
+}
+
+func sourceOf(g *graph.Graph, options Options) *provenance.Source {
+	e := provenance.Evidence{From: options.From, Producer: g.Producer, Bodies: g.Bodies(), Known: func() []*registry.Registry { return options.Known }}
+	if g.Meta != nil {
+		e.Listed, e.Version = g.Meta.Ops, g.Meta.TensorFlowVersion
+	}
+	return provenance.Of(e)
+}
+
+// resultProducer is the producer that the migrated graph will have.
+func (u *unit) resultProducer() int { return cmp.Or(u.target.GraphDefVersion, u.graph.Producer) }
+
+// targetBefore reports whether the target is older than a line of TensorFlow.
+func (u *unit) targetBefore(major, minor int) bool {
+	return provenance.LineOf(u.target.Release) < provenance.Release(major, minor)
+}
+
+// running returns the scopes that the chosen loader may have to run.
+func (u *unit) running() map[*ir.Scope]bool {
+	return u.view.Running(u.options.Loader != graph.SessionLoader && !u.targetBefore(2, 0))
+}
