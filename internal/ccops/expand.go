@@ -174,9 +174,10 @@ func (s *stream) bind(call token, m *macro) [][]token {
 // take the place of the call, which is where a finding should point.
 func (s *stream) substitute(call token, m *macro, arguments [][]token, inside *expansion) []token {
 	var out []token
-	joinable := false // whether the left side of a ## is there
+	joinable := false     // whether the left side of a ## is there
+	spaced := call.spaced // an empty argument hands its space on, which # can show
 	for i := 0; i < len(m.body) && s.err == nil; i++ {
-		t := m.body[i]
+		t, first := m.body[i], i == 0
 		pasted, parameter := textAt(m.body, i-1) == "##", slices.Index(m.parameters, t.text)
 		piece := []token{t}
 		switch quoted := slices.Index(m.parameters, textAt(m.body, i+1)); {
@@ -189,8 +190,8 @@ func (s *stream) substitute(call token, m *macro, arguments [][]token, inside *e
 		case parameter >= 0:
 			piece = s.expanded(arguments[parameter])
 		}
-		if len(piece) > 0 {
-			if piece[0].spaced = t.spaced; parameter < 0 {
+		if spaced = spaced || t.spaced && !pasted && !first; len(piece) > 0 {
+			if piece[0].spaced, spaced = spaced, false; parameter < 0 {
 				piece[0].place = call.place
 			}
 		}
@@ -213,8 +214,8 @@ func (s *stream) substitute(call token, m *macro, arguments [][]token, inside *e
 		joinable = present
 		s.steps += len(m.parameters)
 	}
-	if len(out) > 0 {
-		out[0].spaced = call.spaced
+	if last := len(s.pending) - 1; spaced && last >= 0 {
+		s.pending[last].spaced = true
 	}
 	return out
 }

@@ -123,4 +123,3 @@ func (c *condition) undecided(what string) *inputerr.Error {
 	}
 	return err.Try("Say how it is built with --cc-define %s[=VALUE] or --cc-undefine %[1]s.", words.Shell(c.macro))
 }
-

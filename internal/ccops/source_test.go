@@ -77,6 +77,10 @@ REGISTER_OP(QUOTE(N)); REGISTER_OP(VALUE(N));`},
 #define OP(name, ...) REGISTER_OP(name).Attr("a: {" #__VA_ARGS__ "}")
 #define CAT(first, rest...) StrCat(first, ##rest)
 OP("A", float, half); REGISTER_OP(CAT("B")).Attr(CAT("b", ":", " int"));`},
+	{name: "space before an empty argument", want: `A(a: string = "x y")`, source: `
+#define QUOTE(x) #x
+#define PAIR(prefix) QUOTE(x prefix##y)
+REGISTER_OP("A").Attr("a: string = '" PAIR() "'");`},
 	{name: "pasted macro name", want: "A()", source: "#define MAKE_A REGISTER_OP(\"A\")\n#define MAKE(x) MAKE_##x\nMAKE(A);"},
 	{name: "redefined", want: "A(a: int) B(b: int)", source: `
 #define X "a: int"
