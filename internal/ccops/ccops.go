@@ -21,15 +21,15 @@ import (
 	"github.com/opcompat/opcompat/registry"
 )
 
-// The limits. All of TensorFlow's core/ops takes 2 MiB and half a million steps.
+// The limits.
 const (
 	// maxSize is the most bytes of all the files that are read.
 	maxSize = 256 << 20
 	// maxTokens is the most tokens of a file with its headers.
-	maxTokens = 4_000_000
+	maxTokens = 2_000_000
 	// maxSteps bounds the work on one file with its headers. A step is a token
 	// that is looked at or made, or a byte of a string that is put together.
-	maxSteps = 30_000_000
+	maxSteps = 20_000_000
 	// maxDepth is the deepest nesting of includes, conditions, macros or values.
 	maxDepth = 200
 	// maxWorlds is the most ways in which the open conditions of one
@@ -70,16 +70,20 @@ type reader struct {
 	// byBase lists Files by their last element.
 	byBase  map[string][]string
 	headers map[string]*file // nil for a path that has no file
-	size    int
-	found   map[string][]sighting
-	decoder registry.Decoder
+	// everIncluded holds the headers that were ever loaded, and held counts the
+	// tokens of those that still are.
+	everIncluded map[string]bool
+	held         int
+	size         int
+	found        map[string][]sighting
+	decoder      registry.Decoder
 }
 
 // Read returns the ops that the source registers, sorted by name, and warnings
 // about those that it left out.
 func Read(source Source, options Options) ([]*registry.Op, []string, error) {
 	r := &reader{
-		Source: source, Options: options, byBase: map[string][]string{}, headers: map[string]*file{},
+		Source: source, Options: options, byBase: map[string][]string{}, headers: map[string]*file{}, everIncluded: map[string]bool{},
 		found: map[string][]sighting{},
 	}
 	if err := r.takeOptions(); err != nil {
@@ -101,7 +105,7 @@ func Read(source Source, options Options) ([]*registry.Op, []string, error) {
 	// A header may make sense only where it is included, so it is read alone
 	// only if nothing includes it.
 	for i, name := range slices.Concat(sources, headers) {
-		if i >= len(sources) && r.headers[name] != nil || isOpHeader(name) {
+		if i >= len(sources) && r.everIncluded[name] || isOpHeader(name) {
 			continue
 		}
 		if err := r.readUnit(name); err != nil {

@@ -200,9 +200,10 @@ func (b *builder) finish(start place) (*registry.Op, error) {
 		return nil, start.errorf("its name or documentation is not valid UTF-8").Try("Save the file as UTF-8.")
 	}
 	op, err := b.decoder.Decode(wire)
-	if err != nil {
-		cause, _, _ := strings.Cut(strings.TrimPrefix(err.Error(), fmt.Sprintf("op %q is ", b.def.Name)), "\n")
-		return nil, rejected(start, "%.300s", cause)
+	if pastLimit := new(inputerr.Error); errors.As(err, &pastLimit) {
+		return nil, start.errorf("%s", pastLimit.Cause)
+	} else if err != nil {
+		return nil, rejected(start, "%.300s", strings.TrimPrefix(err.Error(), fmt.Sprintf("op %q is ", b.def.Name)))
 	}
 	b.locate(op, start)
 	return op, b.spend(len(wire), start)

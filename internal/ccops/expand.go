@@ -3,6 +3,7 @@ package ccops
 import (
 	"cmp"
 	"slices"
+	"sort"
 )
 
 // expansion is a macro whose body is being read, inside others.
@@ -82,8 +83,10 @@ func (s *stream) raw() token {
 
 // lookup returns the last #define or #undef of a name, or nil.
 func (s *stream) lookup(name string) *macro {
-	for _, m := range slices.Backward(s.macros[name]) {
-		if s.steps++; m.from <= s.now && s.compiles(m.branch) {
+	all := s.macros[name]
+	sofar := sort.Search(len(all), func(i int) bool { return all[i].from > s.now })
+	for _, m := range slices.Backward(all[:sofar]) {
+		if s.steps++; s.compiles(m.branch) {
 			return m
 		}
 	}

@@ -17,6 +17,7 @@ import (
 type file struct {
 	path, name string
 	lines      []line
+	size       int // in tokens
 	// once is true if including it again does nothing.
 	once bool
 }
@@ -115,13 +116,32 @@ func (r *reader) header(from *file, spelling string) (*file, error) {
 			if f, err = r.load(name); err != nil && !errors.Is(err, fs.ErrNotExist) {
 				return nil, err
 			}
-			r.headers[name] = f
+			if r.headers[name] = f; f != nil {
+				r.everIncluded[name], r.held = true, r.held+f.size
+			}
+			if r.held > 2*maxTokens {
+				return nil, tooLarge(place{from, 0})
+			}
 		}
 		if f != nil {
 			return f, nil
 		}
 	}
 	return nil, nil
+}
+
+// release lets go of a source file's tokens, and of the headers' too once they
+// are many. Places still refer to the files, for their names.
+func (r *reader) release(source *file) {
+	if source.lines = nil; r.held < maxTokens {
+		return
+	}
+	for _, f := range r.headers {
+		if f != nil {
+			f.lines = nil
+		}
+	}
+	r.headers, r.held = map[string]*file{}, 0
 }
 
 func (u *unit) include(l line, within *branch, depth int) error {

@@ -60,7 +60,7 @@ func cutSplices(text string) (string, []splice) {
 	var joined strings.Builder
 	var cuts []splice
 	last := 0
-	for _, span := range splices().FindAllStringIndex(text, -1) {
+	for _, span := range splices().FindAllStringIndex(text, maxTokens+1) {
 		joined.WriteString(text[last:span[0]])
 		cuts, last = append(cuts, splice{joined.Len(), text[span[0]:span[1]]}), span[1]
 	}
@@ -71,13 +71,20 @@ func cutSplices(text string) (string, []splice) {
 func lex(f *file, text string) ([]line, error) {
 	text, cuts := cutSplices(text)
 	var lines []line
-	here, count := place{f, 1}, 0
+	here := place{f, 1}
+	f.size = len(cuts)
 	open, lineStart, spaced := false, true, false // open: the last of lines takes more tokens
 	for at := 0; at < len(text); {
 		for ; len(cuts) > 0 && cuts[0].offset <= at; cuts = cuts[1:] {
 			here.line++
 		}
 		size, k := measure(text[at:])
+		if k != end {
+			f.size++
+		}
+		if f.size > maxTokens {
+			return nil, tooLarge(here)
+		}
 		if size < 0 {
 			return nil, here.errorf("a comment or raw string starts here and never ends").Try("Check that the file is whole.")
 		}
@@ -90,9 +97,6 @@ func lex(f *file, text string) ([]line, error) {
 		case t.text == "#" && lineStart:
 			lines, open, lineStart = append(lines, line{place: t.place, directive: true}), true, false
 		default:
-			if count++; count > maxTokens {
-				return nil, tooLarge(t.place)
-			}
 			if !open {
 				lines = append(lines, line{place: t.place})
 			}

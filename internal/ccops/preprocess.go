@@ -31,6 +31,7 @@ func (r *reader) readUnit(name string) error {
 	} else if err != nil {
 		return err
 	}
+	defer r.release(f)
 	u := &unit{reader: r, macros: map[string][]*macro{}, included: map[*file][]*branch{}}
 	if err := u.add(&file{lines: r.predefined}, nil, 0); err != nil {
 		return err

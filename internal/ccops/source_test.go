@@ -211,6 +211,7 @@ func TestLimits(t *testing.T) {
 		{name: "parentheses", fails: "nested deeper", source: "REGISTER_OP(" + nested("(", `"A"`, ")") + ");"},
 		{name: "conditions", fails: "nested deeper", source: nested("#if X\n", "", "#endif\n")},
 		{name: "worlds", fails: "1024 ways", source: "REGISTER_OP(\"A\")\n" + strings.Repeat("#if X\n.SetShapeFn()\n#endif\n", 40) + ";"},
+		{name: "tokens", fails: "2000000 tokens", source: strings.Repeat("#\n", maxTokens+1)},
 		{name: "conditions elsewhere", want: "A()", source: strings.Repeat("#if X\nint x;\n#endif\n", 5000) + `REGISTER_OP("A");`},
 	})
 }
