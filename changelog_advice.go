@@ -70,6 +70,8 @@ func adviceFor(c compat.Change, before *registry.Op) string {
 		return "If you used a value that is gone, choose one that is allowed, and " + exportAgain
 	case "attr-minimum-raised":
 		return fmt.Sprintf("Where %s is below the minimum, raise it, and %s", c.Subject, exportAgain)
+	case "kernel-removed":
+		return fmt.Sprintf("If you ran that on a %s, move it to another device, dtype or op, and %s", c.Subject, exportAgain)
 	case "deprecation-backdated":
 		return "Saved graphs that hold the op no longer load. Replace it, and " + exportAgain
 	case "deprecation-moved":

@@ -32,7 +32,7 @@ func modelHits(changes []compat.Change, before, after *registry.Registry, models
 	byOp := map[string][]impact{}
 	for i, c := range changes {
 		if test, listed := hitTests[c.Rule]; !listed || test != nil {
-			byOp[c.Op] = append(byOp[c.Op], impact{c, i, before.Op(c.Op), after.Op(c.Op)})
+			byOp[c.Op] = append(byOp[c.Op], impact{c, i, before.Op(c.Op), after.Op(c.Op), before, after})
 		}
 	}
 	effects := make([]effect, len(changes))
@@ -118,6 +118,7 @@ type impact struct {
 	compat.Change
 	index         int
 	before, after *registry.Op
+	from, to      *registry.Registry
 }
 
 func (c impact) retires(producer int) bool {
@@ -156,6 +157,8 @@ var hitTests = map[compat.RuleID]func(impact, use) bool{
 	"output-generalised":       impact.movesOutputs,
 	"output-specialised":       impact.movesOutputs,
 	"output-renamed":           impact.namesOutput,
+	"kernel-removed":           impact.needsKernel,
+	"kernel-added":             impact.needsKernel,
 	"input-renamed":            nil,
 	"attrs-reordered":          nil,
 	"attr-values-reordered":    nil,
@@ -173,6 +176,8 @@ func (c impact) rejectsAttr(u use) bool {
 }
 
 func (c impact) reliesOnDefault(u use) bool { return !u.attrs.Get(c.Subject).IsSet() }
+
+func (c impact) needsKernel(u use) bool { return compat.HitsKernel(c.Change, c.from, c.to, u.attrs) }
 
 func (c impact) namesOutput(u use) bool {
 	return slices.ContainsFunc(u.outputs, func(name string) bool {
