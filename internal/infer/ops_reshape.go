@@ -18,7 +18,7 @@ func reshapeOps() family {
 		"Rank": every(func(c *context) Fact { return single(sizeElement(int64(c.in(0).Rank()))) }).counting(),
 		"Size": every(func(c *context) Fact { return c.fitted(single(sizeElement(c.in(0).Size()))) }).counting(),
 
-		"BroadcastArgs":         every(func(c *context) Fact { return spelling(broadcast(c.spelled(0), c.spelled(1))) }),
+		"BroadcastArgs":         every(broadcastArgs),
 		"BroadcastGradientArgs": each(vector),
 		"ConcatOffset":          each(like(1)),
 		"InvertPermutation":     every(invertPermutation),
@@ -42,6 +42,13 @@ func (c *context) fitted(f Fact) Fact {
 			f.Elements[i] = typeOf(c.dtype).exactly(e)
 		}
 	}
+	return f
+}
+
+// broadcastArgs allows for kernels that let a negative size through.
+func broadcastArgs(c *context) Fact {
+	f := spelling(broadcast(c.spelled(0), c.spelled(1)))
+	f.Excludes &= excludedByAll(c.Inputs...)
 	return f
 }
 

@@ -19,7 +19,7 @@ func sparseOps() family {
 
 		"SparseReorder": shapes(like(0), like(1)),
 		"SparseSoftmax SparseDenseCwiseAdd SparseDenseCwiseDiv SparseDenseCwiseMul": each(like(1)),
-		"SparseAdd SparseSlice":                       shapes(indices(0), vector, like(2)),
+		"SparseAdd SparseSlice":                       shapes(func(c *context) Shape { return Shaped(Unknown, c.dim(2, 0)) }, vector, like(2)),
 		"SparseSparseMaximum SparseSparseMinimum":     shapes(indices(0), vector),
 		"SparseConcat":                                shapes(indices(0), vector, func(c *context) Shape { return Shaped(c.dim(0, 1)) }),
 		"SparseReshape":                               shapes(func(c *context) Shape { return Shaped(c.dim(0, 0), c.dim(2, 0)) }, like(2)),

@@ -55,7 +55,14 @@ func (c *context) isFloat() bool { return typeOf(c.dtype).kind == Float }
 // unary folds a function of known elements.
 func unary(apply func(Element) Element) inference {
 	return every(func(c *context) Fact {
-		return mapped(c.in(0), func(e Element) Element { return typeOf(c.dtype).exactly(apply(e)) })
+		return mapped(c.in(0), func(e Element) Element {
+			// Kernels differ on the sign of a zero that comes from, or becomes, a negative.
+			result := typeOf(c.dtype).exactly(apply(e))
+			if result.Kind == Float && result.Float() == 0 && (math.Signbit(e.Float()) || math.Signbit(result.Float())) {
+				return Element{}
+			}
+			return result
+		})
 	})
 }
 
