@@ -18,6 +18,7 @@ import (
 type Page struct {
 	t   *testing.T
 	ctx context.Context
+	url string
 }
 
 // Open shows a page until the test ends. It skips the test where there is no
@@ -41,9 +42,36 @@ func Open(t *testing.T, html []byte) Page {
 	t.Cleanup(stopBrowser)
 	ctx, closeTab := chromedp.NewContext(ctx)
 	t.Cleanup(closeTab)
-	p := Page{t, ctx}
+	p := Page{t, ctx, server.URL}
 	p.Do(chromedp.EmulateViewport(1100, 820), chromedp.Navigate(server.URL))
 	return p
+}
+
+// Reopen loads the page afresh, as from a link that ends in the fragment.
+func (p Page) Reopen(fragment string) {
+	p.t.Helper()
+	p.Do(chromedp.Navigate("about:blank"), chromedp.Navigate(p.url+"/"+fragment))
+}
+
+// OnPhone makes the window as small as a phone's, and requires the page to fit.
+func (p Page) OnPhone() {
+	p.t.Helper()
+	p.Do(chromedp.EmulateViewport(375, 720))
+	p.Require("the page fits a phone", `document.documentElement.scrollWidth <= innerWidth`)
+}
+
+// Require waits until a JavaScript expression is true.
+func (p Page) Require(what, expression string) {
+	p.t.Helper()
+	for start := time.Now(); ; time.Sleep(20 * time.Millisecond) {
+		// An error may only mean that the page is still loading.
+		holds, err := chromedp.Run(p.ctx, chromedp.Evaluate[bool]("Boolean("+expression+")"))
+		if holds {
+			return
+		} else if time.Since(start) > 30*time.Second {
+			p.t.Fatalf("not true: %s (%v)", what, err)
+		}
+	}
 }
 
 // Do runs some steps on the page.

@@ -65,6 +65,7 @@ func Main(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
 		SilenceUsage:  true,
 	}
 	root.AddCommand(slices.Concat(a.checkCommands(), a.snapshotCommands(), a.modelCommands(), a.migrateCommands(), a.verifyCommands())...)
+	root.AddCommand(a.summarize())
 	root.SetFlagErrorFunc(usageError)
 	root.SetArgs(args)
 	root.SetIn(stdin)

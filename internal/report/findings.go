@@ -2,6 +2,7 @@ package report
 
 import (
 	"cmp"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -24,10 +25,20 @@ type Findings struct {
 	Facts   []Fact
 	Notes   []string
 	Items   []Finding
+	// Models has the verdict of each model, where the job judges models.
+	Models []ModelVerdict
+	// Anchor is the file on which SARIF puts a finding that has none.
+	Anchor string
 	// Rules describes at least the rules that the items name.
 	Rules []Explanation
 	// Signatures, if set, returns the lines of an op's definition on each side.
 	Signatures func(op string) (before, after []string)
+}
+
+// ModelVerdict is how one model fared.
+type ModelVerdict struct {
+	Path, Verdict string
+	Passed        bool
 }
 
 // Fact is one thing that a report states about its input, such as the policy.
@@ -52,6 +63,8 @@ type Finding struct {
 	// Fails is true if this finding alone would fail the job.
 	Fails bool
 	Rule  string
+	// Model is the Path of one of the Findings' Models, or "".
+	Model string
 	// Op is "" for a finding about no op, and Subject the part of it, if any.
 	Op, Subject string
 	Message     string
@@ -149,8 +162,20 @@ func (f Findings) grouped(level Level) [][]sameFindings {
 }
 
 // repositoryPath returns a path as CI services want it: with forward slashes,
-// and relative if it lies under the working directory.
-func repositoryPath(path string) string { return filepath.ToSlash(paths.FromHere(path)) }
+// and from the root of the repository, or else from the working directory.
+func repositoryPath(path string) string {
+	for previous, root := "", paths.Real("."); root != previous; previous, root = root, filepath.Dir(root) {
+		if _, err := os.Stat(filepath.Join(root, ".git")); err != nil {
+			continue
+		}
+		inRepository, err := filepath.Rel(root, filepath.Join(paths.Real(filepath.Dir(path)), filepath.Base(path)))
+		if err == nil && filepath.IsLocal(inRepository) {
+			return filepath.ToSlash(inRepository)
+		}
+		break
+	}
+	return filepath.ToSlash(paths.FromHere(path))
+}
 
 // fullText returns the headline and all that follows it, one a line.
 func (f Finding) fullText() string {

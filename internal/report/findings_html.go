@@ -2,32 +2,29 @@ package report
 
 import (
 	"cmp"
-	_ "embed" // for the page
 	"html/template"
 	"io"
 	"maps"
 	"slices"
 )
 
-//go:embed findings.html
-var findingsPage string
-
 type pageOfFindings struct {
 	Findings
 	Levels            []Level
 	RuleIDs, Breaking []string
-	Sections          []*opSection
+	Sections          []*section
 }
 
-// opSection is the findings on one op, the gravest first.
-type opSection struct {
+// section is the findings on one model or else on one op, the gravest first.
+type section struct {
+	Model *ModelVerdict
 	Op    string
 	Items []Finding
 	Rows  []signatureRow
 }
 
 // Open reports whether the signatures show before the reader asks for them.
-func (s opSection) Open() bool { return s.Items[0].Level != LevelInfo }
+func (s section) Open() bool { return s.Items[0].Level != LevelInfo }
 
 type signatureRow struct {
 	Before, After string
@@ -37,11 +34,19 @@ type signatureRow struct {
 // HTML writes one page that needs no other file and no network.
 func HTML(w io.Writer, f Findings) error {
 	page := pageOfFindings{Findings: f}
-	sections, rules, directions := map[string]*opSection{}, map[string]bool{}, map[string]bool{}
+	sections, rules, directions := map[string]*section{}, map[string]bool{}, map[string]bool{}
+	for _, passed := range []bool{false, true} {
+		for _, model := range f.Models {
+			if model.Passed == passed && sections[model.Path] == nil {
+				sections[model.Path] = &section{Model: &model}
+				page.Sections = append(page.Sections, sections[model.Path])
+			}
+		}
+	}
 	for _, item := range f.ranked() {
-		s := sections[item.Op]
+		s := sections[cmp.Or(item.Model, item.Op)]
 		if s == nil {
-			s = &opSection{Op: item.Op}
+			s = &section{Op: item.Op}
 			if f.Signatures != nil {
 				s.Rows = sideBySide(f.Signatures(item.Op))
 			}
@@ -56,7 +61,7 @@ func HTML(w io.Writer, f Findings) error {
 		}
 	}
 	page.RuleIDs, page.Breaking = slices.Sorted(maps.Keys(rules)), slices.Sorted(maps.Keys(directions))
-	return writePage(w, findingsPage, template.FuncMap{"summary": f.summaryOf}, page)
+	return writePage(w, "findings", template.FuncMap{"summary": f.summaryOf}, page)
 }
 
 // sideBySide puts each removed line beside the line that took its place.

@@ -41,6 +41,9 @@ func tryFilters(t *testing.T, name string, f report.Findings) {
 	expect("no filter", func(report.Finding) bool { return true })
 	page.Screenshot(name)
 
+	page.Do(chromedp.Click(chromedp.CSS("#failing")))
+	expect("failing", func(item report.Finding) bool { return item.Fails })
+	page.Do(chromedp.Click(chromedp.CSS("#failing")))
 	choose("direction", "backward")
 	expect("direction", func(item report.Finding) bool { return slices.Contains(item.Directions, "backward") })
 	choose("direction", "")

@@ -73,6 +73,7 @@ func TestCheckTextIsInertAndColouredOnlyOnRequest(t *testing.T) {
 }
 
 func TestGitHubKeepsEachFindingInOneCommand(t *testing.T) {
+	t.Chdir(t.TempDir())
 	var commands []string
 	for line := range strings.Lines(written(t, report.GitHub, awkwardFindings())) {
 		command, rest, _ := strings.Cut(line, " ")
@@ -117,6 +118,7 @@ func TestJUnit(t *testing.T) {
 }
 
 func TestSARIF(t *testing.T) {
+	t.Chdir(t.TempDir())
 	var log struct {
 		Version string
 		Runs    []struct {
@@ -126,7 +128,6 @@ func TestSARIF(t *testing.T) {
 			Results []struct {
 				RuleID, Level string
 				Message       struct{ Text string }
-				Suppressions  []struct{ Kind string }
 				Locations     []struct {
 					PhysicalLocation struct{ ArtifactLocation struct{ URI string } }
 				}
@@ -138,7 +139,7 @@ func TestSARIF(t *testing.T) {
 	}
 	run, got := log.Runs[0], log.Version
 	for _, r := range run.Results {
-		got += fmt.Sprint(" ", r.Level, r.Suppressions)
+		got += fmt.Sprint(" ", r.Level)
 		if uri := r.Locations[0].PhysicalLocation.ArtifactLocation.URI; uri != "./my%20ops,v2:%25.pbtxt" || r.RuleID != run.Tool.Driver.Rules[0].ID {
 			t.Errorf("got %s at %s", r.RuleID, uri)
 		}
@@ -146,7 +147,7 @@ func TestSARIF(t *testing.T) {
 			t.Errorf("a viewer would see a placeholder or a link in %s", r.Message.Text)
 		}
 	}
-	if want := "2.1.0 error[] error[] warning[] note[{external}] note[]"; got != want {
+	if want := "2.1.0 error error warning note"; got != want {
 		t.Errorf("got %s, want %s", got, want)
 	}
 	if empty := written(t, report.SARIF, report.Findings{Verdict: "Passed."}); !strings.Contains(empty, `"results": []`) {

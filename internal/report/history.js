@@ -1,44 +1,49 @@
-const form = document.getElementById("filters");
-const { op, release, mark } = form.elements;
-const bars = document.querySelectorAll("#chart button");
-const ops = [...document.querySelectorAll("details")];
+const bars = [...document.querySelectorAll("#chart button")];
+const total = document.querySelector("main").children.length;
+const columns = [...document.querySelectorAll("#chart .axis th")].map((th) => th.dataset.version);
+const versionOf = (element) => columns[element.dataset.release];
 
 // The release and the mark must hold for one and the same event.
-function matches(event) {
-  return (!release.value || event.dataset.release === release.value) &&
-    (!mark.value || event.dataset.marks.split(" ").includes(mark.value));
+function matches(event, { release, mark }) {
+  return (!release || versionOf(event).toLowerCase() === release) && (!mark || event.dataset.marks.split(" ").includes(mark));
 }
 
-function filter() {
-  const name = op.value.trim().toLowerCase();
-  const byEvent = Boolean(release.value || mark.value);
-  for (const details of ops) {
+const choose = filterBy({
+  shows(details, values) {
     const events = [...details.querySelectorAll("li")];
-    details.hidden = !details.dataset.op.toLowerCase().includes(name) || !events.some(matches);
-    for (const event of events) event.classList.toggle("match", byEvent && matches(event));
+    for (const event of events) event.classList.toggle("match", Boolean(values.release || values.mark) && matches(event, values));
+    return details.dataset.op.toLowerCase().includes(values.op) && events.some((event) => matches(event, values));
+  },
+  isExact: (details, { op }) => details.dataset.op.toLowerCase() === op,
+  describe(shown, { release, mark }) {
+    for (const bar of bars) bar.setAttribute("aria-pressed", versionOf(bar).toLowerCase() === release && bar.dataset.mark === mark);
+    return `${shown.length} of ${total} ${total === 1 ? "op" : "ops"}`;
+  },
+});
+
+// The chart is one stop for Tab, and the arrows move within it. They go by the
+// cells' places on the screen, as a narrow screen turns the chart on its side.
+const arrows = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
+
+function neighbour(bar, [dx, dy]) {
+  const from = bar.parentElement.getBoundingClientRect();
+  let nearest, least = Infinity;
+  for (const other of bars) {
+    const to = other.parentElement.getBoundingClientRect();
+    const ahead = (to.x - from.x) * dx + (to.y - from.y) * dy;
+    const distance = ahead + 100 * Math.abs((to.x - from.x) * dy + (to.y - from.y) * dx);
+    if (ahead > 1 && distance < least) [nearest, least] = [other, distance];
   }
-  for (const bar of bars) {
-    bar.setAttribute("aria-pressed", bar.dataset.release === release.value && bar.dataset.mark === mark.value);
-  }
-  const shown = ops.filter((details) => !details.hidden);
-  if (shown.length === 1) shown[0].open = true;
-  document.getElementById("count").textContent = `${shown.length} of ${ops.length} ${ops.length === 1 ? "op" : "ops"}`;
+  return nearest;
 }
 
 for (const bar of bars) {
-  bar.addEventListener("click", () => {
-    form.reset();
-    release.value = bar.dataset.release;
-    mark.value = bar.dataset.mark;
-    filter();
+  bar.tabIndex = bar === bars[0] ? 0 : -1;
+  bar.addEventListener("click", () => choose({ release: versionOf(bar), mark: bar.dataset.mark }));
+  bar.addEventListener("focus", () => bars.forEach((other) => (other.tabIndex = other === bar ? 0 : -1)));
+  bar.addEventListener("keydown", (event) => {
+    if (!(event.key in arrows) || event.altKey || event.metaKey) return;
+    event.preventDefault();
+    neighbour(bar, arrows[event.key])?.focus();
   });
 }
-form.addEventListener("input", filter);
-form.addEventListener("submit", (event) => event.preventDefault());
-// The fields are cleared only after the event.
-form.addEventListener("reset", () => setTimeout(filter));
-filter();
-
-// Where the chart does not fit, the newest releases show first.
-const chart = document.querySelector(".scroll");
-chart.scrollLeft = chart.scrollWidth;

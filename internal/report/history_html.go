@@ -1,8 +1,6 @@
 package report
 
 import (
-	_ "embed" // for the page
-	"html/template"
 	"io"
 	"strings"
 
@@ -10,19 +8,9 @@ import (
 	"github.com/opcompat/opcompat/history"
 )
 
-var (
-	//go:embed history.html
-	historyTemplate string
-	//go:embed history.css
-	historyStyle template.CSS
-	//go:embed history.js
-	historyScript template.JS
-)
-
 type historyPage struct {
 	Title    string
-	Style    template.CSS
-	Script   template.JS
+	Notes    []string
 	Marks    []history.Mark
 	Releases []chartColumn
 	Ops      []pageOp
@@ -48,18 +36,25 @@ type pageOp struct {
 type pageEvent struct {
 	history.Event
 	// Column is the release's index, and Percent its place along the time axis.
-	Column          int
-	Percent         float64
-	MarkList        string
-	Headline, Doubt string
-	Signature       []string
-	Shown           []history.Change
+	Column                 int
+	Percent                float64
+	MarkList               string
+	Headline, Doubt, Place string
+	Signature              []string
+	Shown                  []history.Change
 }
 
 // HistoryHTML writes one self-contained page: a chart of the counts per release,
 // and each op's timeline.
 func HistoryHTML(w io.Writer, h *opcompat.History) error {
-	page := historyPage{Title: h.Source, Style: historyStyle, Script: historyScript, Marks: historyMarks[:]}
+	page := historyPage{Title: h.Source, Marks: historyMarks[:]}
+	if len(h.Spans) > 0 {
+		var since strings.Builder
+		if err := HistorySince(&since, h); err != nil {
+			return err
+		}
+		page.Notes = strings.Split(strings.TrimSpace(since.String()), "\n")
+	}
 	page.Releases = historyChart(h.Tallies)
 	columns := make(map[string]int, len(h.Tallies))
 	for i, tally := range h.Tallies {
@@ -70,7 +65,7 @@ func HistoryHTML(w io.Writer, h *opcompat.History) error {
 		for i, event := range timeline.Events {
 			e := pageEvent{Event: event, Column: columns[event.Release.Version], Shown: changesToShow(event)}
 			e.Percent = 100 * (float64(e.Column) + 0.5) / float64(len(h.Tallies))
-			e.Headline, e.Doubt = eventHeadline(event, i, h), eventDoubt(event)
+			e.Headline, e.Doubt, e.Place = eventHeadline(event, i, h), eventDoubt(event), eventPlace(event)
 			for _, mark := range event.Marks() {
 				e.MarkList = strings.TrimSpace(e.MarkList + " " + string(mark))
 			}
@@ -81,7 +76,7 @@ func HistoryHTML(w io.Writer, h *opcompat.History) error {
 		}
 		page.Ops = append(page.Ops, op)
 	}
-	return writePage(w, historyTemplate, nil, page)
+	return writePage(w, "history", nil, page)
 }
 
 // historyChart gives each mark a scale of its own: a release adds hundreds of

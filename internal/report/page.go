@@ -2,15 +2,36 @@ package report
 
 import (
 	"bufio"
+	"embed"
 	"html/template"
 	"io"
 
 	"github.com/opcompat/opcompat/internal/words"
 )
 
-// writePage fills an HTML template, which can call text beside funcs.
-func writePage[Page pageOfFindings | historyPage](w io.Writer, source string, funcs template.FuncMap, page Page) error {
-	t, err := template.New("page").Funcs(template.FuncMap{"text": words.Printable}).Funcs(funcs).Parse(source)
+//go:embed *.html *.css *.js
+var pageFiles embed.FS
+
+// writePage fills NAME.html. It can use the templates of page.html, and call
+// text, style and script beside funcs. The last two give what all pages share,
+// and then NAME.css or NAME.js.
+func writePage[Page pageOfFindings | historyPage | summaryView](w io.Writer, name string, funcs template.FuncMap, page Page) error {
+	asset := func(extension string) (string, error) {
+		shared, _ := pageFiles.ReadFile("page" + extension)
+		own, err := pageFiles.ReadFile(name + extension)
+		return string(shared) + string(own), err
+	}
+	t, err := template.New(name+".html").Funcs(funcs).Funcs(template.FuncMap{
+		"text": words.Printable,
+		"style": func() (template.CSS, error) {
+			text, err := asset(".css")
+			return template.CSS(text), err
+		},
+		"script": func() (template.JS, error) {
+			text, err := asset(".js")
+			return template.JS(text), err
+		},
+	}).ParseFS(pageFiles, name+".html", "page.html")
 	if err != nil {
 		return err
 	}

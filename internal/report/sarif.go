@@ -1,6 +1,7 @@
 package report
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"fmt"
 	"io"
@@ -51,21 +52,15 @@ type sarifRule struct {
 }
 
 type sarifResult struct {
-	RuleID       string             `json:"ruleId"`
-	Level        string             `json:"level"`
-	Message      sarifText          `json:"message"`
-	Locations    []sarifLocation    `json:"locations,omitempty"`
-	Fingerprints map[string]string  `json:"partialFingerprints"`
-	Suppressions []sarifSuppression `json:"suppressions"` // on every result, or on none
+	RuleID       string            `json:"ruleId"`
+	Level        string            `json:"level"`
+	Message      sarifText         `json:"message"`
+	Locations    [1]sarifLocation  `json:"locations"`
+	Fingerprints map[string]string `json:"partialFingerprints"`
 	Properties   struct {
 		Breaks  []string `json:"breaks,omitempty"`
 		Witness string   `json:"witness,omitempty"`
 	} `json:"properties,omitzero"`
-}
-
-type sarifSuppression struct {
-	Kind          string `json:"kind"`
-	Justification string `json:"justification"`
 }
 
 type sarifLocation struct {
@@ -75,16 +70,22 @@ type sarifLocation struct {
 		} `json:"artifactLocation"`
 		Region struct {
 			StartLine int `json:"startLine"`
-		} `json:"region,omitzero"`
+		} `json:"region"`
 	} `json:"physicalLocation"`
 }
 
-// SARIF writes a SARIF 2.1.0 log. A waived finding is a suppressed result.
+// SARIF writes a SARIF 2.1.0 log as GitHub's code scanning needs it. That
+// rejects a result with no file and line, and opens an alert for a suppressed
+// one, so a waived finding is no result but a notification.
 func SARIF(w io.Writer, f Findings) error {
 	run := sarifRun{Results: []sarifResult{}}
-	used := map[string]bool{}
+	used, notes := map[string]bool{}, f.summaryLines()
 	for _, item := range f.ranked() {
-		used[item.Rule] = true
+		if item.Level == LevelWaived {
+			notes = append(notes, fmt.Sprintf("%s [%s]. %s", item.headline(), item.Rule, item.reasonLine()))
+			continue
+		}
+		used[item.Rule], item.File = true, cmp.Or(item.File, f.Anchor, "opcompat.yaml")
 		run.Results = append(run.Results, sarifResultOf(item))
 	}
 	driver := &run.Tool.Driver
@@ -99,18 +100,21 @@ func SARIF(w io.Writer, f Findings) error {
 	}
 	invocation := &run.Invocations[0]
 	invocation.Successful = true // the analysis ran, whatever it found
-	for _, line := range slices.Compact(f.summaryLines()) {
+	for _, line := range slices.Compact(notes) {
 		invocation.Notifications = append(invocation.Notifications, sarifNotification{"note", sarifMessage(words.Printable(line))})
 	}
 	return JSON(w, sarifLog{"https://json.schemastore.org/sarif-2.1.0.json", "2.1.0", []sarifRun{run}})
 }
 
 func sarifResultOf(item Finding) sarifResult {
-	identity := sha256.Sum256(fmt.Appendf(nil, "%q", []string{item.Rule, item.Op, item.Subject, item.Message}))
+	parts := []string{item.Rule, item.Op, item.Subject, item.Message}
+	if item.Model != "" {
+		parts = append(parts, repositoryPath(item.Model))
+	}
+	identity := sha256.Sum256(fmt.Appendf(nil, "%q", parts))
 	result := sarifResult{
 		RuleID: item.Rule, Level: "note", Message: sarifMessage(item.fullText()),
 		Fingerprints: map[string]string{"opcompat/v1": fmt.Sprintf("%x", identity[:16])},
-		Suppressions: []sarifSuppression{},
 	}
 	result.Properties.Witness = item.Witness
 	if len(item.Directions) > 0 {
@@ -121,18 +125,13 @@ func sarifResultOf(item Finding) sarifResult {
 		result.Level = "error"
 	case item.Level == LevelWarning:
 		result.Level = "warning"
-	case item.Level == LevelWaived:
-		result.Suppressions = []sarifSuppression{{"external", words.Printable(item.Reason)}}
 	}
-	if item.File != "" {
-		uri := url.URL{Path: repositoryPath(item.File)}
-		if filepath.IsAbs(filepath.FromSlash(uri.Path)) {
-			uri.Scheme, uri.Path = "file", "/"+strings.TrimPrefix(uri.Path, "/")
-		}
-		var at sarifLocation
-		at.Physical.Artifact.URI, at.Physical.Region.StartLine = uri.String(), item.Line
-		result.Locations = []sarifLocation{at}
+	uri := url.URL{Path: repositoryPath(item.File)}
+	if filepath.IsAbs(filepath.FromSlash(uri.Path)) {
+		uri.Scheme, uri.Path = "file", "/"+strings.TrimPrefix(uri.Path, "/")
 	}
+	at := &result.Locations[0].Physical
+	at.Artifact.URI, at.Region.StartLine = uri.String(), max(item.Line, 1)
 	return result
 }
 

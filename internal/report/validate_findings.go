@@ -24,13 +24,14 @@ func ValidationFindings(v *opcompat.Validation) Findings {
 	var paths []string
 	for _, m := range v.Models {
 		paths = append(paths, m.Path)
+		f.Models = append(f.Models, ModelVerdict{m.Path, modelVerdict(m), m.Passed()})
 		file := m.File
 		if file == "-" {
 			file = ""
 		}
 		if m.Err != nil {
 			cause, remedy, _ := strings.Cut(m.Err.Error(), "\n  ")
-			item := Finding{Level: LevelError, Fails: true, Rule: unreadableModel.ID, Message: cause, File: file, Place: m.Path}
+			item := Finding{Level: LevelError, Fails: true, Rule: unreadableModel.ID, Message: cause, File: file, Place: m.Path, Model: m.Path}
 			f.Items = append(f.Items, withHint(item, remedy))
 		}
 		for _, found := range m.Findings {
@@ -40,7 +41,7 @@ func ValidationFindings(v *opcompat.Validation) Findings {
 			}
 			item := Finding{
 				Level: Level(found.Severity), Fails: found.IsError(), Rule: string(found.Rule), Op: found.Op, Subject: found.Subject,
-				Message: afterOp(found), Details: []string{where}, File: file, Place: m.Path,
+				Message: afterOp(found), Details: []string{where}, File: file, Place: m.Path, Model: m.Path,
 			}
 			f.Items = append(f.Items, withHint(item, found.Hint))
 		}

@@ -1,0 +1,152 @@
+package report_test
+
+import (
+	"fmt"
+	"os"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/chromedp/chromedp"
+	"github.com/chromedp/chromedp/kb"
+
+	"github.com/opcompat/opcompat"
+	"github.com/opcompat/opcompat/internal/browsertest"
+	"github.com/opcompat/opcompat/internal/report"
+	"github.com/opcompat/opcompat/internal/words"
+)
+
+const (
+	shownEntries = `[...document.querySelector("main").children].filter(e => !e.hidden)`
+	// firstInView holds if the first result starts on the screen, below the filters.
+	firstInView = `(top => top >= filters.getBoundingClientRect().bottom - 1 && top < innerHeight - 20)(` + shownEntries + `[0].getBoundingClientRect().top)`
+)
+
+func shownOps(page browsertest.Page) []string {
+	return browsertest.Eval[[]string](page, shownEntries+`.map(e => e.dataset.op)`)
+}
+
+func TestPagesKeepTheirFiltersInTheAddress(t *testing.T) {
+	t.Run("check", func(t *testing.T) {
+		tryAddresses(t, browsertest.Open(t, []byte(written(t, report.HTML, checked(t, "tf@1.14", "tf@2.19")))), "level", "info")
+	})
+	t.Run("history", func(t *testing.T) {
+		page, _ := openHistory(t, opcompat.Resolver{}, opcompat.HistoryQuery{})
+		tryAddresses(t, page, "mark", "changed")
+	})
+}
+
+func tryAddresses(t *testing.T, page browsertest.Page, menu, choice string) {
+	all := shownOps(page)
+	requireState := func(what, hash, op, chosen string, want []string) {
+		t.Helper()
+		page.Require(what, fmt.Sprintf(`location.hash === %q && filters.elements.op.value === %q && filters.elements[%q].value === %q`, hash, op, menu, chosen))
+		if got := shownOps(page); !slices.Equal(got, want) {
+			t.Errorf("%s: the list is %s", what, words.Few(got, 8))
+		}
+	}
+
+	browsertest.Eval[bool](page, `(filters.elements.op.focus(), scrollTo(0, 20000), true)`)
+	page.Do(chromedp.KeyEvent("m"))
+	page.Require("filtering while scrolled down shows the results", firstInView)
+	page.Do(chromedp.KeyEvent("atmul"))
+	named := shownOps(page)
+	if len(named) < 3 || named[0] != "MatMul" || !slices.Contains(named, "BatchMatMul") {
+		t.Errorf("the exact name is not first in %v", named)
+	}
+	page.Do(chromedp.SendKeys(chromedp.CSS("[name="+menu+"]"), choice))
+	both, address := shownOps(page), "#op=matmul&"+menu+"="+choice
+	requireState("the filters are in the address", address, "matmul", choice, both)
+
+	browsertest.Eval[bool](page, `(history.back(), true)`)
+	requireState("Back undoes the menu", "#op=matmul", "matmul", "", named)
+	browsertest.Eval[bool](page, `(history.back(), true)`)
+	requireState("Back undoes the whole word", "", "", "", all)
+	page.Reopen(address)
+	requireState("an address sets the filters", address, "matmul", choice, both)
+	page.Do(chromedp.Navigate("about:blank"))
+	browsertest.Eval[int](page, `setTimeout(() => history.back(), 100)`)
+	requireState("Back from another page", address, "matmul", choice, both)
+
+	link := browsertest.Eval[string](page, `document.querySelector('[data-op="MatMul"] a').hash`)
+	page.OnPhone()
+	for _, fragment := range []string{link, "#MatMul"} {
+		page.Reopen(fragment)
+		page.Require("a link shows its op, opened", firstInView+` && document.querySelector('main > :first-child[data-op="MatMul"]:is([open], :has(> [open]))')`)
+	}
+	page.Screenshot("phone-link-" + menu)
+	page.Reopen("#op=NoSuchOp&" + menu + "=stale")
+	page.Require("an empty list says so", `none.checkVisibility() && filters.elements.`+menu+`.selectedIndex === 0`)
+}
+
+func TestValidatePageGivesEachModelAVerdict(t *testing.T) {
+	t.Chdir(t.TempDir())
+	for name, text := range map[string]string{"good.pbtxt": `node { name: "x" op: "NoOp" }`, "bad & #1.pbtxt": `node { name: "x" op: "Einsum" }`} {
+		if err := os.WriteFile(name, []byte(text), 0o644); err != nil {
+			t.Fatal(err)
+		}
+	}
+	v, err := new(opcompat.Resolver).Validate([]string{"good.pbtxt", "bad & #1.pbtxt", "absent.pb"}, "tf@1.10", opcompat.ValidateOptions{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	v.Notes = append(v.Notes, "A check was skipped.")
+	page := browsertest.Open(t, []byte(written(t, report.HTML, report.ValidationFindings(v))))
+	expect := func(want string) {
+		t.Helper()
+		page.Require(want, fmt.Sprintf(`%s.map(e => e.querySelector("h2").textContent).join("; ") === %q`, shownEntries, want))
+	}
+	expect("bad & #1.pbtxt not valid; absent.pb unreadable; good.pbtxt valid")
+	page.Require("the notes show", `document.body.innerText.includes("A check was skipped.")`)
+	page.Screenshot("validate")
+	page.Do(chromedp.Click(chromedp.CSS("#failing")))
+	expect("bad & #1.pbtxt not valid; absent.pb unreadable")
+	page.Do(chromedp.Click(chromedp.CSS("h2 a")))
+	expect("bad & #1.pbtxt not valid")
+	page.Reopen("#op=einsum")
+	expect("bad & #1.pbtxt not valid")
+	page.Reopen("")
+	page.OnPhone()
+	page.Screenshot("phone-validate")
+}
+
+func TestHistoryChartOnAPhoneAndByKeyboard(t *testing.T) {
+	page, _ := openHistory(t, opcompat.Resolver{}, opcompat.HistoryQuery{})
+	const focused = `document.activeElement`
+	page.Do(chromedp.KeyEvent(kb.Tab))
+	page.Require("Tab enters the chart", focused+`.matches('[data-mark="added"]')`)
+	first := browsertest.Eval[string](page, focused+`.dataset.release`)
+	page.Do(chromedp.KeyEvent(kb.ArrowRight + kb.ArrowRight + kb.ArrowDown))
+	page.Require("the arrows move in it", focused+`.dataset.release > `+first+` && `+focused+`.dataset.mark !== "added"`)
+	page.Do(chromedp.KeyEvent(kb.Enter))
+	page.Require("Enter chooses the bar", focused+`.ariaPressed === "true" && location.hash.includes("release=")`)
+	page.Do(chromedp.KeyEvent(kb.Tab))
+	page.Require("one more Tab leaves it", focused+`.name === "op"`)
+
+	page.OnPhone()
+	page.Reopen("")
+	page.Require("every bar is within the phone's width", `[...document.querySelectorAll("#chart i")].map(e => e.getBoundingClientRect()).
+		every(r => r.left >= 0 && r.right <= innerWidth && r.width >= 2 && r.height >= 2) && document.querySelector(".scroll").scrollWidth <= innerWidth`)
+	page.Screenshot("phone-history")
+	page.Do(chromedp.Click(chromedp.CSS(`#chart [data-mark="changed"]`)))
+	page.Require("a tap brings the list into view", firstInView)
+}
+
+func TestHistoryPageHasWhatTheTextSays(t *testing.T) {
+	page, h := openHistory(t, opcompat.Resolver{}, opcompat.HistoryQuery{Op: "Conv2D", Part: "dilations"})
+	var text strings.Builder
+	if err := report.HistorySince(&text, h); err != nil {
+		t.Fatal(err)
+	}
+	if err := report.HistoryTimeline(&text, report.Style{}, h); err != nil {
+		t.Fatal(err)
+	}
+	// The page lays the same words out in another way.
+	squeezed := strings.NewReplacer(" ", "", "\n", "", "[", "", "]", "").Replace
+	shown := squeezed(browsertest.Eval[string](page, `document.body.textContent`))
+	for line := range strings.Lines(text.String()) {
+		if !strings.HasPrefix(line, "Conv2D in ") && !strings.Contains(shown, squeezed(strings.TrimPrefix(line, "  "))) && !strings.HasPrefix(line, "    ") {
+			t.Errorf("the page lacks %q", line)
+		}
+	}
+}

@@ -1,0 +1,54 @@
+package report
+
+import (
+	"fmt"
+	"io"
+	"strings"
+
+	"github.com/opcompat/opcompat"
+	"github.com/opcompat/opcompat/internal/words"
+)
+
+// SummaryMarkdown writes a summary that fits in a comment. It has lists and no
+// tables, whose cells cannot hold every text.
+func SummaryMarkdown(w io.Writer, s *opcompat.Summary) error {
+	var b strings.Builder
+	cut := false
+	add := func(format string, args ...any) {
+		text := fmt.Sprintf(format, args...)
+		if cut = cut || b.Len()+len(text) > markdownBudget; !cut {
+			b.WriteString(text)
+		}
+	}
+	list := func(r ranking) {
+		add("\n**%s**\n\n", r.Title)
+		for _, row := range r.Top() {
+			add("- %s: %s\n", words.Count(row.Count, "model"), markdownText(strings.TrimSuffix(row.Name+": "+row.Detail, ": ")))
+			if row.Models != nil {
+				add("  - In %s\n", markdownText(words.Few(row.Models, 3)))
+			}
+		}
+		if rest := len(r.Rest()); rest > 0 {
+			add("- and %d more\n", rest)
+		}
+	}
+	view := viewOf(s)
+	add("## %s\n\n**%s**\n", view.Title, markdownText(view.Answer))
+	for _, note := range view.Notes {
+		add("\n%s\n", note)
+	}
+	if len(view.Targets.Rows) > 1 {
+		list(view.Targets)
+	}
+	for _, run := range view.Runs {
+		add("\n### %s\n\n%s.\n", markdownText(run.Headline), run.Breakdown())
+		for _, r := range run.Rankings {
+			list(r)
+		}
+	}
+	if cut {
+		b.WriteString("\n*The rest is left out for length. The JSON and HTML reports list all.*\n")
+	}
+	_, err := io.WriteString(w, b.String())
+	return err
+}
