@@ -35,6 +35,9 @@ type MigrateOptions struct {
 	// SkipDone leaves an output alone if it is, byte for byte, what would be
 	// written, and completes one that only lacks files.
 	SkipDone bool
+	// Verify, unless nil, runs each model and its result in TensorFlow, and
+	// refuses a result that does not compute the same.
+	Verify *VerifyOptions
 }
 
 // Outcome is how the migration of one model ended.
@@ -56,6 +59,8 @@ type Migration struct {
 	Outcome       Outcome
 	// Report is empty if the model failed.
 	Report migrate.Report
+	// Verification is nil unless the result was run.
+	Verification *Verification
 	// Err is why it failed.
 	Err error
 }
@@ -75,7 +80,7 @@ func (r *Resolver) Migrator(to string, options MigrateOptions) (*Migrator, error
 		return nil, err
 	}
 	engine := options.engine()
-	engine.Modernize, engine.Changes = options.Modernize, options.DryRun
+	engine.Modernize, engine.Changes = options.Modernize, options.DryRun || options.Verify != nil
 	engine.Freeze, engine.Repair, engine.Strict = options.Freeze, options.Repair, options.Strict
 	layers := options.FromLayers
 	if options.From != "" {

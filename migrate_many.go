@@ -30,7 +30,7 @@ func (m *Migrator) MigrateAll(ctx context.Context, models []string, folder strin
 func (m *Migrator) MigrateShard(ctx context.Context, models []string, shard Shard, folder string, jobs int, done func(Migration)) (err error) {
 	var outputs map[string]string
 	if folder != "" || !m.options.DryRun {
-		if outputs, err = mirror(models, folder); err != nil {
+		if outputs, err = mirror(models, folder, m.options.Freeze); err != nil {
 			return err
 		}
 	}
@@ -44,7 +44,7 @@ func (m *Migrator) MigrateShard(ctx context.Context, models []string, shard Shar
 		workers.SetLimit(max(1, jobs))
 		for i, model := range models {
 			workers.Go(func() error {
-				results[i] <- m.migrate(ctx, model, outputs[model], graph.SaveOptions{Force: m.options.Force, Checkpoint: true})
+				results[i] <- m.migrate(ctx, model, outputs[model], graph.SaveOptions{Force: m.options.Force, Checkpoint: !m.options.Freeze})
 				return nil
 			})
 		}
@@ -58,17 +58,31 @@ func (m *Migrator) MigrateShard(ctx context.Context, models []string, shard Shar
 // mirror returns each model's output. A path keeps its form from the working
 // directory on, less any root and leading "..". That depends on no other model,
 // so a rerun with another list finds the same outputs.
-func mirror(models []string, folder string) (map[string]string, error) {
+func mirror(models []string, folder string, frozen bool) (map[string]string, error) {
 	outputs := map[string]string{}
 	var claims []claim
 	for _, model := range models {
 		path := paths.FromHere(modelfiles.Root(model))
 		claims = append(claims, claim{paths.Real(path), model, false})
+		if frozen {
+			path = frozenName(path)
+		}
 		// Joined to a root, a path loses the ".." that would lead above it.
 		outputs[model] = filepath.Join(folder, filepath.Join(string(filepath.Separator), path[len(filepath.VolumeName(path)):]))
 		claims = append(claims, claim{paths.Real(outputs[model]), model, true})
 	}
 	return outputs, collision(claims)
+}
+
+// frozenName names the one file that a folder or a .meta file becomes.
+func frozenName(path string) string {
+	switch extension := strings.ToLower(filepath.Ext(path)); {
+	case extension == ".pb" || extension == ".pbtxt":
+		return path
+	case filepath.Base(path) == "." || filepath.Base(path) == "..":
+		return "frozen.pb"
+	}
+	return strings.TrimSuffix(path, ".meta") + ".pb"
 }
 
 // claim is a path that a model reads or writes.

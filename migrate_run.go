@@ -28,13 +28,18 @@ func (m *Migrator) migrate(ctx context.Context, model, output string, save graph
 	r := migrationRun{Migrator: m, result: Migration{Model: model, Output: output, Target: m.target.Release}, save: save}
 	outcome, err := r.run(ctx)
 	result := r.result
+	if !m.options.DryRun {
+		result.Report.Changes = nil // They were listed for the verification.
+	}
 	switch result.Outcome = outcome; {
+	case errors.Is(err, errUnverified):
+		result.Outcome = Refused
 	case errors.Is(err, graph.ErrLossy), errors.Is(err, graph.ErrTooLarge):
 		result.Outcome, result.Report = Refused, migrate.Report{Source: result.Report.Source, Blockers: []migrate.Blocker{{Reason: err.Error()}}}
 	case errors.Is(err, context.Canceled):
 		result.Outcome, result.Report, result.Err = Failed, migrate.Report{}, inputerr.At(model, 0, "interrupted; nothing was written")
 	case err != nil:
-		result.Outcome, result.Report, result.Err = Failed, migrate.Report{}, err
+		result.Outcome, result.Report, result.Err = Failed, migrate.Report{}, inputerr.Restate(err)
 	}
 	return result
 }
@@ -57,6 +62,9 @@ func (r *migrationRun) run(ctx context.Context) (outcome Outcome, err error) {
 	if err := r.checkOutput(); err != nil && (!r.options.SkipDone || !errors.Is(err, fs.ErrExist)) {
 		return Failed, err
 	}
+	if err := r.checkVerifiable(); err != nil {
+		return Failed, err
+	}
 	report, err := migrate.Migrate(ctx, r.model, r.target, r.engine)
 	if err != nil {
 		return Failed, err
@@ -65,13 +73,27 @@ func (r *migrationRun) run(ctx context.Context) (outcome Outcome, err error) {
 		return Refused, nil
 	}
 	r.warnOfFolder()
-	if done, err := r.resume(ctx); done || err != nil {
-		return Skipped, err
+	return r.write(ctx)
+}
+
+func (r *migrationRun) write(ctx context.Context) (Outcome, error) {
+	done, err := r.resume(ctx)
+	if err == nil && !done {
+		err = r.checkOutput()
 	}
-	if r.options.DryRun {
-		return Planned, cmp.Or(r.checkOutput(), r.model.Write(ctx, io.Discard, r.model.OutputEncoding(r.result.Output)))
+	switch {
+	case err != nil:
+		return Failed, err
+	case done: // Nothing says that the run which wrote it verified it.
+		return Skipped, r.verify(ctx, r.result.Output)
+	case r.options.DryRun && r.options.Verify != nil:
+		return Planned, r.verifyAside(ctx)
+	case r.options.DryRun:
+		return Planned, r.model.Write(ctx, io.Discard, r.model.OutputEncoding(r.result.Output))
 	}
-	return Migrated, r.model.SaveIf(ctx, r.result.Output, r.save, func(string) error { return r.watch.Check() })
+	return Migrated, r.model.SaveIf(ctx, r.result.Output, r.save, func(finished string) error {
+		return cmp.Or(r.verify(ctx, finished), r.watch.Check())
+	})
 }
 
 func (r *migrationRun) checkOutput() error {

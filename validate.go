@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/opcompat/opcompat/graph"
+	"github.com/opcompat/opcompat/internal/inputerr"
 	"github.com/opcompat/opcompat/internal/modelfiles"
 	"github.com/opcompat/opcompat/registry"
 )
@@ -81,6 +82,7 @@ func (r *Resolver) Validate(models []string, against string, options ValidateOpt
 		if err := watch.Check(); err != nil {
 			result.Findings, result.Err = nil, err
 		}
+		result.Err = inputerr.Restate(result.Err)
 		v.Models = append(v.Models, result)
 	}
 	return v, nil

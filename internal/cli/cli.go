@@ -4,16 +4,13 @@ package cli
 import (
 	"cmp"
 	"errors"
-	"fmt"
 	"io"
 	"slices"
-	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/opcompat/opcompat"
 	"github.com/opcompat/opcompat/internal/report"
-	"github.com/opcompat/opcompat/internal/words"
 )
 
 // The exit codes.
@@ -66,7 +63,7 @@ func Main(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
 	}
 	root.AddCommand(slices.Concat(a.checkCommands(), a.snapshotCommands(), a.modelCommands(), a.migrateCommands(), a.verifyCommands())...)
 	root.AddCommand(a.summarize())
-	root.SetFlagErrorFunc(usageError)
+	root.SetFlagErrorFunc(flagError)
 	root.SetArgs(args)
 	root.SetIn(stdin)
 	root.SetOut(stdout)
@@ -79,7 +76,10 @@ func Main(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
 		}
 	}
 
-	err := root.Execute()
+	err := checkCommand(root, args)
+	if err == nil {
+		err = root.Execute()
+	}
 	switch err = cmp.Or(guard.Flush(), err); {
 	case err == nil:
 		return exitPassed
@@ -98,32 +98,4 @@ func Main(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
 func reports(cmd *cobra.Command) bool {
 	output := cmd.Flags().Lookup("output")
 	return cmd.Flags().Lookup("format") != nil && (output == nil || output.Value.String() != "-")
-}
-
-func (a *app) sayError(err error) { a.say("opcompat: ", err.Error()) }
-
-func (a *app) warn(message string) { a.say("opcompat: warning: ", message) }
-
-// say writes a message to stderr. Every line after the first is indented, so
-// text from a user's file cannot pose as a message.
-func (a *app) say(prefix, message string) {
-	lines := strings.Split(strings.TrimSpace(message), "\n")
-	for i, line := range lines {
-		lines[i] = words.Printable(strings.TrimSpace(line))
-	}
-	_, _ = fmt.Fprintln(report.NewGuard(a.stderr, report.Style{}), prefix+strings.Join(lines, "\n  "))
-}
-
-func usageError(cmd *cobra.Command, err error) error {
-	return fmt.Errorf("%w\nUsage: %s", err, cmd.UseLine())
-}
-
-// withUsage adds the command's usage line to an error about its arguments.
-func withUsage(check cobra.PositionalArgs) cobra.PositionalArgs {
-	return func(cmd *cobra.Command, args []string) error {
-		if err := check(cmd, args); err != nil {
-			return usageError(cmd, err)
-		}
-		return nil
-	}
 }

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"errors"
 	"runtime"
 
@@ -8,6 +9,7 @@ import (
 
 	"github.com/opcompat/opcompat"
 	"github.com/opcompat/opcompat/internal/report"
+	"github.com/opcompat/opcompat/internal/words"
 )
 
 type migrateCommand struct {
@@ -50,8 +52,10 @@ func (a *app) migrateCommands() []*cobra.Command {
 	flags.BoolVar(&c.options.Force, "force", false, "replace an output that exists")
 	flags.BoolVar(&c.options.SkipDone, "skip-done", false, "skip a model whose output is what this run would write, and finish one that lacks files")
 	flags.IntVarP(&c.jobs, "jobs", "j", runtime.GOMAXPROCS(0), "how many models to migrate at once")
-	cmd.RunE = func(cmd *cobra.Command, models []string) error {
-		if err := c.checkFlags(models); err != nil {
+	verifyOptions := migrateVerifyFlags(cmd)
+	cmd.RunE = func(cmd *cobra.Command, models []string) (err error) {
+		c.options.Verify, err = verifyOptions()
+		if err := cmp.Or(c.checkFlags(models), err); err != nil {
 			return usageError(cmd, err)
 		}
 		c.options.TargetOptions = *target
@@ -108,7 +112,12 @@ func (c *migrateCommand) write(m opcompat.Migration, oneLine bool) error {
 		return view.JSON(c.stdout, oneLine)
 	}
 	for _, warning := range m.Report.Warnings {
-		c.warn(m.Model + ": " + warning)
+		c.warn(words.Printable(m.Model) + ": " + warning)
+	}
+	if m.Verification != nil {
+		if err := (report.Verification{Verification: m.Verification}).Text(c.stdout, c.style()); err != nil {
+			return err
+		}
 	}
 	return view.Text(c.stdout, c.style())
 }

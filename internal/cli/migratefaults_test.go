@@ -6,7 +6,9 @@ import (
 	"bytes"
 	"fmt"
 	"os"
+	"os/signal"
 	"strings"
+	"syscall"
 	"testing"
 	"time"
 )
@@ -64,11 +66,66 @@ func TestMigrationIntoAClosedPipeLeavesWholeModels(t *testing.T) {
 	reader, writer, err := os.Pipe()
 	f.check(err)
 	f.check(reader.Close())
-	cmd := f.command("migrate in second --to tf@1.10 --out-dir out --jobs 1")
+	cmd := f.command("migrate in second --to tf@1.10 --out-dir out --jobs 2")
 	if cmd.Stdout = writer; cmd.Run() == nil {
 		t.Error("a report that nobody could read counted as success")
 	}
 	f.check(writer.Close())
 	f.requireWholeOrAbsent("out/in")
 	f.requireWholeOrAbsent("out/second")
+	if left := f.glob("out/.opcompat-*"); left != nil || cmd.ProcessState.ExitCode() != 2 {
+		t.Errorf("it ended with %v, and left %v", cmd.ProcessState, left)
+	}
+}
+
+// whileStaging runs a command until it catches it with its output still staged,
+// calls act while the command is paused there, and returns how it ended.
+func (f workFolder) whileStaging(line, out string, act func(*os.Process)) (exitCode int, stderr string) {
+	for range 200 {
+		f.check(os.RemoveAll(f.path(out)))
+		cmd, errs := f.command(line), new(strings.Builder)
+		cmd.Stderr = errs
+		f.check(cmd.Start())
+		ended := make(chan error, 1)
+		go func() { ended <- cmd.Wait() }()
+		for len(ended) == 0 && f.glob(".opcompat-*") == nil {
+			time.Sleep(50 * time.Microsecond)
+		}
+		_ = cmd.Process.Signal(syscall.SIGSTOP)
+		time.Sleep(50 * time.Millisecond)
+		// The graph is written last, and all checks follow it.
+		caught := f.glob(".opcompat-*") != nil && f.glob(".opcompat-*/*/saved_model.*") == nil && f.glob(out) == nil
+		if caught {
+			act(cmd.Process)
+		}
+		_ = cmd.Process.Signal(syscall.SIGCONT)
+		if <-ended; caught {
+			return cmd.ProcessState.ExitCode(), errs.String()
+		}
+	}
+	f.Fatal("the command was never caught while it wrote")
+	return 0, ""
+}
+
+func TestAHangupLeavesNoStagingFolder(t *testing.T) {
+	if signal.Ignored(syscall.SIGHUP) {
+		t.Skip("skipped: hangups are ignored here, as under nohup")
+	}
+	f := newModelFolder(t)
+	code, stderr := f.whileStaging("migrate in --to tf@1.10 -o out", "out", func(p *os.Process) { f.check(p.Signal(syscall.SIGHUP)) })
+	if f.requireWholeOrAbsent("out"); f.glob(".opcompat-*") != nil || code < 0 {
+		t.Errorf("exit %d, %s, left %v", code, stderr, f.glob(".opcompat-*"))
+	}
+}
+
+func TestAModelThatIsOverwrittenMeanwhileFails(t *testing.T) {
+	f := newModelFolder(t)
+	for _, name := range []string{"in/saved_model.pbtxt", "in/variables/weights"} {
+		code, stderr := f.whileStaging("migrate in --to tf@1.10 -o out", "out", func(*os.Process) {
+			f.check(os.WriteFile(f.path(name), bytes.ReplaceAll(f.read(name), []byte("dd"), []byte("ee")), 0o644))
+		})
+		if code != 2 || !strings.Contains(stderr, name+": the file changed") || f.glob("out") != nil || f.glob(".opcompat-*") != nil {
+			t.Errorf("%s: exit %d, %s, left %v", name, code, stderr, f.glob("*"))
+		}
+	}
 }

@@ -4,7 +4,10 @@ package inputerr
 
 import (
 	"fmt"
+	"slices"
 	"strings"
+
+	"github.com/opcompat/opcompat/internal/words"
 )
 
 // Error reports input that cannot be used. Only Cause is required.
@@ -17,7 +20,29 @@ type Error struct {
 
 // At returns an error for a line of a file. Line 0 stands for the whole file.
 func At(file string, line int, format string, args ...any) *Error {
-	return &Error{File: file, Line: line, Cause: fmt.Sprintf(format, args...)}
+	return &Error{File: file, Line: line, Cause: fmt.Sprintf(format, oneLine(args)...)}
+}
+
+// oneLine keeps a line break in a path or a name from ending the cause's line.
+func oneLine(args []any) []any {
+	args = slices.Clone(args)
+	for i, arg := range args {
+		if text, ok := arg.(string); ok && strings.Contains(text, "\n") {
+			args[i] = name(text)
+		}
+	}
+	return args
+}
+
+// name is a string whose line breaks are escaped once, by %q or else by itself.
+type name string
+
+func (n name) Format(f fmt.State, verb rune) {
+	text := string(n)
+	if verb != 'q' {
+		text = words.Printable(text)
+	}
+	_, _ = fmt.Fprintf(f, fmt.FormatString(f, verb), text)
 }
 
 // Try sets the remedy, a full sentence, and returns e.
@@ -29,7 +54,7 @@ func (e *Error) Try(format string, args ...any) *Error {
 func (e *Error) Error() string {
 	var b strings.Builder
 	if e.File != "" {
-		b.WriteString(e.File)
+		b.WriteString(words.Printable(e.File))
 		if e.Line > 0 {
 			fmt.Fprintf(&b, ":%d", e.Line)
 			if e.Column > 0 {
