@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"slices"
 	"strings"
+
+	"github.com/opcompat/opcompat/internal/releasename"
 )
 
 // reachesOf returns what one run tells of the releases that take its models.
@@ -23,13 +25,7 @@ func reachesOf(run RunSummary, reports []modelReport) (reaches []TargetReach) {
 	for release, models := range loads {
 		reaches = append(reaches, TargetReach{Target: release, Models: models, AsIs: true})
 	}
-	// A target that is a file is in no series, and counts as the oldest.
-	side := func(release string) int {
-		if !strings.Contains(run.Target, "@") {
-			return 1
-		}
-		return compareTargets(release, run.Target)
-	}
+	side := func(release string) int { return compareTargets(release, run.Target) }
 	for candidate := range nearest {
 		reach := TargetReach{Target: candidate, Models: run.Passing(), Estimated: true}
 		for release, models := range nearest {
@@ -68,4 +64,23 @@ func bestReaches(reaches []TargetReach) (best []TargetReach) {
 		}
 	}
 	return best
+}
+
+// compareTargets orders releases by name and then by version. A target may also
+// be a file, which has neither, and comes first.
+func compareTargets(a, b string) int {
+	aName, aVersion := splitTarget(a)
+	bName, bVersion := splitTarget(b)
+	if aName != bName || aName == "" {
+		return cmp.Or(strings.Compare(aName, bName), strings.Compare(a, b))
+	}
+	return cmp.Or(releasename.Compare(aVersion, bVersion), strings.Compare(a, b))
+}
+
+func splitTarget(target string) (name, version string) {
+	name, version, _ = strings.Cut(target, "@")
+	if _, err := releasename.ParseVersion(version); err != nil {
+		return "", ""
+	}
+	return name, version
 }

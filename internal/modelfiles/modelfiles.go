@@ -41,6 +41,17 @@ func Checkpoint(meta string) (suffixes []string) {
 	return suffixes
 }
 
+// CheckpointAt lists the files of a checkpoint, given its prefix or its index.
+func CheckpointAt(prefix string) (files []string) {
+	if prefix = strings.TrimSuffix(prefix, ".index"); prefix == "" {
+		return nil
+	}
+	for _, suffix := range Checkpoint(prefix + ".meta") {
+		files = append(files, prefix+suffix)
+	}
+	return files
+}
+
 // Entry is a file or folder in a tree, or what a link there points to.
 type Entry struct {
 	// Name is its path from the top of the tree, which itself is ".".

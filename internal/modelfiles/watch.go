@@ -23,9 +23,9 @@ type stamp struct {
 	identity
 }
 
-// WatchAll watches a model with its checkpoint or all of its folder. Call it
-// before the model is opened.
-func WatchAll(model string) *Watch {
+// WatchAll watches a model with its checkpoint or all of its folder, and other
+// checkpoints by their prefixes. Call it before the model is opened.
+func WatchAll(model string, checkpoints ...string) *Watch {
 	return watch(func() []string {
 		files, root := graphFiles(model), Root(model)
 		if len(files) == 0 {
@@ -37,8 +37,11 @@ func WatchAll(model string) *Watch {
 				files = append(files, filepath.Join(root, entry.Name))
 			}
 		}
-		for _, suffix := range Checkpoint(model) {
-			files = append(files, strings.TrimSuffix(model, ".meta")+suffix)
+		if prefix, ok := strings.CutSuffix(model, ".meta"); ok {
+			files = append(files, CheckpointAt(prefix)...)
+		}
+		for _, prefix := range checkpoints {
+			files = append(files, CheckpointAt(prefix)...)
 		}
 		return files
 	})

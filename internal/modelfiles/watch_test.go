@@ -35,6 +35,7 @@ func TestWatchNoticesEachKindOfChange(t *testing.T) {
 		{"m.meta", "m.index", os.Remove, true},
 		{"m.meta", "m.data-00000-of-00001", write, true},
 		{"m.meta", "m-2.index", write, false},
+		{"m.meta", "given.index", write, true},
 		{"s", "s/variables/data", write, true},
 		{"s/saved_model.pb", "s/variables/more", write, true},
 		{"s", "s/saved_model.pb", disguised, true},
@@ -47,7 +48,7 @@ func TestWatchNoticesEachKindOfChange(t *testing.T) {
 		for name := range start {
 			err = errors.Join(err, os.Chtimes(filepath.Join(root, name), past, past))
 		}
-		w := modelfiles.WatchAll(filepath.Join(root, c.model))
+		w := modelfiles.WatchAll(filepath.Join(root, c.model), filepath.Join(root, "given"))
 		if err := errors.Join(err, w.Check(), c.change(filepath.Join(root, c.file))); err != nil {
 			t.Fatal(err)
 		}

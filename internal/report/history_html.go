@@ -36,12 +36,12 @@ type pageOp struct {
 type pageEvent struct {
 	history.Event
 	// Column is the release's index, and Percent its place along the time axis.
-	Column                 int
-	Percent                float64
-	MarkList               string
-	Headline, Doubt, Place string
-	Signature              []string
-	Shown                  []history.Change
+	Column                      int
+	Percent                     float64
+	MarkList                    string
+	Headline, Doubt, Gap, Place string
+	Signature                   []string
+	Shown                       []history.Change
 }
 
 // HistoryHTML writes one self-contained page: a chart of the counts per release,
@@ -57,15 +57,22 @@ func HistoryHTML(w io.Writer, h *opcompat.History) error {
 	}
 	page.Releases = historyChart(h.Tallies)
 	columns := make(map[string]int, len(h.Tallies))
+	var gaps []string
 	for i, tally := range h.Tallies {
+		if tally.Skipped != "" {
+			gaps = append(gaps, tally.Skipped)
+		}
 		columns[tally.Release.Version] = i
+	}
+	if gaps != nil {
+		page.Notes = append(page.Notes, "Gaps: nothing is on record for "+strings.Join(gaps, "; ")+". What changed there shows in the next release.")
 	}
 	for _, timeline := range h.Timelines {
 		op := pageOp{Name: timeline.Op, Summary: timelineSummary(timeline)}
 		for i, event := range timeline.Events {
 			e := pageEvent{Event: event, Column: columns[event.Release.Version], Shown: changesToShow(event)}
 			e.Percent = 100 * (float64(e.Column) + 0.5) / float64(len(h.Tallies))
-			e.Headline, e.Doubt, e.Place = eventHeadline(event, i, h), eventDoubt(event), eventPlace(event)
+			e.Headline, e.Doubt, e.Gap, e.Place = eventHeadline(event, i, h), eventDoubt(event), eventGap(event), eventPlace(event)
 			for _, mark := range event.Marks() {
 				e.MarkList = strings.TrimSpace(e.MarkList + " " + string(mark))
 			}

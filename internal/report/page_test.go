@@ -1,6 +1,7 @@
 package report_test
 
 import (
+	"errors"
 	"fmt"
 	"os"
 	"slices"
@@ -133,20 +134,30 @@ func TestHistoryChartOnAPhoneAndByKeyboard(t *testing.T) {
 }
 
 func TestHistoryPageHasWhatTheTextSays(t *testing.T) {
-	page, h := openHistory(t, opcompat.Resolver{}, opcompat.HistoryQuery{Op: "Conv2D", Part: "dilations"})
-	var text strings.Builder
-	if err := report.HistorySince(&text, h); err != nil {
-		t.Fatal(err)
+	t.Chdir(t.TempDir())
+	var r opcompat.Resolver
+	for version, attr := range map[string]string{"1.0": "", "1.4": `attr { name: "mode" type: "int" default_value { i: 1 } }`} {
+		r.Stdin = strings.NewReader(`op { name: "Scale" ` + attr + ` }`)
+		reg, err := r.Resolve("-")
+		if err == nil {
+			_, _, err = r.AddSnapshot(t.Context(), "my@"+version, reg, opcompat.SnapshotOptions{})
+		}
+		if err != nil {
+			t.Fatal(err)
+		}
 	}
-	if err := report.HistoryTimeline(&text, report.Style{}, h); err != nil {
-		t.Fatal(err)
+	page, h := openHistory(t, r, opcompat.HistoryQuery{In: "my", Op: "Scale", Part: "mode"})
+	var text strings.Builder
+	if err := errors.Join(report.HistorySince(&text, h), report.HistoryTimeline(&text, report.Style{}, h)); err != nil || !strings.Contains(text.String(), "gap") {
+		t.Fatal(err, text.String())
 	}
 	// The page lays the same words out in another way.
 	squeezed := strings.NewReplacer(" ", "", "\n", "", "[", "", "]", "").Replace
 	shown := squeezed(browsertest.Eval[string](page, `document.body.textContent`))
 	for line := range strings.Lines(text.String()) {
-		if !strings.HasPrefix(line, "Conv2D in ") && !strings.Contains(shown, squeezed(strings.TrimPrefix(line, "  "))) && !strings.HasPrefix(line, "    ") {
+		if !strings.HasPrefix(line, "Scale in ") && !strings.Contains(shown, squeezed(line)) {
 			t.Errorf("the page lacks %q", line)
 		}
 	}
+	page.Require("the chart names its gap", `notes.innerText.includes("1.1 to 1.3")`)
 }
