@@ -138,11 +138,7 @@ func TestHistoryPageHasWhatTheTextSays(t *testing.T) {
 	var r opcompat.Resolver
 	for version, attr := range map[string]string{"1.0": "", "1.4": `attr { name: "mode" type: "int" default_value { i: 1 } }`} {
 		r.Stdin = strings.NewReader(`op { name: "Scale" ` + attr + ` }`)
-		reg, err := r.Resolve("-")
-		if err == nil {
-			_, _, err = r.AddSnapshot(t.Context(), "my@"+version, reg, opcompat.SnapshotOptions{})
-		}
-		if err != nil {
+		if _, err := r.AddSnapshot(t.Context(), "my@"+version, "-", opcompat.SnapshotOptions{}); err != nil {
 			t.Fatal(err)
 		}
 	}
