@@ -15,7 +15,7 @@ import (
 )
 
 func (a *app) verifyCommands() []*cobra.Command {
-	return []*cobra.Command{a.verifyCommand()}
+	return []*cobra.Command{a.diagnoseCommand(), a.verifyCommand()}
 }
 
 func (a *app) verifyCommand() *cobra.Command {

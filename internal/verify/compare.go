@@ -10,6 +10,13 @@ import (
 	"github.com/opcompat/opcompat/registry"
 )
 
+// Another release rounds at every node, where noise was measured for the inputs
+// alone. However noisy a model, it gets only so many times the tolerance.
+const (
+	noiseMargin = 10
+	maxNoise    = 100
+)
+
 // defaultTolerance allows for kernels that add in another order.
 func defaultTolerance(dtype registry.DataType) float64 {
 	switch dtype.String() {
@@ -23,7 +30,8 @@ func defaultTolerance(dtype registry.DataType) float64 {
 
 // compare says how two tensors differ, or "", and returns the largest absolute
 // error. Only floats have a tolerance, which is the default one if it is 0.
-func compare(old, now tfrun.Tensor, tolerance float64) (difference string, maxError float64) {
+// Noise is an error that rounding alone is known to cause, or 0.
+func compare(old, now tfrun.Tensor, tolerance, noise float64) (difference string, maxError float64) {
 	if old.Type != now.Type || !slices.Equal(old.Shape, now.Shape) ||
 		len(old.Floats) != len(now.Floats) || len(old.Ints) != len(now.Ints) || len(old.Strings) != len(now.Strings) {
 		return fmt.Sprintf("is %s%v, not %s%v", now.Type, now.Shape, old.Type, old.Shape), math.NaN()
@@ -51,13 +59,14 @@ func compare(old, now tfrun.Tensor, tolerance float64) (difference string, maxEr
 	} else {
 		floor = 1
 	}
+	noise = min(noiseMargin*noise, maxNoise*tolerance*floor)
 	for i, x := range old.Floats {
 		y := now.Floats[i]
 		if x == y || math.IsNaN(x) && math.IsNaN(y) {
 			continue
 		}
 		distance := math.Abs(x - y)
-		if maxError = max(maxError, distance); !finite(distance) || distance > tolerance*max(math.Abs(x), floor) {
+		if maxError = max(maxError, distance); !finite(distance) || distance > max(noise, tolerance*max(math.Abs(x), floor)) {
 			note("%.7g, not %.7g", y, x)
 		}
 	}

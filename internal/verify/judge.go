@@ -3,6 +3,8 @@ package verify
 import (
 	"cmp"
 	"context"
+	"maps"
+	"math/rand/v2"
 	"slices"
 
 	"github.com/opcompat/opcompat/graph"
@@ -26,6 +28,8 @@ type judgement struct {
 	again map[slot][][]tfrun.Tensor
 	// differsIn is the first trial in which an output differs.
 	differsIn map[slot]int
+	// noise is how far an output moves when the inputs change in their last bit.
+	noise map[slot]float64
 }
 
 func (v *verifier) compare(ctx context.Context) error {
@@ -49,8 +53,46 @@ func (v *verifier) compare(ctx context.Context) error {
 		}
 		v.judge(&j, passes)
 	}
+	if len(j.differsIn) > 0 && v.Tolerance == 0 {
+		v.findNoise(ctx, &j)
+		v.judge(&j, passes)
+	}
 	v.trace(ctx, j.differsIn)
 	return nil
+}
+
+// findNoise measures how much the old model magnifies rounding errors, as the
+// logarithm of a spectrum does. Two releases cannot agree more closely than that.
+func (v *verifier) findNoise(ctx context.Context, j *judgement) {
+	exact, nudged := v.trials, false
+	defer func() { v.trials = exact }()
+	v.trials = nil
+	random := rand.New(rand.NewPCG(v.Seed, 0))
+	for _, t := range exact {
+		near := &trial{entry: t.entry, feeds: maps.Clone(t.feeds)}
+		for _, in := range t.inputs {
+			if value := near.feeds[in.tensor]; value.Type.String() == "float" && len(value.Floats) > 1 {
+				value.Floats = slices.Clone(value.Floats)
+				for i, x := range value.Floats {
+					value.Floats[i] = x * (1 + float64(random.IntN(3)-1)/(1<<23))
+				}
+				near.feeds[in.tensor], nudged = value, true
+			}
+		}
+		v.trials = append(v.trials, near)
+	}
+	if !nudged {
+		return
+	}
+	results, _ := v.pass(ctx, v.old, sessionLoader) // If it fails, nothing is allowed for.
+	j.noise = map[slot]float64{}
+	for i, got := range results {
+		for k, want := range exact[i].want {
+			if _, noise := compare(want, got[k], 0, 0); finite(noise) {
+				j.noise[slot{exact[i].entry, k}] = max(j.noise[slot{exact[i].entry, k}], noise)
+			}
+		}
+	}
 }
 
 // mayBeRandom reports whether the old model has an op that draws numbers, or one that may.
@@ -69,7 +111,7 @@ func (v *verifier) findRandom(ctx context.Context, j *judgement) error {
 	for i, got := range results {
 		t := v.trials[i]
 		for k, want := range t.want {
-			if difference, _ := compare(want, got[k], v.Tolerance); difference != "" {
+			if difference, _ := compare(want, got[k], v.Tolerance, 0); difference != "" {
 				j.again[slot{t.entry, k}] = results
 			}
 		}
@@ -139,7 +181,7 @@ func (v *verifier) judge(j *judgement, passes [][][]tfrun.Tensor) {
 				}
 				out.Blind, telling = cmp.Or(out.Blind, blindness(t.want[k])), telling || blindness(t.want[k]) == ""
 				for _, results := range passes {
-					difference, maxError := compare(t.want[k], results[i][k], v.Tolerance)
+					difference, maxError := compare(t.want[k], results[i][k], v.Tolerance, j.noise[at])
 					if again := j.again[at]; again != nil {
 						difference = compareRandom(t.want[k], again[i][k], results[i][k])
 					}

@@ -14,6 +14,7 @@ import (
 
 	"github.com/opcompat/opcompat/graph"
 	"github.com/opcompat/opcompat/internal/inputerr"
+	"github.com/opcompat/opcompat/internal/modelfiles"
 	"github.com/opcompat/opcompat/internal/tfrun"
 	"github.com/opcompat/opcompat/internal/words"
 	"github.com/opcompat/opcompat/registry"
@@ -74,19 +75,12 @@ func (s *side) close() {
 	}
 }
 
-// checkpointFiles lists the files of a checkpoint of either format.
+// checkpointFiles lists the files of a checkpoint, each as what follows the prefix.
 func checkpointFiles(prefix string) []string {
-	entries, _ := os.ReadDir(filepath.Dir(prefix))
-	var files []string
-	for _, entry := range entries {
-		suffix, ok := strings.CutPrefix(entry.Name(), filepath.Base(prefix))
-		shard, _ := filepath.Match(".data-*-of-*", suffix)
-		oldShard, _ := filepath.Match("-[0-9][0-9][0-9][0-9][0-9]-of-*", suffix)
-		if ok && !entry.IsDir() && (suffix == ".index" || suffix == "" || shard || oldShard) {
-			files = append(files, prefix+suffix)
-		}
+	if prefix == "" {
+		return nil
 	}
-	return files
+	return modelfiles.Checkpoint(prefix + ".meta")
 }
 
 // start runs the Python, and gives it the model and the ops that it needs.
@@ -144,9 +138,9 @@ func (s *side) send(ctx context.Context) error {
 		return errors.Join(s.sendPath(ctx, "model/"+name, s.model.File),
 			s.sendPath(ctx, "model/variables", filepath.Join(folder, "variables")), s.sendPath(ctx, "model/assets", s.assets()))
 	case graph.MetaGraph:
-		for _, file := range checkpointFiles(s.checkpoint) {
+		for _, suffix := range checkpointFiles(s.checkpoint) {
 			s.sent.Checkpoint = "weights"
-			if err := s.sendPath(ctx, "weights"+strings.TrimPrefix(file, s.checkpoint), file); err != nil {
+			if err := s.sendPath(ctx, "weights"+suffix, s.checkpoint+suffix); err != nil {
 				return err
 			}
 		}

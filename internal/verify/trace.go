@@ -166,7 +166,7 @@ func (v *verifier) firstWeight(ctx context.Context, old, now *probe, outputsDiff
 		}
 		// Two exports may give one name to different shapes and axes, and compute the same.
 		alike := before.Type == after.Type && slices.Equal(before.Shape, after.Shape) && len(before.Floats) > 0
-		if how, _ := compare(before, after, 0); how != "" && (alike || outputsDiffer) {
+		if how, _ := compare(before, after, 0, 0); how != "" && (alike || outputsDiffer) {
 			difference := differenceAt(nodes[i], how)
 			difference.Weight = true
 			return difference, nil
@@ -213,7 +213,7 @@ func (v *verifier) firstValue(ctx context.Context, old, now *probe, trials []*tr
 			return !shared[t], nil
 		}
 		before, after, err := get(ctx, old, now, p)
-		how, _ := compare(before, after, v.Tolerance)
+		how, _ := compare(before, after, v.Tolerance, 0)
 		if how != "" && (first == nil || n.Before(first)) {
 			first, firstHow = n, how
 		}
