@@ -96,8 +96,8 @@ func (e *explainer) guessOp() {
 		return
 	}
 	fits := slices.DeleteFunc(history.Names(e.known), func(name string) bool {
-		if m.cutShort {
-			return !strings.HasPrefix(name, m.op)
+		if m.cutShort || strings.HasPrefix(name, "_") { // Only TensorFlow itself adds those to a graph.
+			return !m.cutShort || !strings.HasPrefix(name, m.op)
 		}
 		having := e.known.where(func(r *registry.Registry) bool { return r.Op(name) != nil })
 		return len(having.where(func(r *registry.Registry) bool { return r.Op(name).Attr(m.attr) != nil }))%len(having) == 0

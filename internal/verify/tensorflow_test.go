@@ -1,0 +1,91 @@
+package verify_test
+
+import (
+	"os"
+	"os/exec"
+	"path"
+	"path/filepath"
+	"testing"
+
+	"github.com/opcompat/opcompat"
+	"github.com/opcompat/opcompat/internal/sharedtest"
+	"github.com/opcompat/opcompat/internal/verify"
+)
+
+func pythons(t *testing.T) []string {
+	all := filepath.SplitList(os.Getenv("OPCOMPAT_TF_PYTHONS"))
+	if len(all) == 0 {
+		t.Skip("skipped: needs $OPCOMPAT_TF_PYTHONS, a list of Pythons that have TensorFlow")
+	}
+	return all
+}
+
+func run(t *testing.T, old, now string, options verify.Options) *verify.Result {
+	t.Helper()
+	result, err := verify.Run(t.Context(), old, now, options)
+	if err != nil {
+		t.Fatal(err)
+	}
+	if result.Failure != nil || len(result.Warnings) > 0 {
+		t.Fatal(result.Failure, result.Warnings)
+	}
+	return result
+}
+
+func TestOneChangedWeightIsFoundInTensorFlow(t *testing.T) {
+	for _, python := range pythons(t) {
+		folder := t.TempDir()
+		if out, err := exec.Command(python, "testdata/make_models.py", folder).CombinedOutput(); err != nil {
+			t.Fatalf("%s: %v\n%s", python, err, out)
+		}
+		options := verify.Options{OldPython: python, NewPython: python}
+		for _, name := range []string{"convolution", "loop", "decoders", "examples", "sparse", "checkpoint", "random", "functions"} {
+			t.Run(name, func(t *testing.T) {
+				old, changed, options := filepath.Join(folder, name), filepath.Join(folder, name+"-changed"), options
+				switch name {
+				case "checkpoint":
+					old, changed = old+".meta", changed+".meta"
+				case "sparse":
+					options.Loader = "session"
+				case "loop":
+					options.Inputs = filepath.Join(folder, "inputs.npz")
+				}
+				if _, err := os.Stat(old); err != nil {
+					t.Skip("skipped: needs TensorFlow 2")
+				}
+				result := run(t, old, changed, options)
+				if first := result.FirstDifference; result.Passed() || path.Base(first.Node) != "w" {
+					t.Errorf("%s: %s", python, result.Summary())
+				}
+				if (result.Outputs[0].Blind == verify.Random) != (name == "random") {
+					t.Errorf("%s: the output is %q", python, result.Outputs[0].Blind)
+				}
+			})
+		}
+	}
+}
+
+// The first Python must have TensorFlow 2.4 or later, and is the old one.
+func TestMigrationsOfPublishedModelsPass(t *testing.T) {
+	all := pythons(t)
+	old, now := all[0], all[len(all)-1]
+	version, err := exec.Command(now, "-c", "import tensorflow as tf; print(tf.__version__, end='')").Output()
+	if err != nil {
+		t.Fatal(err)
+	}
+	migrator, err := new(opcompat.Resolver).Migrator("tf@"+string(version), opcompat.MigrateOptions{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, name := range []string{"kws_lstm.pb", "basic_pitch"} {
+		t.Run(name, func(t *testing.T) {
+			model, output := sharedtest.Path(t, "public", name), filepath.Join(t.TempDir(), name)
+			if m := migrator.Migrate(t.Context(), model, output); m.Outcome != opcompat.Migrated {
+				t.Fatal(m.Outcome, m.Err, m.Report.Blockers)
+			}
+			if result := run(t, model, output, verify.Options{OldPython: old, NewPython: now}); !result.Passed() {
+				t.Error(result.Summary())
+			}
+		})
+	}
+}
