@@ -119,7 +119,11 @@ func (r *Resolver) Diagnose(ctx context.Context, log string, options DiagnoseOpt
 }
 
 func dryRunOf(remedy diagnose.Remedy) MigrateOptions {
-	return MigrateOptions{DryRun: true}
+	options := MigrateOptions{DryRun: true, Repair: remedy.Repair}
+	if remedy.CPU {
+		options.Device = registry.CPU
+	}
+	return options
 }
 
 func (r *Resolver) readLog(name string) (string, error) {

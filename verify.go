@@ -4,8 +4,10 @@ import (
 	"context"
 	"slices"
 
+	"github.com/opcompat/opcompat/graph"
+	"github.com/opcompat/opcompat/internal/behaviour"
+	"github.com/opcompat/opcompat/internal/provenance"
 	"github.com/opcompat/opcompat/internal/verify"
-	"github.com/opcompat/opcompat/migrate"
 )
 
 type (
@@ -26,24 +28,34 @@ func (r *Resolver) Verify(ctx context.Context, oldModel, newModel string, option
 	if err != nil || v.FirstDifference == nil {
 		return v, err
 	}
-	r.blame(ctx, v, options.Migration)
+	r.blame(ctx, v, options)
 	return v, nil
 }
 
-// blame names the rules that rewrite the first node to differ.
-func (r *Resolver) blame(ctx context.Context, v *Verification, report *migrate.Report) {
+// blame names the behaviours and the rules that touch the first node to differ.
+func (r *Resolver) blame(ctx context.Context, v *Verification, options VerifyOptions) {
 	first := v.FirstDifference
-	if report == nil {
-		migrator, err := r.Migrator("tf@"+v.New.TensorFlow, MigrateOptions{DryRun: true})
-		if err != nil {
-			v.Warnings = append(v.Warnings, "TensorFlow "+v.New.TensorFlow+" is not a known release, so no rule can be named.")
-			return
+	oldLine, oldKnown := provenance.ParseLine(v.Old.TensorFlow)
+	newLine, newKnown := provenance.ParseLine(v.New.TensorFlow)
+	for _, b := range behaviour.OfOp(first.Op) {
+		// One side of the others fails, and both models have run.
+		if oldKnown && newKnown && b.Fails == "" && b.SideOf(oldLine) != b.SideOf(newLine) {
+			first.Behaviours = append(first.Behaviours, b.ID)
 		}
-		dryRun := migrator.Migrate(ctx, v.Old.Model, "")
-		report = &dryRun.Report
+	}
+	report := options.Migration
+	if report == nil {
+		var dryRun Migration
+		migrator, err := r.Migrator("tf@"+v.New.TensorFlow, MigrateOptions{DryRun: true, RunOptions: RunOptions{Loader: graph.Loader(options.Loader), Signatures: options.Signatures}})
+		if err == nil {
+			dryRun = migrator.Migrate(ctx, v.Old.Model, "")
+		}
+		if report = &dryRun.Report; dryRun.Outcome != Planned {
+			v.Warnings = append(v.Warnings, "A dry run does not migrate "+v.Old.Model+" to tf@"+v.New.TensorFlow+", so no rule can be named.")
+		}
 	}
 	for _, change := range report.Changes {
-		if change.Function == first.Function && change.Before.Name == first.Node {
+		if change.Function == first.Function && change.Before.Name == first.Node || change.Function == "" && change.Before.Name == first.Path {
 			first.Rules = append(first.Rules, change.Rules...)
 		}
 	}

@@ -52,12 +52,12 @@ GRAPHS = [
     ("no-kernel", "L2Loss", "T", const("x", "BFLOAT16") + node("y", "L2Loss", "x", T="type: DT_BFLOAT16")),
     ("no-kernel", "Mod", "T", const("x", "HALF") + node("y", "Mod", "x", "x", T="type: DT_HALF")),
     ("no-kernel", "NcclReduce", "", X + node("y", "NcclReduce", "x", T=FLOAT, reduction="s: 'sum'", num_devices="i: 1")),
-    ("device-missing", "", "", X + node("y", "Relu", "x", T=FLOAT, device="/gpu:3")),
-    ("kernel-limit", "MaxPool", "data_format",
+    ("device-placement", "", "", X + node("y", "Relu", "x", T=FLOAT, device="/gpu:3")),
+    ("kernel-behaviour", "MaxPool", "data_format",
      X + node("y", "MaxPool", "x", T=FLOAT, ksize=ONES, strides=ONES, padding="s: 'SAME'", data_format="s: 'NCHW'")),
-    ("kernel-limit", "Conv2D", "data_format", X + const("w", "FLOAT", 1, 1, 2, 1)
+    ("kernel-behaviour", "Conv2D", "data_format", X + const("w", "FLOAT", 1, 1, 2, 1)
      + node("y", "Conv2D", "x", "w", T=FLOAT, strides=ONES, padding="s: 'SAME'", data_format="s: 'NCHW'")),
-    ("kernel-limit", "AvgPool", "data_format",
+    ("kernel-behaviour", "AvgPool", "data_format",
      X + node("y", "AvgPool", "x", T=FLOAT, ksize=ONES, strides=ONES, padding="s: 'SAME'", data_format="s: 'NCHW'")),
     ("deprecated-op", "TopK", "", X + node("y", "TopK", "x", T=FLOAT, k="i: 1") + RECENT),
     ("ref-expected", "", "", X + node("y", "AssignSub", "x", "x", T=FLOAT)),

@@ -46,7 +46,7 @@ var plainAdvice = map[graph.RuleID]advice{
 	graph.PythonOp: {"calls a Python function that was not saved",
 		"A graph keeps only a token for tf.py_func or tf.py_function, which means nothing in another process. Export the model without it, " +
 			"or keep only outputs that do not need it, with migrate --outputs.", validate},
-	DeviceMissing: {"is pinned to a device that this machine lacks",
+	graph.DevicePlacement: {"is pinned to a device that this machine lacks",
 		"The model kept the placements of the machine that trained it. Allow soft placement, or clear them.", Remedy{Command: Migrate, CPU: true}},
 	Uninitialized: {"reads a variable that has no value",
 		"The graph was loaded without its weights: a GraphDef that was never frozen, a .meta file whose checkpoint was not restored, or a " +

@@ -3,7 +3,6 @@
 package diagnose
 
 import (
-	"cmp"
 	"slices"
 	"strings"
 	"unicode"
@@ -32,7 +31,7 @@ type Finding struct {
 type Remedy struct {
 	Command Command
 	// These are flags of migrate.
-	Repair, Freeze, CPU, SessionLoader bool
+	Repair, CPU bool
 }
 
 // Command is a command of opcompat, or "" where none helps.
@@ -123,7 +122,7 @@ func (d Diagnosis) Remedy() Remedy {
 	for _, f := range d.Findings {
 		r := f.Remedy
 		all = Remedy{order[max(slices.Index(order, all.Command), slices.Index(order, r.Command))],
-			all.Repair || r.Repair, all.Freeze || r.Freeze, all.CPU || r.CPU, all.SessionLoader || r.SessionLoader}
+			all.Repair || r.Repair, all.CPU || r.CPU}
 	}
 	return all
 }
@@ -139,11 +138,11 @@ func (r Remedy) Line(model, target, output string) string {
 		return ""
 	}
 	words := []string{"opcompat migrate", model, "--to", target}
-	for flag, set := range map[string]bool{"--repair": r.Repair, "--freeze": r.Freeze, "--device cpu": r.CPU, "--loader session": r.SessionLoader} {
-		if set {
-			words = append(words, flag)
-		}
+	if r.CPU {
+		words = append(words, "--device cpu")
 	}
-	slices.SortFunc(words[4:], cmp.Compare)
+	if r.Repair {
+		words = append(words, "--repair")
+	}
 	return strings.Join(append(words, "-o", output), " ")
 }

@@ -73,14 +73,14 @@ func newExplainer(m message, known Releases) *explainer {
 	case graph.DeprecatedOp:
 		lacks("is deprecated", "the op", always)
 		e.showsWriter, e.showsRuntime = false, false
-	case NoKernel:
+	case graph.NoKernel:
 		attrs, types := e.printedAttrs()
 		lacks(strings.TrimSuffix("has no kernel for "+types, " for "), "a CPU kernel for it", func(r *registry.Registry, op *registry.Op) bool {
 			return runs(r, op, attrs, registry.CPU)
 		})
 		// A graph can be written where it cannot run, and the device may be another.
 		e.showsWriter, e.showsRuntime = false, m.value == "" || m.value == string(registry.CPU)
-	case KernelLimit:
+	case graph.KernelBehaviour:
 		e.Problem = map[bool]string{true: "cannot run a grouped convolution on this CPU", false: "cannot run channels-first on this CPU"}[m.value == "grouped"]
 	default:
 		plain := plainAdvice[m.rule]
@@ -190,7 +190,7 @@ func (e *explainer) explain(runtime Releases) {
 		e.say("%s %s %s.", e.Have, map[bool]string{true: "has", false: "have"}[len(e.Have) == 1], e.thing)
 	}
 	switch source, elsewhere := outside.LookupFor(e.Op, version); {
-	case elsewhere && (e.Rule == graph.UnknownOp || e.Rule == NoKernel && strings.Contains(e.message.rest, "<noregisteredkernels>") &&
+	case elsewhere && (e.Rule == graph.UnknownOp || e.Rule == graph.NoKernel && strings.Contains(e.message.rest, "<noregisteredkernels>") &&
 		slices.ContainsFunc(runtime, func(r *registry.Registry) bool { return source.Serves(r.Version) })):
 		e.say("%s", source.Advice(version))
 		if len(e.Have) == 0 && source.Name != outside.Contrib {
@@ -198,9 +198,9 @@ func (e *explainer) explain(runtime Releases) {
 		}
 	case e.Rule == graph.DeprecatedOp:
 		e.explainDeprecation()
-	case e.Rule == NoKernel:
+	case e.Rule == graph.NoKernel:
 		e.explainKernel()
-	case e.Rule == KernelLimit:
+	case e.Rule == graph.KernelBehaviour:
 		e.Remedy.CPU = true
 		e.say("The model was made for a GPU, and the runtime's CPU kernel lacks this case. Run it on a GPU, or have it rewritten for a CPU.")
 	case e.thing == "":

@@ -10,9 +10,6 @@ import (
 
 // The kinds of error that are no finding of validate.
 const (
-	NoKernel          graph.RuleID = "no-kernel"
-	KernelLimit       graph.RuleID = "kernel-limit"
-	DeviceMissing     graph.RuleID = "device-missing"
 	StaleOutputShapes graph.RuleID = "stale-output-shapes"
 	Uninitialized     graph.RuleID = "uninitialized"
 	MissingTags       graph.RuleID = "missing-tags"
@@ -51,18 +48,18 @@ var forms = []form{
 	{graph.UnknownDataType, pattern(`AttrValue has invalid DataType enum: (?P<value>\d+)(?: for attr '` + anAttr + `')?`)},
 	{graph.DeprecatedOp, pattern(`Op (?P<op>[A-Z]\w*?) is not available in GraphDef version`)},
 	{graph.DeprecatedOp, pattern(`Op (?P<op>[A-Z]\w*?) is deprecated\. It will cease to work`)},
-	{NoKernel, pattern(`No OpKernel was registered to support Op '` + anOp + `'`)},
-	{NoKernel, pattern(`No registered '` + anOp + `' OpKernel for '?(?P<value>[A-Z_]+)'? devices`)},
-	{NoKernel, pattern(`Could not find device for node: (?:\{\{node ` + aNode + `\}\} =)? ` + anOp + `\[`)},
-	{NoKernel, pattern(`Could not find valid device for node.{0,300}?All kernels registered for op ` + anOp + `:`)},
-	{KernelLimit, pattern(`Default (?P<op>[A-Z]\w*?)Op only supports (?P<value>NHWC|NDHWC)`)},
-	{KernelLimit, pattern(`The (?P<op>[A-Z]\w*?) op currently only supports the (?P<value>NHWC) tensor format`)},
-	{KernelLimit, pattern(`The (?P<op>[A-Z]\w*?) op currently does not support (?P<value>grouped) convolutions`)},
-	{KernelLimit, pattern(`Generic conv implementation only supports (?P<value>NHWC) tensor format`)},
-	{KernelLimit, pattern(`Generic conv implementation does not support (?P<value>grouped) convolutions`)},
-	{KernelLimit, pattern(`Depthwise convolution on CPU is only supported for (?P<value>NHWC) format`)},
-	{KernelLimit, pattern(`The CPU implementation of (?P<op>[A-Z]\w*?) only supports? (?P<value>NHWC) tensor format`)},
-	{DeviceMissing, pattern(`was explicitly assigned to (?P<value>/[\w:/]*?) but available devices`)},
+	{graph.NoKernel, pattern(`No OpKernel was registered to support Op '` + anOp + `'`)},
+	{graph.NoKernel, pattern(`No registered '` + anOp + `' OpKernel for '?(?P<value>[A-Z_]+)'? devices`)},
+	{graph.NoKernel, pattern(`Could not find device for node: (?:\{\{node ` + aNode + `\}\} =)? ` + anOp + `\[`)},
+	{graph.NoKernel, pattern(`Could not find valid device for node.{0,300}?All kernels registered for op ` + anOp + `:`)},
+	{graph.KernelBehaviour, pattern(`Default (?P<op>[A-Z]\w*?)Op only supports (?P<value>NHWC|NDHWC)`)},
+	{graph.KernelBehaviour, pattern(`The (?P<op>[A-Z]\w*?) op currently only supports the (?P<value>NHWC) tensor format`)},
+	{graph.KernelBehaviour, pattern(`The (?P<op>[A-Z]\w*?) op currently does not support (?P<value>grouped) convolutions`)},
+	{graph.KernelBehaviour, pattern(`Generic conv implementation only supports (?P<value>NHWC) tensor format`)},
+	{graph.KernelBehaviour, pattern(`Generic conv implementation does not support (?P<value>grouped) convolutions`)},
+	{graph.KernelBehaviour, pattern(`Depthwise convolution on CPU is only supported for (?P<value>NHWC) format`)},
+	{graph.KernelBehaviour, pattern(`The CPU implementation of (?P<op>[A-Z]\w*?) only supports? (?P<value>NHWC) tensor format`)},
+	{graph.DevicePlacement, pattern(`was explicitly assigned to (?P<value>/[\w:/]*?) but available devices`)},
 	{graph.RefExpected, pattern(`incompatible with expected (?P<value>[a-z0-9]+_ref|resource)`)},
 	{graph.EdgeTypeMismatch, pattern(`incompatible with expected (?P<value>[a-z0-9]+)\.`)},
 	{graph.RefExpected, pattern(`to an input of type (?P<value>[a-z0-9]+_ref|resource)`)},
@@ -178,7 +175,7 @@ func (m *message) complete(before string) {
 	if _, plain := plainAdvice[m.rule]; !plain || m.rule == graph.WrongInputCount {
 		m.op = cmp.Or(m.op, firstGroup(opAfter, m.rest))
 	}
-	if m.rule == KernelLimit { // It names the kernel's class, or nothing.
+	if m.rule == graph.KernelBehaviour { // It names the kernel's class, or nothing.
 		m.op = cmp.Or(firstGroup(opAfter, m.rest), strings.Replace(m.op, "Pooling", "Pool", 1))
 		m.op = strings.Replace(m.op, "Pool3d", "Pool3D", 1)
 		if m.value != "grouped" {

@@ -45,7 +45,7 @@ var (
 	runtimeGraphVersion = pattern(`trying to import the GraphDef was built when GraphDef version was (\d+)\.|above current version (\d+) for`)
 	writerGraphVersion  = pattern(`produced by a binary built when GraphDef version was (\d+)\.`)
 	runtimeVersion      = []expression{
-		pattern(`for TensorFlow (\d\.\d+)\.\d`), pattern(`TensorFlow Library: (\d\.\d+)\.\d`), pattern(`tensorflow/serving:(\d\.\d+)\.\d`),
+		pattern(`for TensorFlow (\d\.\d+\.\d)`), pattern(`TensorFlow Library: (\d\.\d+\.\d)`), pattern(`tensorflow/serving:(\d\.\d+\.\d)`),
 	}
 )
 

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/opcompat/opcompat"
+	"github.com/opcompat/opcompat/graph"
 	"github.com/opcompat/opcompat/internal/verify"
 )
 
@@ -36,7 +37,7 @@ func (v Verification) Text(w io.Writer, style Style) error {
 	}
 	if f := v.Failure; f != nil {
 		b.WriteString(style.paint(red, "fails") + "    ")
-		b.linef("to %s%s", f.Stage, map[string]string{"python": " under tf.saved_model.load; if only a Session will load it, pass --loader session"}[f.Loader])
+		b.linef("to %s%s", f.Stage, map[graph.Loader]string{graph.PythonLoader: " under tf.saved_model.load; if only a Session will load it, pass --loader session"}[f.Loader])
 		for line := range strings.Lines(f.Message) {
 			// The bar keeps a line of the model's from passing for one of ours.
 			b.linef("         | %s", strings.TrimSpace(line))
@@ -49,7 +50,7 @@ func (v Verification) Text(w io.Writer, style Style) error {
 			b.linef("         A migration rewrites it by: %s", strings.Join(d.Rules, ", "))
 		}
 		if len(d.Behaviours) > 0 {
-			b.linef("         The two releases are known to differ on it: %s", strings.Join(d.Behaviours, ", "))
+			b.linef("         The two releases are known to differ on this op: %s", strings.Join(d.Behaviours, ", "))
 		}
 		if len(d.Rules)+len(d.Behaviours) == 0 {
 			b.linef("         No rule and no known behaviour touches it.")

@@ -4,6 +4,8 @@ import (
 	"io"
 	"math"
 
+	"github.com/opcompat/opcompat/graph"
+	"github.com/opcompat/opcompat/internal/tfrun"
 	"github.com/opcompat/opcompat/internal/verify"
 )
 
@@ -47,10 +49,10 @@ type verifiedDifference struct {
 }
 
 type verifiedFailure struct {
-	Stage   string `json:"stage"`
-	Loader  string `json:"loader"`
-	Cause   string `json:"cause"`
-	Message string `json:"message"`
+	Stage   graph.Stage  `json:"stage"`
+	Loader  graph.Loader `json:"loader"`
+	Cause   tfrun.Cause  `json:"cause"`
+	Message string       `json:"message"`
 }
 
 // JSON writes the report as one document.

@@ -18,9 +18,9 @@ type Model struct {
 	Text       bool       `json:"text,omitempty"`
 	Tags       []string   `json:"tags,omitempty"`
 	Checkpoint string     `json:"checkpoint,omitempty"`
-	// Loader is "python" for tf.saved_model.load. Otherwise a Session loads the model.
-	Loader        string `json:"loader,omitempty"`
-	SoftPlacement bool   `json:"soft_placement,omitempty"`
+	// Loader is a Session if not given.
+	Loader        graph.Loader `json:"loader,omitempty"`
+	SoftPlacement bool         `json:"soft_placement,omitempty"`
 	// Setup names ops to run once, one after the other.
 	Setup []string `json:"setup,omitempty"`
 }

@@ -156,7 +156,7 @@ func (v *verifier) findTrialsOf(ctx context.Context, e *entry, maker *samples.Ma
 		tried = append(tried, t.feeds)
 		v.attempts++
 		var err error
-		if t.want, err = v.run(ctx, v.old, sessionLoader, t); err != nil {
+		if t.want, err = v.run(ctx, v.old, graph.SessionLoader, t); err != nil {
 			return nil, err
 		}
 		return t, nil

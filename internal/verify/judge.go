@@ -84,7 +84,7 @@ func (v *verifier) findNoise(ctx context.Context, j *judgement) {
 	if !nudged {
 		return
 	}
-	results, _ := v.pass(ctx, v.old, sessionLoader) // If it fails, nothing is allowed for.
+	results, _ := v.pass(ctx, v.old, graph.SessionLoader) // If it fails, nothing is allowed for.
 	j.noise = map[slot]float64{}
 	for i, got := range results {
 		for k, want := range exact[i].want {
@@ -121,19 +121,19 @@ func (v *verifier) findRandom(ctx context.Context, j *judgement) error {
 
 // runNew returns the new model's results under each loader that counts.
 func (v *verifier) runNew(ctx context.Context) (passes [][][]tfrun.Tensor) {
-	loaders := []string{sessionLoader}
+	loaders := []graph.Loader{graph.SessionLoader}
 	switch obstacle := v.pythonObstacle(v.new); {
-	case obstacle == "" && v.Loader == pythonLoader:
-		loaders = []string{pythonLoader}
+	case obstacle == "" && v.Loader == graph.PythonLoader:
+		loaders = []graph.Loader{graph.PythonLoader}
 	case obstacle == "" && v.Loader == "":
-		loaders = append(loaders, pythonLoader)
-	case obstacle != "" && (v.Loader == pythonLoader || v.Loader == "" && v.new.model.Kind == graph.SavedModel && v.new.HasPythonLoader):
+		loaders = append(loaders, graph.PythonLoader)
+	case obstacle != "" && (v.Loader == graph.PythonLoader || v.Loader == "" && v.new.model.Kind == graph.SavedModel && v.new.HasPythonLoader):
 		v.warn("The new model was run in a Session, and not by tf.saved_model.load: %s.", obstacle)
 	}
 	for _, loader := range loaders {
 		results, failure := v.pass(ctx, v.new, loader)
 		if failure != nil && len(passes) > 0 && v.pythonObstacle(v.old) == "" {
-			if _, before := v.pass(ctx, v.old, loader); before != nil && before.Cause == string(tfrun.Raised) {
+			if _, before := v.pass(ctx, v.old, loader); before != nil && before.Cause == tfrun.Raised {
 				v.warn("tf.saved_model.load fails on both models, so only a Session counts: %s", failure.Message)
 				break
 			}

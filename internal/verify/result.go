@@ -5,6 +5,8 @@ import (
 	"slices"
 	"time"
 
+	"github.com/opcompat/opcompat/graph"
+	"github.com/opcompat/opcompat/internal/tfrun"
 	"github.com/opcompat/opcompat/internal/words"
 	"github.com/opcompat/opcompat/migrate"
 )
@@ -24,8 +26,7 @@ type Options struct {
 	Signatures, Outputs []string
 	// Tags picks one of a SavedModel's graphs, in place of the one tagged serve.
 	Tags []string
-	// Loader is "session" or "python", for a new SavedModel that only one of
-	// them will load. By default it must pass under both.
+	// Loader is what will load a new SavedModel. By default it must pass under both.
 	Loader string
 	// Checkpoint is the prefix of the old MetaGraph's weights, if not beside it.
 	// A new MetaGraph with none beside it gets the old one's.
@@ -93,16 +94,19 @@ func (o Output) Label() string {
 
 // Failure is TensorFlow's refusal of the new model, or its crash or hang.
 type Failure struct {
-	// Stage is "load" or "run", Loader "session" or "python", and Cause
-	// "error", "crash" or "timeout".
-	Stage, Loader, Cause string
-	Message              string
+	Stage  graph.Stage
+	Loader graph.Loader
+	// Cause is "error", "crash" or "timeout".
+	Cause   tfrun.Cause
+	Message string
 }
 
 // Difference is the first node of the old model whose value the new one does not have.
 type Difference struct {
 	// Function is "" in the main graph.
 	Function, Node, Op string
+	// Path is its name once calls are inlined, as in a frozen graph.
+	Path string
 	// Weight marks a constant or a variable.
 	Weight bool
 	How    string

@@ -209,7 +209,7 @@ func (s *side) replaceGraph(ctx context.Context, nodes []*graph.Node) error {
 }
 
 // load loads the model afresh.
-func (s *side) load(ctx context.Context, loader string) error {
+func (s *side) load(ctx context.Context, loader graph.Loader) error {
 	model := s.sent
 	model.Loader = loader
 	return s.Load(ctx, model)
@@ -218,10 +218,10 @@ func (s *side) load(ctx context.Context, loader string) error {
 // loadAnywhere loads the model in a Session, if need be on other devices than
 // it asks for.
 func (s *side) loadAnywhere(ctx context.Context) error {
-	err := s.load(ctx, sessionLoader)
+	err := s.load(ctx, graph.SessionLoader)
 	if isRefusal(err) && strings.Contains(err.Error(), "Cannot assign a device") && !s.sent.SoftPlacement {
 		s.sent.SoftPlacement = true
-		return s.load(ctx, sessionLoader)
+		return s.load(ctx, graph.SessionLoader)
 	}
 	return err
 }

@@ -25,7 +25,7 @@ func (v *verifier) trace(ctx context.Context, differsIn map[slot]int) {
 	for i, s := range []*side{v.old, v.new} {
 		var roots []port
 		for n, t := range v.trials {
-			call, _ := s.call(sessionLoader, t) // It has been made before.
+			call, _ := s.call(graph.SessionLoader, t) // It has been made before.
 			for k, fetch := range call.Fetches {
 				if !differs || n == failing && k == output {
 					roots = append(roots, port{tensor: flatgraph.ParseTensor(fetch)})
@@ -55,7 +55,7 @@ func (v *verifier) trace(ctx context.Context, differsIn map[slot]int) {
 }
 
 func differenceAt(n *flatgraph.Node, how string) *Difference {
-	return &Difference{Function: n.Function, Node: n.Original, Op: n.Op, How: how}
+	return &Difference{Function: n.Function, Node: n.Original, Op: n.Op, Path: n.Name, How: how}
 }
 
 // probe is a model with every value laid open to a Session.
@@ -183,7 +183,7 @@ func (v *verifier) firstValue(ctx context.Context, old, now *probe, trials []*tr
 	for i, p := range []*probe{old, now} {
 		for n, t := range trials {
 			var err error
-			if calls[i], err = p.call(sessionLoader, t); err == nil && n < len(trials)-1 {
+			if calls[i], err = p.call(graph.SessionLoader, t); err == nil && n < len(trials)-1 {
 				_, err = p.Run(ctx, calls[i])
 			}
 			if err != nil {

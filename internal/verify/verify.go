@@ -22,13 +22,9 @@ import (
 	"github.com/opcompat/opcompat/internal/tfrun"
 )
 
-const (
-	sessionLoader = "session"
-	pythonLoader  = "python"
-)
-
 type verifier struct {
 	Options
+	Loader   graph.Loader
 	result   Result
 	old, new *side
 	entries  []entry
@@ -41,7 +37,7 @@ type verifier struct {
 // new model that fails or differs is a result.
 func Run(ctx context.Context, oldModel, newModel string, options Options) (*Result, error) {
 	options.Timeout = cmp.Or(options.Timeout, DefaultTimeout)
-	v := &verifier{Options: options,
+	v := &verifier{Options: options, Loader: graph.Loader(options.Loader),
 		old: &side{flag: "--old-python", python: options.OldPython}, new: &side{flag: "--new-python", python: options.NewPython}}
 	defer v.old.close()
 	defer v.new.close()
@@ -61,8 +57,8 @@ func (v *verifier) warn(format string, args ...any) {
 }
 
 func (v *verifier) open(context.Context) error {
-	if v.Loader != "" && v.Loader != sessionLoader && v.Loader != pythonLoader {
-		return fmt.Errorf("the loader is %s or %s, not %q", sessionLoader, pythonLoader, v.Loader)
+	if v.Loader != "" && v.Loader != graph.SessionLoader && v.Loader != graph.PythonLoader {
+		return fmt.Errorf("the loader is %s or %s, not %q", graph.SessionLoader, graph.PythonLoader, v.Loader)
 	}
 	if err := v.old.open(v.result.Old.Model, v.Tags); err != nil {
 		return err
@@ -125,7 +121,7 @@ func (v *verifier) record(ctx context.Context) (err error) {
 }
 
 func (v *verifier) rerunOld(ctx context.Context) ([][]tfrun.Tensor, error) {
-	results, failure := v.pass(ctx, v.old, sessionLoader)
+	results, failure := v.pass(ctx, v.old, graph.SessionLoader)
 	if failure != nil {
 		return nil, inputerr.At(v.old.model.Path, 0, "it ran once in TensorFlow %s, and then did not %s: %s", v.old.TensorFlow, failure.Stage, failure.Message)
 	}
@@ -133,26 +129,26 @@ func (v *verifier) rerunOld(ctx context.Context) ([][]tfrun.Tensor, error) {
 }
 
 // pass loads a model and makes every call.
-func (v *verifier) pass(ctx context.Context, s *side, loader string) ([][]tfrun.Tensor, *Failure) {
+func (v *verifier) pass(ctx context.Context, s *side, loader graph.Loader) ([][]tfrun.Tensor, *Failure) {
 	var err error
-	if loader == sessionLoader && v.old.sent.SoftPlacement { // What the old model needs on this machine is no fault of the new.
+	if loader == graph.SessionLoader && v.old.sent.SoftPlacement { // What the old model needs on this machine is no fault of the new.
 		err = s.loadAnywhere(ctx)
 	} else {
 		err = s.load(ctx, loader)
 	}
 	if err != nil {
-		return nil, failure("load", loader, err)
+		return nil, failure(graph.Load, loader, err)
 	}
 	results := make([][]tfrun.Tensor, len(v.trials))
 	for i, t := range v.trials {
 		if results[i], err = v.run(ctx, s, loader, t); err != nil {
-			return nil, failure("run", loader, err)
+			return nil, failure(graph.Run, loader, err)
 		}
 	}
 	return results, nil
 }
 
-func (v *verifier) run(ctx context.Context, s *side, loader string, t *trial) ([]tfrun.Tensor, error) {
+func (v *verifier) run(ctx context.Context, s *side, loader graph.Loader, t *trial) ([]tfrun.Tensor, error) {
 	call, err := s.call(loader, t)
 	if err != nil {
 		return nil, err
@@ -162,7 +158,7 @@ func (v *verifier) run(ctx context.Context, s *side, loader string, t *trial) ([
 
 // call spells a trial for this model. A model with signatures is called by
 // their keys. In one without, the old model's tensors are still there.
-func (s *side) call(loader string, t *trial) (tfrun.Call, error) {
+func (s *side) call(loader graph.Loader, t *trial) (tfrun.Call, error) {
 	call := tfrun.Call{Feeds: map[string]tfrun.Tensor{}}
 	var inputs, outputs []port
 	bySignature := t.signature != "" && len(s.signatures()) > 0
@@ -178,7 +174,7 @@ func (s *side) call(loader string, t *trial) (tfrun.Call, error) {
 			return p.tensor.String(), s.nodes[p.tensor.Node] != nil
 		}
 		at := slices.IndexFunc(own, func(q port) bool { return q.name() == p.name() })
-		if at < 0 || loader == pythonLoader {
+		if at < 0 || loader == graph.PythonLoader {
 			return p.key, at >= 0
 		}
 		return own[at].tensor.String(), true
@@ -198,16 +194,16 @@ func (s *side) call(loader string, t *trial) (tfrun.Call, error) {
 		}
 		call.Fetches = append(call.Fetches, fetch)
 	}
-	if loader == pythonLoader {
+	if loader == graph.PythonLoader {
 		call.Signature = t.signature
 	}
 	return call, nil
 }
 
-func failure(stage, loader string, err error) *Failure {
+func failure(stage graph.Stage, loader graph.Loader, err error) *Failure {
 	cause := &tfrun.Failure{Cause: tfrun.Raised}
 	errors.As(err, &cause)
-	return &Failure{stage, loader, string(cause.Cause), brief(err)}
+	return &Failure{stage, loader, cause.Cause, brief(err)}
 }
 
 // pythonStack starts the part of a message that shows where the runner made a node.

@@ -93,6 +93,7 @@ np.savez(os.path.join(folder, "inputs.npz"), np.ones([1, 3, 2]))
 for suffix, change in ("", 0), ("-changed", 0.25):
     if tf.__version__ >= "2":
         functions(os.path.join(folder, "functions" + suffix), change)
-    for build in convolution, loop, decoders, examples, sparse, checkpoint, random:
+    # Early releases cannot save a signature with a sparse tensor.
+    for build in [convolution, loop, decoders, examples, checkpoint, random] + [sparse] * (tf.__version__ >= "2"):
         with tf.Graph().as_default(), v1.Session() as s:
             build(s, os.path.join(folder, build.__name__ + suffix), change)
