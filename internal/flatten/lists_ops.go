@@ -39,9 +39,6 @@ var listOps = map[string]listOp{
 	"TensorListElementShape":            {takes: true, build: (*listSite).elementShape},
 }
 
-// IsListOp reports whether Lists can replace an op.
-func IsListOp(op string) bool { return listOps[op].build != nil }
-
 func grows(n *ir.Node) bool { return n.Attrs.Get("resize_if_index_out_of_bounds").Bool() }
 
 // itemShape returns what is certain of the items that a node makes or stacks.
