@@ -24,6 +24,8 @@ type MigrateOptions struct {
 	Modernize bool
 	// Freeze makes each model one GraphDef without variables and functions.
 	Freeze bool
+	// Checkpoint is the prefix of the values to freeze, or "" for each model's own.
+	Checkpoint string
 	// Repair mends faults for which no release loads or runs a model.
 	Repair bool
 	// Strict refuses a model that would have a caveat.
@@ -81,6 +83,7 @@ func (r *Resolver) Migrator(to string, options MigrateOptions) (*Migrator, error
 	}
 	engine := options.engine()
 	engine.Modernize, engine.Changes = options.Modernize, options.DryRun || options.Verify != nil
+	engine.Checkpoint = options.Checkpoint
 	engine.Freeze, engine.Repair, engine.Strict = options.Freeze, options.Repair, options.Strict
 	layers := options.FromLayers
 	if options.From != "" {

@@ -22,6 +22,7 @@ type log struct {
 	caveats  []*Caveat
 	blockers []Blocker
 	advice   []string
+	frozen   *Frozen
 	// stuck holds some of the nodes that lower refused, to try on other releases.
 	stuck []stuckNode
 
@@ -115,7 +116,7 @@ func (l *log) report() *Report {
 	if r.Refused() {
 		return r
 	}
-	r.Changes, r.Vanished = l.changes, l.vanished
+	r.Changes, r.Vanished, r.Frozen = l.changes, l.vanished, l.frozen
 	byID := func(a, b *Rule) int { return cmp.Or(strings.Compare(a.ID, b.ID), strings.Compare(a.file(), b.file())) }
 	for _, rule := range slices.SortedFunc(maps.Keys(l.counts), byID) {
 		r.Rewrites = append(r.Rewrites, Rewrite{rule.ID, l.counts[rule]})

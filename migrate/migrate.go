@@ -40,6 +40,8 @@ type Options struct {
 	Signatures, Outputs []string
 	// Freeze makes the model one GraphDef without variables and functions.
 	Freeze bool
+	// Checkpoint is the prefix of the values to freeze, or "" for the model's own.
+	Checkpoint string
 	// Repair mends faults for which no release loads or runs the model.
 	Repair bool
 	// Strict refuses a model that would have a caveat.
@@ -66,6 +68,7 @@ func Migrate(ctx context.Context, model *graph.Model, target *registry.Registry,
 	// The nodes that are stuck can be tried only while the passes' work stands.
 	candidates := promising(model, target, options, log.stuck)
 	restore()
+	report.Advice = append(report.Advice, narrowingAdvice(ctx, model, target, options)...)
 	for _, other := range candidates {
 		if works(ctx, model, other, options) {
 			report.Nearest = &other.Release

@@ -17,6 +17,11 @@ import (
 // Up to lower, nodes mean what they did in the source, so a pass may add any op
 // and leave it to lower to fit. After it they are the target's.
 var passes = []func(*unit) error{
+	chooseGraphs,
+	keepSelected, // early: what is dropped can block nothing
+	freezeGraph,
+	inlineFunctions,
+	replaceLists, // after inlining: a list is not followed through a function
 	clearPlacements,
 	liftDemands, // before lower: what XLA no longer compiles needs kernels
 	lower,
@@ -28,6 +33,7 @@ var passes = []func(*unit) error{
 // rule file.
 var engineRules = []*Rule{
 	dropDefault, dropInert, writeDefault, renameOutput, unknownShape, liftDemand, dropCaptured, carryHandle, castAround, clearPlacement,
+	dropUnneeded, freezeVariable, embedAsset, inlineCall, lowerControlFlow, listToArray,
 }
 
 // unit is one graph on its way through the passes.

@@ -15,6 +15,8 @@ type Report struct {
 	Changes []Change
 	// Vanished lists the outputs that are gone. Nothing in the model used them.
 	Vanished []Output
+	// Frozen is nil without Options.Freeze.
+	Frozen   *Frozen
 	Warnings []string
 	// Caveats lists the ways in which the result may still fail or differ. With
 	// none, it runs and computes the same.

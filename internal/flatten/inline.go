@@ -87,7 +87,7 @@ func (f *flattener) read(s *ir.Scope) (*body, error) {
 			b.done = append(b.done, id)
 		}
 	}
-	afterEffect := downstream(s, effects)
+	afterEffect := Downstream(s, effects)
 	reach := prune.FromNames(s, slices.Collect(maps.Values(s.Body.Ret))...)
 	reach.Add(b.done...)
 	b.nodes = reach.IDs()
@@ -105,8 +105,8 @@ func (f *flattener) read(s *ir.Scope) (*body, error) {
 	return b, nil
 }
 
-// downstream returns these nodes, and all that wait for one of them.
-func downstream(s *ir.Scope, todo []ir.ID) map[ir.ID]bool {
+// Downstream returns these nodes, and all that wait for one of them.
+func Downstream(s *ir.Scope, todo []ir.ID) map[ir.ID]bool {
 	found := map[ir.ID]bool{}
 	for i := 0; i < len(todo); i++ {
 		if id := todo[i]; id.IsNode() && !found[id] {

@@ -10,6 +10,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/opcompat/opcompat/graph"
 	"github.com/opcompat/opcompat/internal/checkpoint"
@@ -74,7 +75,6 @@ func Graph(ctx context.Context, m *graph.Model, g *graph.Graph, view *ir.Graph, 
 			return f.Result, err
 		}
 	}
-	f.dropIdleControls()
 	prune.FromNames(f.Scope, f.roots...).DropRest()
 	for _, n := range f.Body.Nodes {
 		if callees := view.Callees(n); len(callees) > 0 {
@@ -110,31 +110,25 @@ func (f *freezer) inline(ctx context.Context) (err error) {
 	return err
 }
 
-// dropIdleControls removes the control edges from NoOps that wait for nothing,
-// which is what is left of most of an initializer.
+// dropIdleControls removes each control edge that orders nothing: before its
+// node there is no side effect, and no loop or branch. Most of an initializer
+// goes with them, and they trip other readers of frozen graphs.
 func (f *freezer) dropIdleControls() {
-	var idle []ir.ID
+	effects := flatten.NewEffects(f.Graph)
+	var causes []ir.ID
 	for id, n := range f.Body.Nodes {
-		if n.Op == "NoOp" && len(n.Inputs) == 0 {
-			idle = append(idle, ir.ID(id))
+		if op := strings.TrimPrefix(n.Op, "Ref"); op == "Switch" || op == "_SwitchN" || op == "Enter" || effects.Of(n) {
+			causes = append(causes, ir.ID(id))
 		}
 	}
-	for len(idle) > 0 {
-		edges, consumers := map[string]bool{}, map[ir.ID]bool{}
-		for _, id := range idle {
-			edges["^"+f.Name(id)] = true
-			for _, use := range f.Uses(id) {
-				consumers[use.Consumer] = true
-			}
-		}
-		idle = nil
-		for id := range consumers {
-			f.Edit(id, func(n *ir.Node) {
-				n.Inputs = slices.DeleteFunc(slices.Clone(n.Inputs), func(text string) bool { return edges[text] })
-			})
-			if n := f.Node(id); n.Op == "NoOp" && len(n.Inputs) == 0 {
-				idle = append(idle, id)
-			}
+	busy := flatten.Downstream(f.Scope, causes)
+	idle := func(text string) bool {
+		id := prune.Node(f.Scope, text)
+		return strings.HasPrefix(text, "^") && id.IsNode() && !busy[id]
+	}
+	for id, n := range f.Body.Nodes {
+		if slices.ContainsFunc(n.Inputs, idle) {
+			f.Edit(ir.ID(id), func(n *ir.Node) { n.Inputs = slices.DeleteFunc(slices.Clone(n.Inputs), idle) })
 		}
 	}
 }

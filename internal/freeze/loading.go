@@ -136,6 +136,7 @@ func (f *freezer) settleLoading() error {
 		}
 		f.addInitializer(kept, restoring, initOps)
 	}
+	f.dropIdleControls()
 	final := prune.FromNames(f.Scope, f.roots...)
 	for size := -1; size != len(final.IDs()); f.addValues(final) {
 		size = len(final.IDs())

@@ -39,6 +39,7 @@ func (m Migration) Text(w io.Writer, style Style) error {
 			b.linef("         %s", inFunction(output.Name, output.Function))
 		}
 	}
+	writeFrozen(&b, m.Report.Frozen)
 	for i := 0; i < len(m.Report.Caveats) && !m.Report.Refused(); i++ {
 		c := m.Report.Caveats[i]
 		b.WriteString(style.paint(yellow, "caveat") + "   ")

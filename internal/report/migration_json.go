@@ -21,6 +21,7 @@ type migrationDocument struct {
 	Vanished []migrationNode  `json:"vanished_outputs"`
 	Warnings []string         `json:"warnings"`
 	Caveats  []caveatEntry    `json:"caveats"`
+	Frozen   *frozenEntry     `json:"frozen,omitempty"`
 	Advice   []string         `json:"advice,omitempty"`
 	Blockers []migrationNode  `json:"blockers"`
 	Nearest  string           `json:"nearest_release,omitempty"`
@@ -52,6 +53,7 @@ func (m Migration) JSON(w io.Writer, oneLine bool) error {
 		Target:   seriesReleaseOf(m.Target),
 		Rewrites: map[string]int{}, Vanished: []migrationNode{}, Blockers: []migrationNode{},
 		Warnings: append([]string{}, m.Report.Warnings...), Caveats: []caveatEntry{}, Advice: m.Report.Advice,
+		Frozen: frozenEntryOf(m.Report.Frozen),
 	}
 	if m.Err != nil {
 		document.Error = m.Err.Error()

@@ -95,7 +95,7 @@ def session() -> None:
     x = tf.identity(v1.data.make_one_shot_iterator(v1.data.Dataset.from_tensors(noise(4, 3))).get_next(), name="x")
     rows = v1.get_variable("rows", [5, 3], partitioner=v1.fixed_size_partitioner(2))
     ref, resource = v1.get_variable("ref", [3, 3]), v1.get_variable("resource", [3, 3], use_resource=True)
-    local = v1.get_variable("local", initializer=ref * 2, collections=[v1.GraphKeys.LOCAL_VARIABLES], trainable=False)
+    local = v1.get_variable("local", initializer=tf.constant(noise(3, 3)) * 2, collections=[v1.GraphKeys.LOCAL_VARIABLES], trainable=False)
     y = x + tf.nn.embedding_lookup(rows, table.lookup(words))
     y = tf.while_loop(lambda i, _: i < 3, lambda i, t: (i + 1, tf.tanh(t @ resource) + resource.sparse_read(i)), [0, y])[1]
     y = tf.identity(tf.cond(v1.is_variable_initialized(ref), lambda: y @ ref._ref(), lambda: y) @ local, name="y")

@@ -25,7 +25,7 @@ def in_tensorflow(path: str, frozen: Dict[str, Any], inputs: List[np.ndarray]) -
         tf.import_graph_def(graph, name="")
         if frozen.get("initializer"):
             session.run(frozen["initializer"])
-        return session.run([t["name"] for t in frozen["outputs"]], {t["name"]: v for t, v in zip(frozen["inputs"], inputs)})
+        return session.run([t["tensors"][0] for t in frozen["outputs"]], {t["tensors"][0]: v for t, v in zip(frozen["inputs"], inputs)})
 
 
 def in_opencv(path: str, _frozen: Dict[str, Any], inputs: List[np.ndarray]) -> List[np.ndarray]:

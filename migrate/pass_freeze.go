@@ -1,0 +1,38 @@
+package migrate
+
+import (
+	"github.com/opcompat/opcompat/graph"
+	"github.com/opcompat/opcompat/internal/freeze"
+)
+
+var (
+	freezeVariable = &Rule{ID: "freeze-variable",
+		Doc: "With --freeze, replaces a variable by a constant with the value that loading the model gives it."}
+	embedAsset = &Rule{ID: "embed-asset",
+		Doc: "With --freeze, puts a vocabulary or another file of the model's assets into the graph."}
+)
+
+// Frozen says how to run a frozen graph. A tensor that no signature named has
+// no Key.
+type Frozen struct {
+	Inputs, Outputs []graph.SignatureTensor
+	// Initializer is a node to run once before any output, or "".
+	Initializer string
+}
+
+// freezeGraph makes the model one GraphDef without variables and functions.
+func freezeGraph(u *unit) error {
+	if !u.options.Freeze {
+		return nil
+	}
+	result, err := freeze.Graph(u.ctx, u.model, u.graph, u.view, freeze.Options{Selection: u.options.selection(), Checkpoint: u.options.Checkpoint})
+	if err != nil {
+		return err
+	}
+	u.noteFlattened(u.view.Main, result.Result)
+	u.log.count(freezeVariable, result.Variables)
+	u.log.count(embedAsset, result.Assets)
+	u.log.frozen = &Frozen{Inputs: result.Inputs, Outputs: result.Outputs, Initializer: result.Initializer}
+	u.model.Kind = graph.GraphDef
+	return nil
+}

@@ -1,0 +1,74 @@
+package migrate
+
+import (
+	"slices"
+
+	"github.com/opcompat/opcompat/internal/flatten"
+	"github.com/opcompat/opcompat/internal/ir"
+	"github.com/opcompat/opcompat/internal/provenance"
+	"github.com/opcompat/opcompat/internal/prune"
+)
+
+var (
+	inlineCall = &Rule{ID: "inline-call",
+		Doc: "Replaces a call by the nodes of its function, with --freeze or for a release before 1.14."}
+	lowerControlFlow = &Rule{ID: "lower-control-flow",
+		Doc: "Replaces If, Case and While by Switch and Merge, with --freeze or for a release before 1.14."}
+	listToArray = &Rule{ID: "list-to-array",
+		Doc: "Replaces the ops of a tensor list by those of a TensorArray, where the target lacks one of them or has another form of it."}
+)
+
+// inlineFunctions flattens a graph for a release whose calls and functional
+// control flow are missing, or are early forms: before 1.14 a function has no
+// control outputs, and no loader calls one.
+func inlineFunctions(u *unit) error {
+	if !u.targetBefore(1, 14) {
+		return nil
+	}
+	newer := slices.Max(u.source.Lines()) >= provenance.Release(1, 14)
+	needs := func(n *ir.Node) bool { return flatten.Expands(n.Op) && (newer || u.target.Op(n.Op) == nil) }
+	if !slices.ContainsFunc(u.graph.Bodies(), func(b *ir.Body) bool { return slices.ContainsFunc(b.Nodes, needs) }) {
+		return nil
+	}
+	// What the main graph still calls after that, such as the function of a
+	// dataset, is flattened in its turn.
+	todo := []*ir.Scope{u.view.Main}
+	for i := 0; i < len(todo); i++ {
+		result, err := flatten.Calls(u.ctx, todo[i], flatten.Options{Named: func(*ir.Node) bool { return true }})
+		if u.noteFlattened(todo[i], result); err != nil || len(result.Faults) > 0 {
+			return err
+		}
+		for _, n := range todo[i].Body.Nodes {
+			todo = append(todo, slices.DeleteFunc(u.view.Callees(n), func(f *ir.Scope) bool { return slices.Contains(todo, f) })...)
+		}
+	}
+	u.log.count(dropUnneeded, prune.DropFunctions(u.view, prune.Called(u.view)))
+	if u.graph.Meta != nil {
+		u.graph.Meta.NewObjects = []byte{} // They name the functions that have gone.
+	}
+	return nil
+}
+
+func (u *unit) noteFlattened(s *ir.Scope, result flatten.Result) {
+	u.log.count(inlineCall, result.Inlined)
+	u.log.count(lowerControlFlow, result.Lowered)
+	for _, name := range result.Vanished {
+		u.log.vanished = append(u.log.vanished, Output{Name: name})
+	}
+	for _, fault := range result.Faults {
+		u.log.block(s, fault.Node, fault.Reason)
+	}
+}
+
+// replaceLists turns tensor lists into TensorArrays. What it leaves, lower
+// refuses.
+func replaceLists(u *unit) error {
+	lacks := func(n *ir.Node) bool {
+		def := u.target.Op(n.Op)
+		return def == nil || len(def.Inputs) < n.DataInputs()
+	}
+	for _, s := range u.view.Scopes() {
+		u.log.count(listToArray, flatten.Lists(s, lacks))
+	}
+	return nil
+}
