@@ -5,17 +5,27 @@ package sharedtest
 import (
 	"os"
 	"path/filepath"
-	"runtime"
 	"strings"
 	"testing"
 )
+
+// checkout is found before any test can leave its package's folder. The path of
+// this file would not do: go test -trimpath hides it.
+var checkout = func() string {
+	folder, _ := os.Getwd()
+	for ; folder != filepath.Dir(folder); folder = filepath.Dir(folder) {
+		if _, err := os.Stat(filepath.Join(folder, "go.mod")); err == nil {
+			break
+		}
+	}
+	return folder
+}()
 
 // Path returns the absolute path of a file in the shared folder. It skips the
 // test where the folder is absent.
 func Path(t testing.TB, elem ...string) string {
 	t.Helper()
-	_, self, _, _ := runtime.Caller(0)
-	root := filepath.Join(filepath.Dir(self), "..", "..", "..", "shared")
+	root := filepath.Join(checkout, "..", "shared")
 	if _, err := os.Stat(filepath.Join(root, "registries")); err != nil {
 		t.Skip("skipped: needs the real data in ../shared, which is absent")
 	}
