@@ -33,11 +33,7 @@ func (r *migrationRun) verify(ctx context.Context, path string) error {
 	if v.Passed() {
 		return nil
 	}
-	blocker := migrate.Blocker{Reason: "verification failed: " + v.Summary()}
-	if first := v.FirstDifference; first != nil {
-		blocker.Function, blocker.Node, blocker.Op = first.Function, first.Node, first.Op
-	}
-	report.Blockers = append(report.Blockers, blocker)
+	report.Blockers = append(report.Blockers, migrate.Blocker{Reason: "verification failed: " + v.Summary()})
 	return errUnverified
 }
 

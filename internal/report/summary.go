@@ -42,10 +42,13 @@ type ranking struct {
 type rankingRow struct {
 	Count int
 	// Percent is the length of its bar.
-	Percent      float64
-	Name, Detail string
-	Models       []string
+	Percent float64
+	// Aside follows the name, and Detail stands below it.
+	Name, Aside, Detail string
+	Models              []string
 }
+
+func (r rankingRow) label() string { return strings.TrimSuffix(r.Name+", "+r.Aside, ", ") }
 
 // summaryRows is how many rows of a ranking text and Markdown show.
 const summaryRows = 10
@@ -66,7 +69,7 @@ func viewOf(s *opcompat.Summary) summaryView {
 		} else if reach.AsIs {
 			detail = "as they are"
 		}
-		view.Targets.Rows = append(view.Targets.Rows, rankingRow{Count: reach.Models, Name: reach.Target, Detail: detail, Percent: 100 * float64(reach.Models) / float64(s.Models)})
+		view.Targets.Rows = append(view.Targets.Rows, rankingRow{Count: reach.Models, Name: reach.Target, Aside: detail, Percent: 100 * float64(reach.Models) / float64(s.Models)})
 	}
 	return view
 }
@@ -124,7 +127,7 @@ func rankingOf(title, class string, obstacles []opcompat.Obstacle) ranking {
 			row.Detail += " (and " + words.Count(o.OtherMessages, "other message") + ")"
 		}
 		if class == "blocked" && o.Alone > 0 {
-			row.Name += fmt.Sprintf(", the only blocker of %d", o.Alone)
+			row.Aside = fmt.Sprint("the only blocker of ", o.Alone)
 		}
 		r.Rows = append(r.Rows, row)
 	}
@@ -150,15 +153,13 @@ func SummaryText(w io.Writer, s *opcompat.Summary) error {
 	write := func(r ranking) {
 		b.linef("%s, by models:", r.Title)
 		for _, row := range r.Top() {
-			if row.Models == nil {
-				b.linef("%7d  %s  %s", row.Count, row.Name, row.Detail)
-				continue
-			}
-			b.linef("%7d  %s", row.Count, row.Name)
+			b.linef("%7d  %s", row.Count, row.label())
 			if row.Detail != "" {
 				b.linef("         %s", row.Detail)
 			}
-			b.linef("         In %s", words.Few(row.Models, 3))
+			if row.Models != nil {
+				b.linef("         In %s", words.Few(row.Models, 3))
+			}
 		}
 		if rest := len(r.Rest()); rest > 0 {
 			b.linef("         and %d more, which the JSON and HTML reports list", rest)

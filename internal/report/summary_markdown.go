@@ -23,7 +23,7 @@ func SummaryMarkdown(w io.Writer, s *opcompat.Summary) error {
 	list := func(r ranking) {
 		add("\n**%s**\n\n", r.Title)
 		for _, row := range r.Top() {
-			add("- %s: %s\n", words.Count(row.Count, "model"), markdownText(strings.TrimSuffix(row.Name+": "+row.Detail, ": ")))
+			add("- %s: %s\n", words.Count(row.Count, "model"), markdownText(strings.TrimSuffix(row.label()+": "+row.Detail, ": ")))
 			if row.Models != nil {
 				add("  - In %s\n", markdownText(words.Few(row.Models, 3)))
 			}
