@@ -108,10 +108,9 @@ func newChangelog(name string, releases []*registry.Registry, since string) (*Ch
 		for i, release := range releases {
 			versions[i] = release.Version
 		}
-		at, err := releasename.Pick(versions, since)
-		if at >= 0 {
+		if at, _ := releasename.Pick(versions, since); at >= 0 {
 			since = versions[at]
-		} else if _, err = releasename.ParseVersion(since); err != nil {
+		} else if _, err := releasename.ParseVersion(since); err != nil {
 			return nil, err
 		}
 	}

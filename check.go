@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"slices"
 	"strings"
-	"sync"
 	"time"
 
 	"github.com/opcompat/opcompat/compat"
@@ -35,6 +34,8 @@ type CheckOptions struct {
 type Side struct {
 	Version         string
 	GraphDefVersion int
+	// Kernels, if set, names a KernelList, as WithKernels takes it.
+	Kernels string
 }
 
 // CheckResult is the outcome of a check.
@@ -81,23 +82,23 @@ func (r *Resolver) Check(oldName, newName string, options CheckOptions) (*CheckR
 	if before.Name != "" {
 		earlier = func() ([]*registry.Registry, error) { return r.earlierReleases(oldName, before) }
 	}
-	return check(before, after, earlier, options)
+	return r.check(before, after, earlier, options)
 }
 
 // releaseList returns the releases before the old registry, oldest first. It is
 // nil where that registry is part of no series.
 type releaseList func() ([]*registry.Registry, error)
 
-func check(before, after *registry.Registry, earlier releaseList, options CheckOptions) (*CheckResult, error) {
+func (r *Resolver) check(before, after *registry.Registry, earlier releaseList, options CheckOptions) (*CheckResult, error) {
 	policy, err := options.policy()
 	if err != nil {
 		return nil, err
 	}
 	result := &CheckResult{Policy: policy, Models: options.Models}
-	if result.Old, err = options.Old.describe(before, options.GraphDefVersion); err != nil {
+	if result.Old, err = r.describe(before, options.Old, options.GraphDefVersion); err != nil {
 		return nil, err
 	}
-	if result.New, err = options.New.describe(after, options.GraphDefVersion); err != nil {
+	if result.New, err = r.describe(after, options.New, options.GraphDefVersion); err != nil {
 		return nil, err
 	}
 	changes, notes := Diff(result.Old, result.New)
@@ -141,31 +142,8 @@ func (o CheckOptions) policy() (*policies.Policy, error) {
 	return policies.Load(policies.Default)
 }
 
-// ResolvePair resolves two names at once. Warnings and errors come in the
-// order of the names.
-func (r *Resolver) ResolvePair(oldName, newName string) (before, after *registry.Registry, err error) {
-	if readsStdin(oldName) && readsStdin(newName) {
-		return nil, nil, inputerr.At("", 0, "standard input can be only one of the two registries").Try("Save the other to a file.")
-	}
-	var wait sync.WaitGroup
-	var newErr error
-	wait.Go(func() { after, newErr = r.resolve(newName) })
-	before, err = r.resolve(oldName)
-	wait.Wait()
-	if err = cmp.Or(err, newErr); err != nil {
-		return nil, nil, err
-	}
-	r.warn(before.Warnings...)
-	if !slices.Equal(before.Warnings, after.Warnings) {
-		r.warn(after.Warnings...)
-	}
-	return before, after, nil
-}
-
-func readsStdin(name string) bool { return name == "-" || strings.HasPrefix(name, "-#") }
-
-// describe returns a copy of reg, which may be shared, with its GraphDef version.
-func (s Side) describe(reg *registry.Registry, graphDefVersion int) (*registry.Registry, error) {
+// describe returns a copy of reg, which may be shared, with what its side tells.
+func (r *Resolver) describe(reg *registry.Registry, s Side, graphDefVersion int) (*registry.Registry, error) {
 	if s.Version != "" {
 		if _, err := releasename.ParseVersion(s.Version); err != nil {
 			return nil, err
@@ -176,6 +154,9 @@ func (s Side) describe(reg *registry.Registry, graphDefVersion int) (*registry.R
 	}
 	described := *reg
 	described.GraphDefVersion = cmp.Or(s.GraphDefVersion, reg.GraphDefVersion, graphDefVersion)
+	if s.Kernels != "" {
+		return r.WithKernels(&described, s.Kernels)
+	}
 	return &described, nil
 }
 

@@ -71,7 +71,7 @@ func (r *Resolver) CheckProject(settings policies.Project, job ProjectCheck) (*C
 		if err := p.confirmNoRelease(tags, others); err != nil {
 			return nil, err
 		}
-		return checkFirstRelease(after, job)
+		return r.checkFirstRelease(after, job)
 	}
 	before, err := p.release(previous)
 	if before == nil {
@@ -82,7 +82,7 @@ func (r *Resolver) CheckProject(settings policies.Project, job ProjectCheck) (*C
 	earlier := func() ([]*registry.Registry, error) {
 		return p.releases(tags.below(previous.version).where(func(t releaseTag) bool { return !releasename.IsPreRelease(t.version) }))
 	}
-	result, err := check(before, after, earlier, job.CheckOptions)
+	result, err := r.check(before, after, earlier, job.CheckOptions)
 	if err == nil && len(aside) > 0 {
 		result.Notes = append(result.Notes, fmt.Sprintf("Not compared: %s, outside the history of HEAD. %s", aside.names(), anyBranch))
 	}
@@ -117,13 +117,13 @@ func (p *project) checkAgainstBase(after *registry.Registry, job ProjectCheck) (
 		return nil, cmp.Or[error](err, p.errorf("%s does not have %s", job.Base, registryPhrase(p.inRevision(p.Registry))).Try("Choose a revision that has ops."))
 	}
 	p.resolver.warn(before.Warnings...)
-	return check(before, after, nil, job.CheckOptions)
+	return p.resolver.check(before, after, nil, job.CheckOptions)
 }
 
 // checkFirstRelease compares the ops with themselves, which breaks no direction
 // and demands no bump.
-func checkFirstRelease(ops *registry.Registry, job ProjectCheck) (*CheckResult, error) {
-	result, err := check(ops, ops, nil, job.CheckOptions)
+func (r *Resolver) checkFirstRelease(ops *registry.Registry, job ProjectCheck) (*CheckResult, error) {
+	result, err := r.check(ops, ops, nil, job.CheckOptions)
 	if err != nil {
 		return nil, err
 	}

@@ -2,12 +2,15 @@ package opcompat
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"io"
 	"io/fs"
 	"os"
+	"slices"
 	"strconv"
 	"strings"
+	"sync"
 
 	"github.com/opcompat/opcompat/internal/git"
 	"github.com/opcompat/opcompat/internal/inputerr"
@@ -55,6 +58,29 @@ func (r *Resolver) Resolve(name string) (*registry.Registry, error) {
 	r.warn(reg.Warnings...)
 	return reg, nil
 }
+
+// ResolvePair resolves two names at once. Warnings and errors come in the
+// order of the names.
+func (r *Resolver) ResolvePair(oldName, newName string) (before, after *registry.Registry, err error) {
+	if readsStdin(oldName) && readsStdin(newName) {
+		return nil, nil, inputerr.At("", 0, "standard input can be only one of the two registries").Try("Save the other to a file.")
+	}
+	var wait sync.WaitGroup
+	var newErr error
+	wait.Go(func() { after, newErr = r.resolve(newName) })
+	before, err = r.resolve(oldName)
+	wait.Wait()
+	if err = cmp.Or(err, newErr); err != nil {
+		return nil, nil, err
+	}
+	r.warn(before.Warnings...)
+	if !slices.Equal(before.Warnings, after.Warnings) {
+		r.warn(after.Warnings...)
+	}
+	return before, after, nil
+}
+
+func readsStdin(name string) bool { return name == "-" || strings.HasPrefix(name, "-#") }
 
 func (r *Resolver) warn(messages ...string) {
 	for _, message := range messages {

@@ -190,7 +190,7 @@ func measureQuoted(text string, start int) (int, kind) {
 		switch {
 		case text[n] == '\\':
 			n++
-		case text[n] == text[start] && text[n] == '"':
+		case text[n] == '"' && text[start] == '"':
 			return n + 1, literal
 		case text[n] == text[start]:
 			return n + 1, mark

@@ -26,7 +26,7 @@ var (
 // pass over it would hide the op from both sides of a check.
 func (u *unit) checkUnknown(i int) error {
 	t := u.tokens[i]
-	switch startsStatement := i == 0 || u.tokens[i-1].kind == missing || strings.Contains(";{})", u.tokens[i-1].text); {
+	switch startsStatement := i == 0 || u.tokens[i-1].kind == missing || slices.Contains([]string{";", "{", "}", ")"}, u.tokens[i-1].text); {
 	case textAt(u.tokens, i+1) != "(" && t.text != "OpRegistry" || u.skips(t.text):
 	case t.text == "TF_RegisterOpDefinition" && startsStatement, t.text == "OpRegistry" && glued(u.tokens[i:], 8) == "OpRegistry::Global()->Register(":
 		return t.errorf("cannot tell which op is registered here: it is done by code, and not with REGISTER_OP").

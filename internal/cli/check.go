@@ -27,7 +27,7 @@ func (a *app) checkCommands() []*cobra.Command {
 
 func (a *app) checkCommand() *cobra.Command {
 	cmd := &cobra.Command{
-		Use:   "check [OLD NEW]",
+		Use:   "check OLD NEW [flags]\n  opcompat check [flags]",
 		Short: "Report every change between two op registries, and fail on those that break the policy",
 		Long: "Report every change between two op registries, and fail on those that break the policy.\n\n" +
 			"Without OLD and NEW, it compares the registry that the nearest " + policyFile + " names\n" +
@@ -77,13 +77,14 @@ func (a *app) checkFlags(cmd *cobra.Command) func(args []string) (*opcompat.Chec
 	flags.IntVar(&options.GraphDefVersion, "graph-def-version", 0, "the GraphDef version `N` of each side that has none")
 	flags.IntVar(&options.Old.GraphDefVersion, "old-graph-def-version", 0, "the GraphDef version `N` of OLD")
 	flags.IntVar(&options.New.GraphDefVersion, "new-graph-def-version", 0, "the GraphDef version `N` of NEW")
+	kernelFlags(cmd, &options.Old.Kernels, &options.New.Kernels)
 	flags.BoolVar(&options.AllEarlier, "all-earlier", false, "also hold NEW against every release before OLD, which must be NAME@VERSION or a release tag")
 	flags.StringArrayVar(&options.Models, "model", nil, "fail only on the changes that hit this `MODEL`; repeatable")
 	flags.StringVar(&options.Base, "base", "", "without OLD and NEW: compare with this git `REVISION`, and not with a release")
 	flags.BoolVar(&options.Unreleased, "unreleased", false, "without OLD and NEW: on a tagged commit, compare with that tag and not the one before")
 	return func(args []string) (result *opcompat.CheckResult, err error) {
 		// An unset variable in a script must not quietly weaken the gate.
-		for _, name := range []string{"policy", "old-version", "new-version", "base"} {
+		for _, name := range []string{"policy", "old-version", "new-version", "base", "old-kernels", "new-kernels"} {
 			if flag := flags.Lookup(name); flag.Changed && flag.Value.String() == "" {
 				return nil, usageError(cmd, errors.New("--"+name+" is empty"))
 			}

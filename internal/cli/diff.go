@@ -25,9 +25,17 @@ func (a *app) diffCommand() *cobra.Command {
 	}
 	a.registryFlags(cmd)
 	chosen := formatFlag(cmd)
-	exitCode := cmd.Flags().Bool("exit-code", false, "exit with 1 if a signature differs")
+	exitCode := cmd.Flags().Bool("exit-code", false, "exit with 1 if a signature or a kernel differs")
+	var oldKernels, newKernels string
+	kernelFlags(cmd, &oldKernels, &newKernels)
 	cmd.RunE = func(_ *cobra.Command, args []string) error {
 		before, after, err := a.resolver.ResolvePair(args[0], args[1])
+		if err == nil && cmd.Flags().Changed("old-kernels") {
+			before, err = a.resolver.WithKernels(before, oldKernels)
+		}
+		if err == nil && cmd.Flags().Changed("new-kernels") {
+			after, err = a.resolver.WithKernels(after, newKernels)
+		}
 		if err != nil {
 			return err
 		}

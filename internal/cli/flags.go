@@ -33,6 +33,12 @@ func (a *app) registryFlags(cmd *cobra.Command) {
 	cmd.PreRun = func(*cobra.Command, []string) { a.resolver.Project = opcompat.FindProject() }
 }
 
+// kernelFlags adds the flags that give each of two registries its kernels.
+func kernelFlags(cmd *cobra.Command, before, after *string) {
+	cmd.Flags().StringVar(before, "old-kernels", "", "the kernels of OLD, as the `FILE` that the dump script writes")
+	cmd.Flags().StringVar(after, "new-kernels", "", "the kernels of NEW, as the `FILE` that the dump script writes")
+}
+
 // format is the value of --format.
 type format string
 

@@ -14,7 +14,7 @@ import (
 
 func (a *app) waiveCommand() *cobra.Command {
 	cmd := &cobra.Command{
-		Use:   "waive [OLD NEW]",
+		Use:   "waive OLD NEW [flags]\n  opcompat waive [flags]",
 		Short: "Write a waiver for each change that fails the check today",
 		Long: "Write a waiver for each change that fails the check today.\n\n" +
 			"The waivers are added to the policy file in force. With a built-in policy they go\n" +
