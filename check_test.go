@@ -92,7 +92,10 @@ func TestBuiltInReleasesGiveTheVerdictsOfTheirDumps(t *testing.T) {
 	for _, sides := range [][4]string{{oldDump, newDump, "tf@1.14", "tf@2.19"}, {newDump, oldDump, "tf@2.19", "tf@1.14"}} {
 		want := failingOps(mustCheck(t, sides[0], sides[1], opcompat.CheckOptions{}))
 		for _, pair := range [][2]string{{sides[2], sides[3]}, {sides[2], sides[1]}, {sides[0], sides[3]}} {
-			if got := failingOps(mustCheck(t, pair[0], pair[1], opcompat.CheckOptions{})); !slices.Equal(got, want) {
+			result := mustCheck(t, pair[0], pair[1], opcompat.CheckOptions{})
+			// The dumps have no kernels.
+			result.Changes = slices.DeleteFunc(result.Changes, func(c opcompat.JudgedChange) bool { return c.Rule.IsOfKernels() })
+			if got := failingOps(result); !slices.Equal(got, want) {
 				t.Errorf("%s: got %q, want %q", pair, got, want)
 			}
 		}
