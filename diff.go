@@ -65,7 +65,7 @@ func kernelsNote(reg, other *registry.Registry) string {
 func Diff(before, after *registry.Registry) (changes []compat.Change, notes []string) {
 	from, oldNotes := comparableOps(before, after)
 	to, newNotes := comparableOps(after, before)
-	notes = append(oldNotes, newNotes...)
+	changes, notes = compat.Diff(from, to), append(oldNotes, newNotes...)
 	for _, side := range [...][2]*registry.Registry{{before, after}, {after, before}} {
 		if side[0].Approximate {
 			notes = append(notes, fmt.Sprintf("%s@%s is approximate: it comes from an ops.pbtxt, and may have ops and attrs that are missing here.",
@@ -79,5 +79,5 @@ func Diff(before, after *registry.Registry) (changes []compat.Change, notes []st
 			notes = append(notes, "Not compared: documentation, which built-in releases do not have.")
 		}
 	}
-	return compat.Diff(from, to), slices.Compact(notes)
+	return changes, slices.Compact(notes)
 }

@@ -4,6 +4,7 @@ import (
 	"runtime"
 	"slices"
 	"sync"
+	"sync/atomic"
 
 	"github.com/opcompat/opcompat/registry"
 )
@@ -15,20 +16,21 @@ import (
 // documentation is not compared with a built-in release, which has none.
 func Diff(before, after *registry.Registry) []Change {
 	ops := align(before.Ops(), after.Ops())
-	found := make([][]Change, 1+len(ops))
+	found := make([][]Change, 1+2*len(ops))
 	found[0] = diffExtra(before.Extra, after.Extra)
+	withKernels := before.HasKernels() && after.HasKernels()
 	var wait sync.WaitGroup
-	for first, step := 0, runtime.GOMAXPROCS(0); first < step; first++ {
-		wait.Go(func() {
-			for i := first; i < len(ops); i += step {
-				was, now := ops[i][0], ops[i][1]
-				if found[1+i] = diffOp(was, now, &before.Release, &after.Release); was != nil && now != nil {
-					found[1+i] = append(found[1+i], DiffKernels(before, after, was.Name)...)
-				}
+	if withKernels {
+		wait.Go(func() { before.Kernels(); after.Kernels() }) // they load while signatures are compared
+	}
+	inParallel(len(ops), func(i int) { found[1+2*i] = diffOp(ops[i][0], ops[i][1], &before.Release, &after.Release) })
+	if wait.Wait(); withKernels {
+		inParallel(len(ops), func(i int) {
+			if was, now := ops[i][0], ops[i][1]; was != nil && now != nil {
+				found[2+2*i] = DiffKernels(before, after, was.Name)
 			}
 		})
 	}
-	wait.Wait()
 	changes, successors := slices.Concat(found...), successors{before: before, after: after}
 	for i := range changes {
 		c := &changes[i]
@@ -40,6 +42,25 @@ func Diff(before, after *registry.Registry) []Change {
 		}
 	}
 	return changes
+}
+
+// inParallel calls do for each number below n.
+func inParallel(n int, do func(int)) {
+	const batch = 32
+	var next atomic.Int64
+	work := func() {
+		for first := int(next.Add(batch)) - batch; first < n; first = int(next.Add(batch)) - batch {
+			for i := first; i < min(n, first+batch); i++ {
+				do(i)
+			}
+		}
+	}
+	var wait sync.WaitGroup
+	for range min(runtime.GOMAXPROCS(0)-1, n/batch) {
+		wait.Go(work)
+	}
+	work()
+	wait.Wait()
 }
 
 func fileOf(reg *registry.Registry, name string) string {

@@ -1,9 +1,7 @@
 package compat
 
 import (
-	"cmp"
 	"slices"
-	"strings"
 
 	"github.com/opcompat/opcompat/internal/attrvalue"
 	"github.com/opcompat/opcompat/internal/tfpb"
@@ -18,6 +16,8 @@ import (
 // ops need about a thousand at most.
 const mostCombinations = 100_000
 
+const labelAttr = "_kernel"
+
 // kernelSide is an op and its kernels in one registry.
 type kernelSide struct {
 	op      *registry.Op
@@ -27,7 +27,8 @@ type kernelSide struct {
 }
 
 func newKernelSide(reg *registry.Registry, op string) kernelSide {
-	return kernelSide{reg.Op(op), reg.Kernels(), reg.Kernels().Of(op), reg.DataTypes}
+	kernels := reg.Kernels()
+	return kernelSide{reg.Op(op), kernels, kernels.Of(op), reg.DataTypes}
 }
 
 func serves(k *registry.Kernel, d registry.Device) bool {
@@ -41,6 +42,7 @@ type kernelSearch struct {
 	// asked names the attrs that the other side's kernels look at.
 	asked []string
 
+	choices []choice
 	node    registry.NodeAttrs
 	tried   int
 	missing []registry.NodeAttrs
@@ -49,6 +51,9 @@ type kernelSearch struct {
 // missingKernels returns terms for the nodes that both signatures accept, and
 // that only has runs on a device.
 func missingKernels(has, lacks kernelSide, d registry.Device) []string {
+	if !slices.ContainsFunc(has.list, func(k *registry.Kernel) bool { return serves(k, d) }) {
+		return nil
+	}
 	s := kernelSearch{has: has, lacks: lacks, device: d}
 	servesNone := true
 	for _, k := range lacks.list {
@@ -56,9 +61,9 @@ func missingKernels(has, lacks kernelSide, d registry.Device) []string {
 			continue
 		}
 		servesNone = false
-		for _, c := range k.Constraints {
-			if !slices.Contains(s.asked, c.Attr) {
-				s.asked = append(s.asked, c.Attr)
+		for i := range k.Constraints {
+			if name := k.Constraints[i].Attr; !slices.Contains(s.asked, name) {
+				s.asked = append(s.asked, name)
 			}
 		}
 	}
@@ -94,59 +99,74 @@ type choice struct {
 }
 
 func (s *kernelSearch) tryKernel(k *registry.Kernel) {
-	choices := make([]choice, 0, 4)
+	choices := s.choices[:0]
 	if k.Label != "" {
-		choices = append(choices, choice{"_kernel", []registry.Value{attrvalue.Text(k.Label)}})
+		choices = append(choices, choice{labelAttr, []registry.Value{attrvalue.Text(k.Label)}})
 	}
 	for _, c := range k.Constraints {
-		choices = append(choices, choice{c.Attr, s.shared(c.Attr, elementsOf(c.Allowed))})
+		choices = append(choices, choice{c.Attr, elementsOf(c.Allowed)})
 	}
 	for _, name := range s.asked {
 		if a := s.has.op.Attr(name); a != nil && !slices.ContainsFunc(choices, func(c choice) bool { return c.attr == name }) {
-			choices = append(choices, choice{name, s.shared(name, valuesOf(a))})
+			choices = append(choices, choice{name, valuesOf(a)})
 		}
 	}
-	s.try(choices)
+	if s.choices = choices; !slices.ContainsFunc(choices, func(c choice) bool { return len(c.values) == 0 }) {
+		s.try(choices)
+	}
 }
 
 func (s *kernelSearch) try(choices []choice) {
 	if len(choices) == 0 {
-		if s.tried++; !s.lacks.kernels.Runs(s.lacks.op, s.node, s.device) && s.has.kernels.Runs(s.has.op, s.node, s.device) {
+		if s.tried++; !s.lacks.kernels.Runs(s.lacks.op, s.node, s.device) && !slices.ContainsFunc(s.node, s.isOneSided) &&
+			s.has.kernels.Runs(s.has.op, s.node, s.device) {
 			s.missing = append(s.missing, slices.Clone(s.node))
 		}
 		return
 	}
+	own := s.has.op.Attr(choices[0].attr)
 	for _, v := range choices[0].values {
 		if s.tried > mostCombinations {
 			return
 		}
-		s.tried++
+		if own != nil && own.Type.IsList() {
+			v = attrvalue.Wrap(holding(own, attrvalue.Unwrap(v)))
+		}
 		s.node = append(s.node, registry.NodeAttr{Name: choices[0].attr, Value: v})
 		s.try(choices[1:])
 		s.node = s.node[:len(s.node)-1]
 	}
 }
 
-// shared keeps the values of an attr that a node can have on both sides. The
-// others are for the rules on signatures to report.
-func (s *kernelSearch) shared(name string, elements []registry.Value) []registry.Value {
-	own, other := s.has.op.Attr(name), s.lacks.op.Attr(name)
-	if own == nil {
-		return nil
+// isOneSided reports whether a signature rejects an attr of a node. That is for
+// the rules on signatures to report.
+func (s *kernelSearch) isOneSided(a registry.NodeAttr) bool {
+	own, other, t := s.has.op.Attr(a.Name), s.lacks.op.Attr(a.Name), dataTypeIn(a.Value)
+	switch {
+	case a.Name == labelAttr:
+		return false
+	case own == nil || !a.Value.IsSet() || t != 0 && (!s.has.knows(t) || !s.lacks.knows(t)):
+		return true
+	case other == nil:
+		return !sameValue(a.Value, own.Default)
 	}
-	kept := make([]registry.Value, 0, len(elements))
-	for _, v := range elements {
-		if t := v.DataType(); t != 0 && (!s.has.knows(t) || !s.lacks.knows(t)) {
-			continue
-		}
-		if own.Type.IsList() {
-			v = attrvalue.Wrap(holding(own, attrvalue.Unwrap(v)))
-		}
-		if own.Accepts(v) && (other != nil && other.Accepts(v) || other == nil && v.Equal(own.Default)) {
-			kept = append(kept, v)
-		}
+	return !accepts(other, a.Value) || !accepts(own, a.Value)
+}
+
+// dataTypeIn returns the dtype that a value is, or is a list of, or else 0.
+func dataTypeIn(v registry.Value) registry.DataType {
+	if types := attrvalue.Unwrap(v).GetList().GetType(); len(types) > 0 {
+		return registry.DataType(types[0])
 	}
-	return kept
+	return v.DataType()
+}
+
+// accepts is Attr.Accepts, which for a dtype would also word its refusal.
+func accepts(a *registry.Attr, v registry.Value) bool {
+	if t := v.DataType(); t != 0 && a.Type == registry.TypeAttr && a.Allowed.IsSet() {
+		return slices.Contains(attrvalue.Unwrap(a.Allowed).GetList().GetType(), tfpb.DataType(t))
+	}
+	return a.Accepts(v)
 }
 
 func (s kernelSide) knows(t registry.DataType) bool {
@@ -162,12 +182,20 @@ var typeValues = func() []registry.Value {
 	return values
 }()
 
-// elementsOf is Elements, but makes nothing new for the usual list of one dtype.
+// elementsOf is Elements, but makes no new Value for a known dtype.
 func elementsOf(list registry.Value) []registry.Value {
-	if types := attrvalue.Unwrap(list).GetList().GetType(); len(types) == 1 && types[0] > 0 && int(types[0]) < len(typeValues) {
-		return typeValues[types[0] : types[0]+1]
+	types := attrvalue.Unwrap(list).GetList().GetType()
+	if len(types) != list.Len() || slices.ContainsFunc(types, func(t tfpb.DataType) bool { return t <= 0 || int(t) >= len(typeValues) }) {
+		return list.Elements()
 	}
-	return list.Elements()
+	if len(types) == 1 {
+		return typeValues[types[0] : types[0]+1 : types[0]+1]
+	}
+	elements := make([]registry.Value, len(types))
+	for i, t := range types {
+		elements[i] = typeValues[t]
+	}
+	return elements
 }
 
 // valuesOf returns what to try for an attr that a kernel leaves free: every value,
@@ -175,7 +203,7 @@ func elementsOf(list registry.Value) []registry.Value {
 func valuesOf(a *registry.Attr) []registry.Value {
 	switch kind := a.Type.Element(); {
 	case a.Allowed.IsSet():
-		return a.Allowed.Elements()
+		return elementsOf(a.Allowed)
 	case kind == registry.TypeAttr:
 		return typeValues[tfpb.DataType_DT_FLOAT:]
 	case kind == registry.BoolAttr:
@@ -185,56 +213,3 @@ func valuesOf(a *registry.Attr) []registry.Value {
 	}
 	return []registry.Value{attrvalue.Text(a.Default.Text()), attrvalue.Text("other")}
 }
-
-// terms words the missing nodes. Where the other side has no kernel at all for
-// one value, that value stands for every node that has it.
-func (s *kernelSearch) terms() []string {
-	var whole, partial []string
-	var told []registry.NodeAttr
-	for _, node := range s.missing {
-		if slices.ContainsFunc(told, func(a registry.NodeAttr) bool { return sameValue(node.Get(a.Name), a.Value) }) {
-			continue
-		}
-		if at := slices.IndexFunc(node, s.neverRuns); at >= 0 {
-			told, whole = append(told, node[at]), append(whole, term(node[at]))
-			continue
-		}
-		var parts []string
-		for _, a := range node {
-			parts = append(parts, term(a))
-		}
-		partial = append(partial, cmp.Or(strings.Join(parts, " "), everyNode))
-	}
-	if !slices.ContainsFunc(s.lacks.list, s.canServe) {
-		return []string{everyNode}
-	}
-	slices.Sort(whole)
-	slices.Sort(partial)
-	return append(whole, slices.Compact(partial)...)
-}
-
-func sameValue(a, b registry.Value) bool {
-	if a.DataType() != 0 || b.DataType() != 0 {
-		return a.DataType() == b.DataType()
-	}
-	return a.Equal(b)
-}
-
-func term(a registry.NodeAttr) string { return a.Name + "=" + a.Value.String() }
-
-// canServe reports whether a kernel of the other side fits any node.
-func (s *kernelSearch) canServe(k *registry.Kernel) bool {
-	return serves(k, s.device) && !slices.ContainsFunc(k.Constraints, func(c registry.Constraint) bool { return s.lacks.op.Attr(c.Attr) == nil })
-}
-
-// neverRuns reports whether the other side runs no node with this attr. A
-// placeholder stands for each of the others.
-func (s *kernelSearch) neverRuns(a registry.NodeAttr) bool {
-	node := registry.NodeAttrs{a}
-	for _, name := range s.asked {
-		node = append(node, registry.NodeAttr{Name: name, Value: anyValue})
-	}
-	return !s.lacks.kernels.Runs(s.lacks.op, node, s.device)
-}
-
-var anyValue = attrvalue.Wrap(&tfpb.AttrValue{Value: &tfpb.AttrValue_Placeholder{Placeholder: "any"}})

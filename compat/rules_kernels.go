@@ -105,7 +105,7 @@ func kernelMessage(verb string, d registry.Device, terms []string) string {
 			short[i] = value
 		}
 	}
-	return fmt.Sprintf("op %s the %s kernel for %s", verb, d, words.Few(short, 12))
+	return "op " + verb + " the " + string(d) + " kernel for " + words.Few(short, 12)
 }
 
 func exampleNode(op *registry.Op, terms []string) string {

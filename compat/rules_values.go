@@ -181,19 +181,26 @@ func compareLists[K comparable](was, now registry.Value, keysOf func(registry.Va
 // onlyIn returns the elements of a list whose keys are not among the others,
 // each once.
 func onlyIn[K comparable](list registry.Value, keys, others []K) []registry.Value {
-	seen := make(map[K]bool, len(keys)+len(others))
-	for _, key := range others {
-		seen[key] = true
+	isNew := func(i int) bool { return !slices.Contains(others, keys[i]) && !slices.Contains(keys[:i], keys[i]) }
+	if len(keys) > 50 { // a search for each would take quadratic time
+		seen := make(map[K]bool, len(keys)+len(others))
+		for _, key := range others {
+			seen[key] = true
+		}
+		isNew = func(i int) bool {
+			defer func() { seen[keys[i]] = true }()
+			return !seen[keys[i]]
+		}
 	}
 	var only, elements []registry.Value
-	for i, key := range keys {
-		if seen[key] {
+	for i := range keys {
+		if !isNew(i) {
 			continue
 		}
 		if elements == nil {
-			elements = list.Elements()
+			elements = elementsOf(list)
 		}
-		only, seen[key] = append(only, elements[i]), true
+		only = append(only, elements[i])
 	}
 	return only
 }

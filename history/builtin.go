@@ -85,7 +85,11 @@ func newCache() (*cache, error) {
 // An op that did not change between two releases is the same pointer in both.
 // Load is safe for concurrent use.
 func Load(version string) (*registry.Registry, error) {
-	position := slices.IndexFunc(releases(), func(r registry.Release) bool { return releasename.SameLine(r.Version, version) })
+	position := slices.IndexFunc(releases(), func(r registry.Release) bool { return r.Version == version })
+	standsIn := position < 0
+	if standsIn {
+		position = slices.IndexFunc(releases(), func(r registry.Release) bool { return releasename.SameLine(r.Version, version) })
+	}
 	if position < 0 {
 		return nil, fmt.Errorf("TensorFlow %s is not built in", version)
 	}
@@ -99,7 +103,7 @@ func Load(version string) (*registry.Registry, error) {
 	}
 	// The caller may set the release's fields, such as its GraphDef version.
 	own := *reg
-	if releasename.Compare(own.Version, version) != 0 {
+	if standsIn && releasename.Compare(own.Version, version) != 0 {
 		own.Requested, own.Origin = version, "built in, standing in for "+version
 	}
 	return &own, nil

@@ -1,6 +1,7 @@
 package history_test
 
 import (
+	"fmt"
 	"os"
 	"slices"
 	"testing"
@@ -57,13 +58,32 @@ func TestBuiltInKernelsEqualTheirSources(t *testing.T) {
 			t.Errorf("%s: a GPU build was not told from the other kind", r)
 		}
 		for _, op := range r.Ops() {
-			kept := slices.DeleteFunc(slices.Clone(want.Of(op.Name)), func(k *registry.Kernel) bool { return !want.Knows(k.Device) && k.Device != "DEFAULT" })
-			if !slices.EqualFunc(r.Kernels().Of(op.Name), kept, func(a, b *registry.Kernel) bool {
-				return a.Device == b.Device && a.Label == b.Label && a.Priority == b.Priority &&
-					slices.EqualFunc(a.Constraints, b.Constraints, func(c, d registry.Constraint) bool { return c.Attr == d.Attr && c.Allowed.Equal(d.Allowed) })
-			}) {
+			if !slices.Equal(spelledOut(r.Kernels(), op.Name), spelledOut(want, op.Name)) {
 				t.Errorf("%s: the kernels of %s differ", r, op.Name)
 			}
 		}
 	}
+}
+
+// spelledOut lists an op's kernels for the known devices as if each took one
+// value of each attr.
+func spelledOut(kernels *registry.Kernels, op string) (all []string) {
+	for _, k := range kernels.Of(op) {
+		if !kernels.Knows(k.Device) && k.Device != "DEFAULT" {
+			continue
+		}
+		texts := []string{fmt.Sprint(k.Device, " ", k.Label, " ", k.Priority)}
+		for _, c := range k.Constraints {
+			var longer []string
+			for _, v := range c.Allowed.Elements() {
+				for _, text := range texts {
+					longer = append(longer, text+" "+c.Attr+"="+v.String())
+				}
+			}
+			texts = longer
+		}
+		all = append(all, texts...)
+	}
+	slices.Sort(all)
+	return all
 }

@@ -29,7 +29,14 @@ type Constraint struct {
 	Attr string
 	// Allowed is a list, nearly always of dtypes.
 	Allowed Value
+
+	types typeSet // those of Allowed, as far as a set can hold them
 }
+
+// typeSet holds dtypes by number. All but the refs are far below 64.
+type typeSet uint64
+
+func setOf(t DataType) typeSet { return 1 << uint32(t) }
 
 // Equal reports whether two kernels agree in every field.
 func (k *Kernel) Equal(other *Kernel) bool { return k == other || bytes.Equal(k.wire, other.wire) }
@@ -47,7 +54,10 @@ const (
 // release's 14,000 kernels have a few hundred distinct constraints, and each of
 // those is decoded once.
 func (d *Decoder) DecodeKernel(wire []byte) (op string, k *Kernel, err error) {
-	k = &Kernel{wire: make([]byte, 0, len(wire))}
+	k = new(Kernel)
+	var constraints [4]Constraint
+	found := constraints[:0]
+	d.rest = d.rest[:0]
 	for len(wire) > 0 {
 		number, kind, size := protowire.ConsumeField(wire)
 		if size < 0 {
@@ -60,7 +70,7 @@ func (d *Decoder) DecodeKernel(wire []byte) (op string, k *Kernel, err error) {
 			op = string(payload(field))
 			continue
 		case delimited && number == kernelDeviceField:
-			k.Device = Device(payload(field))
+			k.Device = deviceNamed(payload(field))
 		case delimited && number == kernelLabelField:
 			k.Label = string(payload(field))
 		case delimited && number == kernelConstraintField:
@@ -68,14 +78,25 @@ func (d *Decoder) DecodeKernel(wire []byte) (op string, k *Kernel, err error) {
 			if err != nil {
 				return "", nil, err
 			}
-			k.Constraints = append(k.Constraints, c)
+			found = append(found, c)
 		case kind == protowire.VarintType && number == kernelPriorityField:
 			n, _ := protowire.ConsumeVarint(field[protowire.SizeTag(number):])
 			k.Priority = int(int32(n))
 		}
-		k.wire = append(k.wire, field...)
+		d.rest = append(d.rest, field...)
 	}
+	k.Constraints, k.wire = append([]Constraint(nil), found...), bytes.Clone(d.rest)
 	return op, k, nil
+}
+
+// deviceNamed returns the constants for the usual devices, which compare faster.
+func deviceNamed(name []byte) Device {
+	for _, d := range [...]Device{CPU, GPU, anyDevice} {
+		if string(d) == string(name) {
+			return d
+		}
+	}
+	return Device(name)
 }
 
 func (d *Decoder) constraint(wire []byte) (Constraint, error) {
@@ -90,7 +111,10 @@ func (d *Decoder) constraint(wire []byte) (Constraint, error) {
 	if d.constraints == nil {
 		d.constraints = map[string]Constraint{}
 	}
-	c = Constraint{def.GetName(), valueOf(def.GetAllowedValues())}
+	c = Constraint{Attr: def.GetName(), Allowed: valueOf(def.GetAllowedValues())}
+	for _, t := range def.GetAllowedValues().GetList().GetType() {
+		c.types |= setOf(DataType(t))
+	}
 	d.constraints[string(wire)] = c
 	return c, nil
 }
@@ -103,21 +127,42 @@ const (
 	fits
 )
 
+// placedNode is a node for which a kernel is sought. An op's kernels nearly
+// always constrain the same attrs in the same order, so it remembers those.
+type placedNode struct {
+	op     *Op
+	attrs  NodeAttrs
+	recent [4]seenAttr
+}
+
+type seenAttr struct {
+	name  string
+	value Value
+	dtype typeSet
+	open  bool // its value is not known
+}
+
 // fit follows TensorFlow's KernelAttrsMatch.
-func (k *Kernel) fit(op *Op, attrs NodeAttrs) kernelFit {
+func (n *placedNode) fit(k *Kernel) kernelFit {
 	result := fits
-	for _, c := range k.Constraints {
-		switch v := op.AttrValue(attrs, c.Attr); {
-		case v.Placeholder() != "", !v.IsSet() && op.Attr(c.Attr) != nil: // CheckNode reports the missing attr
+	for i := range k.Constraints {
+		c, a := &k.Constraints[i], &n.recent[i%len(n.recent)]
+		if a.name != c.Attr || c.Attr == "" {
+			v := n.op.AttrValue(n.attrs, c.Attr)
+			// A missing attr is for CheckNode to report.
+			*a = seenAttr{c.Attr, v, setOf(v.DataType()) &^ setOf(0), v.Placeholder() != "" || !v.IsSet() && n.op.Attr(c.Attr) != nil}
+		}
+		switch {
+		case a.open:
 			result = mayFit
-		case !c.allows(v):
+		case a.dtype != 0 && a.dtype&c.types == 0, a.dtype == 0 && !c.allows(a.value):
 			return fitsNot
 		}
 	}
 	return result
 }
 
-func (c Constraint) allows(v Value) bool {
+func (c *Constraint) allows(v Value) bool {
 	allowed := c.Allowed.pb().GetList()
 	switch given := v.pb().GetValue().(type) {
 	case *tfpb.AttrValue_Type:

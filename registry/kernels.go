@@ -111,17 +111,18 @@ func (k *Kernels) Of(op string) []*Kernel {
 // these attrs, once defaults are filled in. A placeholder ($T) fits any kernel.
 // The answer means something only where Knows and Covers both hold.
 func (k *Kernels) Runs(op *Op, attrs NodeAttrs, d Device) bool {
-	label := attrs.Get(labelAttr)
+	label, anyLabel := attrs.Get(labelAttr).Text(), attrs.Get(labelAttr).Placeholder() != ""
+	node, kernels := placedNode{op: op, attrs: attrs}, k.Of(op.Name)
 	for _, device := range [...]Device{d, anyDevice} {
 		var best *Kernel
 		tied := false
-		for _, kernel := range k.Of(op.Name) {
-			if kernel.Device != device || kernel.Label != label.Text() && label.Placeholder() == "" {
+		for _, kernel := range kernels {
+			if kernel.Device != device || kernel.Label != label && !anyLabel {
 				continue
 			}
-			switch fit := kernel.fit(op, attrs); {
+			switch fit := node.fit(kernel); {
 			case fit == fitsNot:
-			case fit == mayFit || label.Placeholder() != "":
+			case fit == mayFit || anyLabel:
 				return true
 			case best == nil || kernel.Priority > best.Priority:
 				best, tied = kernel, false

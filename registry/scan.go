@@ -106,6 +106,29 @@ func (s *scanner) value(f *textField) error {
 	return nil
 }
 
+const printedStart = "op {"
+
+// atPrintedOp reports whether an op starts here with a line of its own.
+func (s *scanner) atPrintedOp() bool {
+	s.skipSpace()
+	rest, ok := bytes.CutPrefix(s.text[s.pos:s.end], []byte(printedStart))
+	return ok && len(rest) > 0 && (rest[0] == '\n' || rest[0] == '\r')
+}
+
+// skipPrintedOp guesses that the op ends at the next brace that starts a line,
+// and returns its inside. Neither a string nor a comment can hide such a brace,
+// so the guess is right if the inside scans as whole fields.
+func (s *scanner) skipPrintedOp() span {
+	body := span{s.pos + len(printedStart), s.pos + len(printedStart), s.line}
+	length := bytes.Index(s.text[body.start:s.end], []byte("\n}"))
+	if length < 0 {
+		return span{body.start - 1, body.start, body.line} // just the opening brace, which does not scan
+	}
+	body.end += length + 1
+	s.pos, s.line = body.end+1, s.line+bytes.Count(s.text[body.start:body.end], []byte("\n"))
+	return body
+}
+
 // notable marks the bytes that matter when skipping a message.
 var notable = [256]bool{'{': true, '}': true, '<': true, '>': true, '"': true, '\'': true, '#': true, '\n': true}
 

@@ -27,6 +27,17 @@ type textParser struct {
 }
 
 func parseText(text []byte) (*opList, error) {
+	list, err := parseOps(text, true)
+	if err != nil && !errors.As(err, new(limitError)) {
+		return parseOps(text, false)
+	}
+	return list, err
+}
+
+// parseOps can take the text to be laid out as TensorFlow prints it, and so read
+// each op once where it would else first scan for the op's end. If the layout is
+// another, it fails, perhaps for the wrong reason.
+func parseOps(text []byte, asPrinted bool) (*opList, error) {
 	p := textParser{text: text, list: new(opList)}
 	p.builder.list = p.list
 	var err error
@@ -35,6 +46,11 @@ func parseText(text []byte) (*opList, error) {
 	}
 	s := scan(text, span{0, len(text), 1})
 	for {
+		for asPrinted && s.atPrintedOp() {
+			if err := p.op(s.skipPrintedOp()); err != nil {
+				return nil, err
+			}
+		}
 		f, more, err := s.next()
 		if err != nil {
 			var place *inputerr.Error
@@ -130,7 +146,7 @@ func (p *textParser) members(number protowire.Number, f textField) error {
 // cutName knows a name only as TensorFlow prints it. It leaves out the line
 // breaks before the rest, which vary with the number of members.
 func (*textParser) cutName(text []byte) (name, rest []byte) {
-	text, ok := bytes.CutPrefix(bytes.TrimLeft(text, " \r\n"), []byte(`name: "`))
+	text, ok := bytes.CutPrefix(afterLayout(text), []byte(`name: "`))
 	end := 0
 	for ok && end < len(text) && isNameByte(text[end]) {
 		end++
@@ -138,7 +154,15 @@ func (*textParser) cutName(text []byte) (name, rest []byte) {
 	if !ok || end == len(text) || text[end] != '"' {
 		return nil, nil
 	}
-	return text[:end], bytes.TrimLeft(text[end+1:], " \r\n")
+	return text[:end], afterLayout(text[end+1:])
+}
+
+// afterLayout is bytes.TrimLeft, which spends longer on its set than on so few bytes.
+func afterLayout(text []byte) []byte {
+	for len(text) > 0 && (text[0] == ' ' || text[0] == '\n' || text[0] == '\r') {
+		text = text[1:]
+	}
+	return text
 }
 
 func (p *textParser) unmarshal(text []byte, line int, m proto.Message) (novel bool, err error) {

@@ -14,30 +14,70 @@ func (op *Op) wellFormed() (int, error) {
 	if !validOpName(op.Name) {
 		return op.Line, errors.New("its name must be CamelCase, or start with _")
 	}
-	attrs := make(map[string]*Attr, len(op.Attrs))
+	names := indexNames(op)
 	for i := range op.Attrs {
 		a := &op.Attrs[i]
-		if attrs[a.Name] != nil {
+		if names.first(a.Name) != i {
 			return a.Line, fmt.Errorf("the name %q is used twice", a.Name)
 		}
-		attrs[a.Name] = a
 		if err := a.wellFormed(); err != nil {
 			return a.Line, fmt.Errorf("attr %q %w", a.Name, err)
 		}
 	}
-	args := make(map[string]bool, len(op.Inputs)+len(op.Outputs))
+	at := len(op.Attrs)
 	for _, side := range [][]Arg{op.Inputs, op.Outputs} {
-		for _, a := range side {
-			if args[a.Name] || attrs[a.Name] != nil {
+		for i := range side {
+			a := &side[i]
+			if names.first(a.Name) != at {
 				return a.Line, fmt.Errorf("the name %q is used twice", a.Name)
 			}
-			args[a.Name] = true
-			if err := a.wellFormed(attrs); err != nil {
+			if err := a.wellFormed(op.Attrs, &names); err != nil {
 				return a.Line, fmt.Errorf("arg %q %w", a.Name, err)
 			}
+			at++
 		}
 	}
 	return 0, nil
+}
+
+// memberNames finds a name among an op's attrs, inputs and outputs, in that
+// order. Only an op with many is worth a map.
+type memberNames struct {
+	few  [24]string
+	n    int
+	many map[string]int
+}
+
+func indexNames(op *Op) (names memberNames) {
+	if len(op.Attrs)+len(op.Inputs)+len(op.Outputs) > len(names.few) {
+		names.many = map[string]int{}
+	}
+	for i := range op.Attrs {
+		names.add(op.Attrs[i].Name)
+	}
+	for _, side := range [][]Arg{op.Inputs, op.Outputs} {
+		for i := range side {
+			names.add(side[i].Name)
+		}
+	}
+	return names
+}
+
+func (m *memberNames) add(name string) {
+	if m.many == nil {
+		m.few[m.n] = name
+	} else if m.many[name] == 0 {
+		m.many[name] = m.n + 1
+	}
+	m.n++
+}
+
+// first returns the position of the first member with a name, or -1.
+func (m *memberNames) first(name string) int {
+	if m.many == nil {
+		return slices.Index(m.few[:m.n], name)
+	}
+	return m.many[name] - 1
 }
 
 func validOpName(name string) bool {
@@ -98,7 +138,7 @@ func (a *Attr) wellFormed() error {
 	return nil
 }
 
-func (a Arg) wellFormed(attrs map[string]*Attr) error {
+func (a *Arg) wellFormed(attrs []Attr, names *memberNames) error {
 	sources := 0
 	for _, set := range []bool{a.Type != 0, a.TypeAttr != "", a.TypeListAttr != ""} {
 		if set {
@@ -117,10 +157,14 @@ func (a Arg) wellFormed(attrs map[string]*Attr) error {
 		name string
 		want AttrType
 	}{{a.NumberAttr, IntAttr}, {a.TypeAttr, TypeAttr}, {a.TypeListAttr, "list(type)"}} {
-		switch attr := attrs[use.name]; {
-		case use.name == "":
-		case attr == nil:
+		if use.name == "" {
+			continue
+		}
+		at := names.first(use.name)
+		if at < 0 || at >= len(attrs) {
 			return fmt.Errorf("refers to attr %q, which does not exist", use.name)
+		}
+		switch attr := &attrs[at]; {
 		case attr.Type != use.want:
 			return fmt.Errorf("needs attr %q to have type %s, not %s", use.name, use.want, attr.Type)
 		case use.want == IntAttr && (!attr.HasMinimum || attr.Minimum < 0):

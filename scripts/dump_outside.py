@@ -28,7 +28,7 @@ CONTRIB = "tf.contrib"
 # For each package, the last patch of each of its lines, and the TensorFlow it is built for.
 BUILDS = {
     "tensorflow-text": "0.1.0:1.14 1.15.1:1.15 2.0.1:2.0 2.1.1:2.1 2.2.1:2.2 2.3.0:2.3 2.4.3:2.4 2.5.0:2.5 2.6.0:2.6 "
-    "2.7.3:2.7 2.8.2:2.8 2.9.0:2.9 2.10.0:2.10 2.11.0:2.11 2.12.1:2.12 2.13.0:2.13 2.14.0:2.14 2.15.0:2.15 "
+    "2.7.3:2.7 2.8.2:2.8 2.9.0:2.9 2.10.0:2.10 2.11.0:2.11 2.12.1:2.12 2.13.0rc0:2.13 2.14.0:2.14 2.15.0:2.15 "
     "2.16.1:2.16 2.17.0:2.17 2.18.1:2.18 2.19.0:2.19 2.20.1:2.20 2.21.1:2.21 2.22.0:2.22",
     "tensorflow-addons": "0.5.2:2.0 0.6.0:2.0 0.7.1:2.1 0.8.3:2.1 0.9.1:2.1 0.10.0:2.2 0.11.2:2.3 0.12.1:2.4 "
     "0.13.0:2.5 0.14.0:2.6 0.15.0:2.7 0.16.1:2.8 0.17.1:2.9 0.18.0:2.10 0.19.0:2.11 0.20.0:2.12 0.21.0:2.13 "
@@ -124,7 +124,7 @@ def write_tables(by_release: Dict[str, List[Found]]) -> None:
     order = [CONTRIB, *BUILDS]
     seen: Dict[Tuple[str, int], List[Tuple[str, Found]]] = {}
     for release, found in by_release.items():
-        for op in sorted(found, key=lambda op: [int(part) for part in op.version.split(".")]):
+        for op in sorted(found, key=lambda op: [int(part) for part in op.version.split(".")[:2]]):
             seen.setdefault((op.op, order.index(op.package)), []).append((line_of(release), op))
     rows, definitions = ["op\tpackage\tmodule\tfirst\tlast\ttensorflow\n"], b""
     for _, sightings in sorted(seen.items()):

@@ -1,6 +1,8 @@
 package releasedata
 
 import (
+	"slices"
+
 	"google.golang.org/protobuf/encoding/protowire"
 	"google.golang.org/protobuf/proto"
 
@@ -39,11 +41,46 @@ func KernelRows(reg *registry.Registry) ([][]byte, error) {
 	}
 	rows := make([][]byte, len(reg.Ops()))
 	for i, op := range reg.Ops() {
+		for _, attr := range op.Attrs {
+			if attr.Type == registry.TypeAttr {
+				byOp[op.Name].Kernel = merged(byOp[op.Name].GetKernel(), attr.Name)
+			}
+		}
 		if rows[i], err = proto.Marshal(byOp[op.Name]); err != nil {
 			return nil, err
 		}
 	}
 	return rows, nil
+}
+
+// merged joins the kernels that differ only in the dtypes for one attr, which
+// leaves a fifth of them. Each node fits as many kernels as it did before.
+func merged(defs []*tfpb.KernelDef, attr string) []*tfpb.KernelDef {
+	// split returns a kernel's dtypes for the attr, and the rest of it.
+	split := func(def *tfpb.KernelDef) (*tfpb.AttrValue_ListValue, *tfpb.KernelDef) {
+		at := slices.IndexFunc(def.GetConstraint(), func(c *tfpb.KernelDef_AttrConstraint) bool { return c.GetName() == attr })
+		if at < 0 {
+			return nil, nil
+		}
+		rest := proto.CloneOf(def)
+		rest.Constraint[at].AllowedValues = nil
+		return def.GetConstraint()[at].GetAllowedValues().GetList(), rest
+	}
+	var kept, rests []*tfpb.KernelDef
+	var lists []*tfpb.AttrValue_ListValue
+next:
+	for _, def := range defs {
+		list, rest := split(def)
+		for i, other := range lists {
+			shared := func(t tfpb.DataType) bool { return slices.Contains(other.GetType(), t) }
+			if list != nil && other != nil && !slices.ContainsFunc(list.GetType(), shared) && proto.Equal(rest, rests[i]) {
+				other.Type = slices.Sorted(slices.Values(append(other.Type, list.GetType()...)))
+				continue next
+			}
+		}
+		kept, rests, lists = append(kept, def), append(rests, rest), append(lists, list)
+	}
+	return kept
 }
 
 // KernelDecoder decodes the rows of a table of kernels, and each distinct row
@@ -69,7 +106,7 @@ func (d *KernelDecoder) Decode(position int, ops []*registry.Op, gpu bool) (*reg
 	byOp := make(map[string][]*registry.Kernel, len(ops))
 	for i, index := range indexes {
 		if d.rows[index] == nil {
-			row := make([]*registry.Kernel, 0, len(d.table.ops[index]))
+			row := make([]*registry.Kernel, 0, (len(d.table.ops[index])+1)/2)
 			for part := range d.table.partsOf(index) {
 				if d.kernels[part] == nil {
 					wire, _ := protowire.ConsumeBytes(d.table.parts[part][1:])

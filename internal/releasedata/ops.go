@@ -67,7 +67,9 @@ var errDamaged = errors.New("the table of built-in releases is damaged")
 
 // Unpack indexes what Pack returned. It copies nothing.
 func Unpack(packed []byte) (*Table, error) {
-	t := new(Table)
+	// With this many bytes of the table for each row, a column seldom has to grow.
+	const rowSize = 48
+	t := &Table{parts: make([][]byte, 0, len(packed)/rowSize), ops: make([][]byte, 0, len(packed)/rowSize)}
 	columns := t.columns()
 	for len(packed) > 0 {
 		number, _, tag := protowire.ConsumeTag(packed)

@@ -78,7 +78,7 @@ func nearestFile(result *opcompat.CheckResult, name string) string {
 		return file
 	}
 	for _, op := range [...]*registry.Op{result.New.Op(name), result.Old.Op(name)} {
-		if op != nil {
+		if op != nil && op.File != "" {
 			if _, err := os.Stat(pathOnDisk(op.File)); err == nil {
 				return pathOnDisk(op.File)
 			}
