@@ -6,6 +6,7 @@ import (
 	"errors"
 	"io"
 	"io/fs"
+	"os"
 	"path/filepath"
 	"strings"
 
@@ -48,7 +49,7 @@ func (r *migrationRun) run(ctx context.Context) (outcome Outcome, err error) {
 	if err := ctx.Err(); err != nil {
 		return Failed, err
 	}
-	r.watch = modelfiles.WatchAll(r.result.Model)
+	r.watch = modelfiles.WatchAll(r.result.Model, r.options.Checkpoint)
 	defer func() {
 		// A change explains any other error. What was written was checked before.
 		if outcome != Migrated || err != nil {
@@ -92,8 +93,25 @@ func (r *migrationRun) write(ctx context.Context) (Outcome, error) {
 		return Planned, r.model.Write(ctx, io.Discard, r.model.OutputEncoding(r.result.Output))
 	}
 	return Migrated, r.model.SaveIf(ctx, r.result.Output, r.save, func(finished string) error {
-		return cmp.Or(r.verify(ctx, finished), r.watch.Check())
+		return cmp.Or(r.keepPrivate(finished), r.verify(ctx, finished), r.watch.Check())
 	})
+}
+
+// keepPrivate closes a frozen graph to those who cannot read the checkpoint that
+// was named for it. The model's own checkpoint is Save's concern.
+func (r *migrationRun) keepPrivate(path string) error {
+	if !r.options.Freeze || r.options.Checkpoint == "" {
+		return nil
+	}
+	perm := fs.ModePerm
+	for _, file := range append(modelfiles.CheckpointAt(r.options.Checkpoint), path) {
+		info, err := os.Stat(file)
+		if err != nil {
+			return err
+		}
+		perm &= info.Mode() | 0o600
+	}
+	return os.Chmod(path, perm)
 }
 
 func (r *migrationRun) checkOutput() error {

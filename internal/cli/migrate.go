@@ -45,6 +45,7 @@ func (a *app) migrateCommands() []*cobra.Command {
 	flags.StringArrayVar(&c.options.RuleFiles, "rules", nil, "a `FILE` of your own rules; repeatable")
 	flags.BoolVar(&c.options.Modernize, "modernize", false, "also move queues, stacks, tables and accumulators to resources")
 	flags.BoolVar(&c.options.Freeze, "freeze", false, "write one GraphDef with the checkpoint's values in it, and no variables or functions")
+	flags.StringVar(&c.options.Checkpoint, "checkpoint", "", "with --freeze or --verify, the `PREFIX` of the checkpoint, if it is not the model's own")
 	flags.BoolVar(&c.options.Repair, "repair", false, "mend faults for which no release loads or runs the model")
 	flags.BoolVar(&c.options.Strict, "strict", false, "refuse a model that would have a caveat")
 	flags.BoolVar(&c.options.DryRun, "dry-run", false, "show the plan and write nothing")
@@ -87,6 +88,10 @@ func (c *migrateCommand) checkFlags(models []string) error {
 		return errors.New("-o needs a path: a model is written whole or not at all, which a pipe cannot promise")
 	case c.diff && !c.options.DryRun:
 		return errors.New("--diff goes with --dry-run")
+	case c.options.Checkpoint != "" && !c.options.Freeze && c.options.Verify == nil:
+		return errors.New("--checkpoint goes with --freeze or --verify")
+	case c.options.Checkpoint != "" && (c.list.many(models) || c.outDir != "" && models[0] == "-"):
+		return errors.New("--checkpoint goes with one model")
 	case c.jobs < 1:
 		return errors.New("--jobs must be at least 1")
 	}
