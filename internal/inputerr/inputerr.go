@@ -4,6 +4,7 @@ package inputerr
 
 import (
 	"fmt"
+	"io/fs"
 	"slices"
 	"strings"
 
@@ -20,7 +21,15 @@ type Error struct {
 
 // At returns an error for a line of a file. Line 0 stands for the whole file.
 func At(file string, line int, format string, args ...any) *Error {
-	return &Error{File: file, Line: line, Cause: fmt.Sprintf(format, oneLine(args)...)}
+	e := &Error{File: file, Line: line, Cause: fmt.Sprintf(format, oneLine(args)...)}
+	for _, arg := range args {
+		// The system's error would name the file a second time.
+		if system, ok := arg.(*fs.PathError); ok && system.Path == file {
+			cause, remedy := inOurWords(system.Err)
+			e.Cause, e.Remedy = strings.Replace(e.Cause, system.Error(), cause, 1), remedy
+		}
+	}
+	return e
 }
 
 // oneLine keeps a line break in a path or a name from ending the cause's line.
