@@ -207,3 +207,9 @@ func TestRulesPage(t *testing.T) {
 		t.Error("the page is stale: run go test ./migrate -run RulesPage -update")
 	}
 }
+
+func TestBuiltInRulesNameOnlyWhatExists(t *testing.T) {
+	for _, fault := range migrate.CheckRules(migrate.BuiltInRules(), allReleases()) {
+		t.Error(fault)
+	}
+}

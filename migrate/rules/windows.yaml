@@ -1,0 +1,67 @@
+# Newer forms of convolution, and other ops that slide a window.
+format: 1
+
+define:
+  # Along one axis of a volume: how many windows there are, and for each window
+  # and place in it, the position in the input, which may lie outside.
+  windows(axis): >-
+    choose(padding == "SAME", Shape(input)[axis] + strides[axis] - 1, Shape(input)[axis] - ksizes[axis] + strides[axis]) / strides[axis]
+  margin(axis): choose(padding == "SAME", ((windows(axis) - 1) * strides[axis] + ksizes[axis] - Shape(input)[axis]) / 2, 0)
+  never_inset(axis): >-
+    strides[axis] - ksizes[axis] < 2 || dim(input, axis) > 0 && (dim(input, axis) - 1) % strides[axis] + 1 - ksizes[axis] < 2
+  positions(axis): column(upto(windows(axis)) * strides[axis] - margin(axis)) + upto(ksizes[axis])
+  inside(axis): positions(axis) >= 0 && positions(axis) < Shape(input)[axis]
+  # Combines two tables of windows by places into one.
+  crossed(a, b): >-
+    Reshape(ExpandDims(ExpandDims(a, 1), 3) + ExpandDims(b, 1), Shape(a) * Shape(b))
+  crossed_all(a, b, c): crossed(crossed(a, b), c)
+
+rules:
+  - id: conv
+    doc: Folds the batch axes into one, for a Conv2D or Conv3D.
+    op: Conv
+    require:
+      - that: axes == 4 || axes == 5
+        else: only convolutions over two or three axes have an older form
+      - that: groups == 1
+        else: its groups have no CPU kernel to compare a rewrite with
+    let:
+      axes: len(strides)
+      first: data_format == "CHANNELS_FIRST"
+      rates: choose(len(dilations) == 0, each(i, axes, 1), dilations)
+      padded: choose(padding == "EXPLICIT", "VALID", padding)
+      batch: Shape(input)[:batch_dims]
+      folded: choose(batch_dims == 1, input, Reshape(input, join(list(count(batch)), Shape(input)[batch_dims:])))
+      x: choose(padding == "EXPLICIT", Pad(folded, each(i, axes, list(explicit_paddings[2*i], explicit_paddings[2*i+1]))), folded)
+      y: >-
+        choose(axes == 4,
+          Conv2D{strides: strides, dilations: rates, padding: padded, data_format: choose(first, "NCHW", "NHWC")}(x, filter),
+          Conv3D{strides: strides, dilations: rates, padding: padded, data_format: choose(first, "NCDHW", "NDHWC")}(x, filter))
+    outputs: choose(batch_dims == 1, y, Reshape(y, join(batch, Shape(y)[1:])))
+
+  - id: conv-backprop-input-v2
+    doc: Passes the input's shape in place of the input.
+    op: Conv2DBackpropInputV2
+    become: Conv2DBackpropInput(Shape(input), filter, out_backprop)
+
+  - id: conv-backprop-filter-v2
+    doc: Passes the filter's shape in place of the filter.
+    op: Conv2DBackpropFilterV2
+    become: Conv2DBackpropFilter(input, Shape(filter), out_backprop)
+
+  - id: extract-volume-patches
+    doc: Gathers the voxels of each patch, with an added zero for the padding.
+    op: ExtractVolumePatches
+    drop: [padding, strides] # The functions above read them.
+    require:
+      - that: padding == "VALID" || never_inset(1) && never_inset(2) && never_inset(3)
+        else: releases disagree on where the patches start when they leave gaps
+    let:
+      sizes: Shape(input)
+      voxels: count(sizes[1:4])
+      at: >-
+        either(crossed_all(int(inside(1)), int(inside(2)), int(inside(3))) == 3,
+          crossed_all(positions(1) * sizes[2] * sizes[3], positions(2) * sizes[3], positions(3)), voxels)
+      rows: ConcatV2(list(Reshape(input, list(sizes[0], voxels, sizes[4])), Fill(list(sizes[0], 1, sizes[4]), cast(0, T))), 1)
+    outputs: >-
+      Reshape(GatherV2(rows, at, 1), list(sizes[0], windows(1), windows(2), windows(3), sizes[4] * (ksizes[1] * ksizes[2] * ksizes[3])))
