@@ -7,6 +7,11 @@ import (
 
 	"github.com/opcompat/opcompat/graph"
 	"github.com/opcompat/opcompat/history"
+	"github.com/opcompat/opcompat/internal/ir"
+	"github.com/opcompat/opcompat/internal/modelfiles"
+	"github.com/opcompat/opcompat/internal/outside"
+	"github.com/opcompat/opcompat/internal/provenance"
+	"github.com/opcompat/opcompat/internal/prune"
 	"github.com/opcompat/opcompat/registry"
 )
 
@@ -14,9 +19,13 @@ import (
 type InspectOptions struct {
 	// ExtraOps is laid over every release, as in TargetOptions.
 	ExtraOps []string
+	RunOptions
+	// Tensors names those to describe: "node", "node:1" or "node:1@function".
+	Tensors []string
 }
 
-// Inspection describes a model, and says which known releases load it.
+// Inspection describes a model, and says which known releases load and run it.
+// Where signatures or outputs were chosen, that is the part which they need.
 type Inspection struct {
 	Path     string
 	Kind     graph.Kind
@@ -25,8 +34,12 @@ type Inspection struct {
 	// Ops counts the nodes of all graphs and functions, the commonest op first.
 	// Calls of the model's own functions are left out.
 	Ops []OpUse
+	// Options is what was asked, for the verdicts depend on it.
+	Options InspectOptions
 	// Releases has every known release of TensorFlow, oldest first.
 	Releases []ReleaseVerdict
+	// Tensors has those that were asked for, in that order.
+	Tensors []InspectedTensor
 }
 
 // InspectedGraph describes one graph of a model.
@@ -40,6 +53,8 @@ type InspectedGraph struct {
 	TensorFlowVersion string
 	Tags              []string
 	Signatures        []graph.Signature
+	// Inputs and Outputs are a guess, made for a graph that has no signatures.
+	Inputs, Outputs []InspectedTensor
 }
 
 // OpUse is how a model uses an op.
@@ -50,23 +65,29 @@ type OpUse struct {
 	Deprecation *registry.Deprecation
 	// Custom marks an op that no known release has.
 	Custom bool
+	// Package is where a custom op is known to come from, or "".
+	Package string
 }
 
-// ReleaseVerdict says whether one release loads a model as it is.
-type ReleaseVerdict struct {
-	registry.Release
-	// Errors is what stops it, and is empty if it loads.
-	Errors []graph.Finding
-	// Nearest marks a release that does not load the model and is next to one
-	// that does. Where none does, it marks the one with the fewest errors.
-	Nearest bool
+// Inspector inspects any number of models, and reads the releases once.
+type Inspector struct {
+	resolver *Resolver
+	options  InspectOptions
+	// targets is known with the extra ops.
+	known, targets []*registry.Registry
 }
-
-// Loads reports whether the release loads the model.
-func (v ReleaseVerdict) Loads() bool { return len(v.Errors) == 0 }
 
 // Inspect describes the model with a name, which may be "-".
-func (r *Resolver) Inspect(name string, options InspectOptions) (_ *Inspection, err error) {
+func (r *Resolver) Inspect(name string, options InspectOptions) (*Inspection, error) {
+	inspector, err := r.Inspector(options)
+	if err != nil {
+		return nil, err
+	}
+	return inspector.Inspect(name)
+}
+
+// Inspector prepares to inspect models.
+func (r *Resolver) Inspector(options InspectOptions) (*Inspector, error) {
 	known, err := r.Releases(history.TensorFlow)
 	if err != nil {
 		return nil, err
@@ -81,23 +102,53 @@ func (r *Resolver) Inspect(name string, options InspectOptions) (_ *Inspection, 
 			targets[i] = ops.over(target)
 		}
 	}
-	m, err := r.OpenModel(name)
+	return &Inspector{r, options, known, targets}, nil
+}
+
+// Inspect describes the model with a name, which may be "-".
+func (in *Inspector) Inspect(name string) (*Inspection, error) {
+	if name == "-" && slices.Contains(in.options.ExtraOps, "-") {
+		return nil, errors.New("standard input can be read only once\nSave the other input to a file")
+	}
+	watch := modelfiles.WatchGraph(name)
+	m, err := in.resolver.OpenModel(name)
 	if err != nil {
+		return nil, cmp.Or(watch.Check(), err)
+	}
+	result, err := in.inspect(m)
+	if err = cmp.Or(watch.Check(), errors.Join(err, m.Close())); err != nil {
 		return nil, err
 	}
-	defer func() { err = errors.Join(err, m.Close()) }()
+	result.Path = name
+	return result, nil
+}
 
-	result := &Inspection{Path: name, Kind: m.Kind, Encoding: m.Encoding, Ops: opUses(m, known)}
-	findings := graph.ValidateEach(m, targets, graph.ValidateOptions{Known: func() []*registry.Registry { return known }})
-	for i, target := range targets {
-		errs := slices.DeleteFunc(slices.Clone(findings[i]), func(f graph.Finding) bool { return !f.IsError() })
-		result.Releases = append(result.Releases, ReleaseVerdict{Release: target.Release, Errors: errs})
+func (in *Inspector) inspect(m *graph.Model) (*Inspection, error) {
+	selection := prune.Selection{Signatures: in.options.Signatures, Outputs: in.options.Outputs}
+	if !selection.IsZero() {
+		if err := prune.Apply(m, selection); err != nil {
+			return nil, err
+		}
 	}
-	markNearest(result.Releases)
-	for _, g := range m.Graphs {
+	result := &Inspection{Kind: m.Kind, Encoding: m.Encoding, Ops: opUses(m, in.known), Options: in.options}
+	sources, views := make([]*provenance.Source, len(m.Graphs)), make([]*ir.Graph, len(m.Graphs))
+	for i, g := range m.Graphs {
+		sources[i] = in.sourceOf(g)
+		views[i] = ir.New(g.Main, &g.Functions, ir.Env{Define: sources[i].Definitions, Producer: g.Producer})
+	}
+	for _, name := range in.options.Tensors {
+		tensor, err := findTensor(m, views, name)
+		if err != nil {
+			return nil, err
+		}
+		result.Tensors = append(result.Tensors, tensor)
+	}
+	result.Releases = in.verdicts(m)
+	for i, g := range m.Graphs {
 		inspected := describeGraph(g)
-		if inspected.Source = sourceOfProducer(g.Producer, known); g.Producer == 0 {
-			inspected.Source = inferredSource(known, findings)
+		inspected.Source = in.describeSource(g, sources[i], result.Releases)
+		if len(inspected.Signatures) == 0 {
+			inspected.Inputs, inspected.Outputs = likelyEnds(views[i].Main, in.options.Outputs)
 		}
 		result.Graphs = append(result.Graphs, inspected)
 	}
@@ -135,20 +186,13 @@ func opUses(m *graph.Model, known []*registry.Registry) []OpUse {
 				use.Custom, use.Deprecation = false, def.Deprecation
 			}
 		}
+		if use.Custom {
+			if from, ok := outside.Lookup(op); ok {
+				use.Package = from.String()
+			}
+		}
 		uses = append(uses, use)
 	}
 	slices.SortFunc(uses, func(a, b OpUse) int { return cmp.Or(b.Count-a.Count, cmp.Compare(a.Op, b.Op)) })
 	return uses
-}
-
-func markNearest(verdicts []ReleaseVerdict) {
-	loads := func(i int) bool { return i >= 0 && i < len(verdicts) && verdicts[i].Loads() }
-	fewest := 0
-	for i := range verdicts {
-		verdicts[i].Nearest = !loads(i) && (loads(i-1) || loads(i+1))
-		if len(verdicts[i].Errors) <= len(verdicts[fewest].Errors) {
-			fewest = i
-		}
-	}
-	verdicts[fewest].Nearest = !loads(fewest)
 }

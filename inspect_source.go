@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/opcompat/opcompat/graph"
+	"github.com/opcompat/opcompat/internal/provenance"
 	"github.com/opcompat/opcompat/registry"
 )
 
@@ -21,7 +22,45 @@ type GraphSource struct {
 	Evidence []graph.Finding
 }
 
-func sourceOfProducer(producer int, known []*registry.Registry) GraphSource {
+func (in *Inspector) sourceOf(g *graph.Graph) *provenance.Source {
+	e := provenance.Evidence{Producer: g.Producer, Bodies: g.Bodies(), Known: func() []*registry.Registry { return in.known }}
+	if g.Meta != nil {
+		e.Listed, e.Version = g.Meta.Ops, g.Meta.TensorFlowVersion
+	}
+	return provenance.Of(e).Towards(in.targets[len(in.targets)-1])
+}
+
+func (in *Inspector) describeSource(g *graph.Graph, source *provenance.Source, verdicts []ReleaseVerdict) GraphSource {
+	if g.Producer != 0 {
+		return releasesAround(g.Producer, in.known)
+	}
+	earliest := 0
+	if likely := source.Likely(); len(likely) > 0 {
+		earliest = slices.Index(in.known, likely[0])
+	}
+	described := GraphSource{Earliest: &in.known[earliest].Release}
+	if earliest == 0 {
+		return described
+	}
+	// A custom op or a damaged node is at fault in both.
+	type cause struct {
+		rule        graph.RuleID
+		op, subject string
+	}
+	inBoth := map[cause]bool{}
+	for _, f := range verdicts[earliest].Errors {
+		inBoth[cause{f.Rule, f.Op, f.Subject}] = true
+	}
+	for _, f := range verdicts[earliest-1].Errors {
+		if f.Op != "" && !inBoth[cause{f.Rule, f.Op, f.Subject}] {
+			described.Evidence = append(described.Evidence, f)
+		}
+	}
+	return described
+}
+
+// releasesAround places a GraphDef version among those of the known releases.
+func releasesAround(producer int, known []*registry.Registry) GraphSource {
 	var source GraphSource
 	for _, r := range known {
 		switch version := r.GraphDefVersion; {
@@ -38,32 +77,4 @@ func sourceOfProducer(producer int, known []*registry.Registry) GraphSource {
 		source.After, source.Before = nil, nil
 	}
 	return source
-}
-
-// inferredSource takes the findings against each known release. A custom op or
-// a damaged node is missing from all of them, so it picks the first release
-// that lacks the least, and not the first that lacks nothing.
-func inferredSource(known []*registry.Registry, findings [][]graph.Finding) GraphSource {
-	lacks := make([][]graph.Finding, len(known))
-	best := 0
-	for i := range known {
-		lacks[i] = slices.DeleteFunc(slices.Clone(findings[i]), func(f graph.Finding) bool { return !showsLack(f) })
-		if len(lacks[i]) < len(lacks[best]) {
-			best = i
-		}
-	}
-	source := GraphSource{Earliest: &known[best].Release}
-	if best > 0 {
-		source.Evidence = slices.DeleteFunc(lacks[best-1], func(f graph.Finding) bool {
-			return slices.ContainsFunc(lacks[best], func(g graph.Finding) bool { return f.Rule == g.Rule && f.Op == g.Op && f.Subject == g.Subject })
-		})
-	}
-	return source
-}
-
-// showsLack reports whether a finding means that the release cannot have
-// written the node. An attr that is left out may just have been stripped.
-func showsLack(f graph.Finding) bool {
-	return slices.Contains([]graph.RuleID{graph.UnknownOp, graph.UnknownAttr, graph.ValueNotAllowed, graph.BelowMinimum,
-		graph.UnknownDataType, graph.WrongAttrType, graph.WrongInputCount}, f.Rule)
 }

@@ -1,6 +1,8 @@
 package cli
 
 import (
+	"fmt"
+
 	"github.com/spf13/cobra"
 
 	"github.com/opcompat/opcompat"
@@ -10,18 +12,33 @@ import (
 func (a *app) inspect() *cobra.Command {
 	var options opcompat.InspectOptions
 	cmd := &cobra.Command{
-		Use:   "inspect MODEL",
-		Short: "Describe a model, and list the releases that load it",
-		Long: "Describe a model: the release that wrote it, its signatures and ops, the known releases\n" +
-			"of TensorFlow that load it as it is, and what blocks the nearest others.\n\n" + modelHelp,
-		Example: "  opcompat inspect saved_model/",
-		Args:    withUsage(cobra.ExactArgs(1)),
+		Use:   "inspect MODEL...",
+		Short: "Describe models, and list the releases that run them",
+		Long: "Describe models: the known releases of TensorFlow that run each as it is, on a CPU or\n" +
+			"only with a GPU, and what blocks the nearest others; the release that wrote it; its\n" +
+			"inputs, outputs and ops. Exits 2 if one cannot be read.\n\n" + modelHelp,
+		Example: "  opcompat inspect saved_model/\n  opcompat inspect frozen.pb --tensor logits:0\n" +
+			"  find models -name '*.pb' | opcompat inspect --files-from - --format json",
 	}
 	a.registryFlags(cmd)
 	extraOpsFlag(cmd, &options.ExtraOps)
-	chosen := formatFlag(cmd)
+	runFlags(cmd, &options.RunOptions)
+	cmd.Flags().StringArrayVar(&options.Tensors, "tensor", nil,
+		"infer the dtype and shape of the tensor with this `NAME`: node, node:1 or node:1@function; repeatable")
+	list, chosen := a.modelListFlags(cmd), formatFlag(cmd)
 	cmd.RunE = func(_ *cobra.Command, args []string) error {
-		inspection, err := a.resolver.Inspect(args[0], options)
+		models, err := list.models(args)
+		if err != nil {
+			return err
+		}
+		inspector, err := a.resolver.Inspector(options)
+		if err != nil {
+			return err
+		}
+		if list.many(args) {
+			return list.inspectEach(inspector, models, *chosen)
+		}
+		inspection, err := inspector.Inspect(models[0])
 		if err != nil {
 			return err
 		}
@@ -31,4 +48,34 @@ func (a *app) inspect() *cobra.Command {
 		return report.Inspection(a.stdout, inspection, a.style())
 	}
 	return cmd
+}
+
+// inspectEach reports each model as it goes. One that cannot be read does not
+// stop the others.
+func (l *modelList) inspectEach(inspector *opcompat.Inspector, models []string, chosen format) error {
+	inspected, unreadable := tally{how: "inspected"}, tally{how: "unreadable"}
+	for _, name := range models {
+		inspection, fault := inspector.Inspect(name)
+		if fault != nil {
+			unreadable.count++
+			l.sayError(fault)
+		} else {
+			inspected.count++
+		}
+		var err error
+		switch {
+		case chosen == jsonFormat:
+			err = report.InspectionLine(l.stdout, name, inspection, fault)
+		case fault == nil:
+			if inspected.count > 1 {
+				_, _ = fmt.Fprintln(l.stdout) // The next write fails too.
+			}
+			err = report.Inspection(l.stdout, inspection, l.style())
+		}
+		if err != nil {
+			return err
+		}
+	}
+	l.totals(inspected, unreadable)
+	return worstOf(unreadable.count, 0)
 }

@@ -22,12 +22,29 @@ var (
 // maxOutputs is how many outputs of one node are looked at.
 const maxOutputs = 1024
 
-// Of returns the likely inputs and outputs of a main graph, in the order of its
-// nodes. The outputs are the values that only chores read, if any node does; of
+// Of returns the likely inputs and outputs of a main graph, the likeliest first.
+// The outputs are the values that only chores read, if any node does; of
 // those, the ones that depend on a placeholder, if any does. The inputs are the
-// placeholders that they need.
-func Of(main *ir.Scope) (inputs, outputs []ir.Value) {
+// placeholders that they need. Outputs that the caller knows replace the guess.
+func Of(main *ir.Scope, known ...ir.Value) (inputs, outputs []ir.Value) {
 	e := edgesOf(main)
+	if outputs = known; len(known) == 0 {
+		outputs = results(main, e)
+	}
+	needed := make([]bool, main.Len())
+	for _, v := range outputs {
+		needed[v.Node] = true
+	}
+	spread(needed, e.producers, nil)
+	for id := range ir.ID(main.Len()) {
+		if isPlaceholder(main.Node(id)) && (needed[id] || outputs == nil) {
+			inputs = append(inputs, ir.Value{Node: id})
+		}
+	}
+	return inputs, outputs
+}
+
+func results(main *ir.Scope, e edges) (outputs []ir.Value) {
 	chores, placeholders := make([]bool, main.Len()), make([]bool, main.Len())
 	isChoreOp, isChoreScope := memoized(choreOp.MatchString), memoized(choreScope.MatchString)
 	for id, n := range main.Body.Nodes {
@@ -59,18 +76,10 @@ func Of(main *ir.Scope) (inputs, outputs []ir.Value) {
 	if slices.ContainsFunc(outputs, func(v ir.Value) bool { return !isExit(v) }) {
 		outputs = slices.DeleteFunc(outputs, isExit)
 	}
-
-	needed := make([]bool, main.Len())
-	for _, v := range outputs {
-		needed[v.Node] = true
-	}
-	spread(needed, e.producers, nil)
-	for id := range ir.ID(main.Len()) {
-		if placeholders[id] && (needed[id] || outputs == nil) {
-			inputs = append(inputs, ir.Value{Node: id})
-		}
-	}
-	return inputs, outputs
+	// What a library leaves over lies deeper in its name scopes than what a user made.
+	depth := func(v ir.Value) int { return strings.Count(main.Name(v.Node), "/") }
+	slices.SortStableFunc(outputs, func(a, b ir.Value) int { return depth(a) - depth(b) })
+	return outputs
 }
 
 func isPlaceholder(n *ir.Node) bool {

@@ -25,6 +25,7 @@ func TestEnds(t *testing.T) {
 	for name, c := range map[string]struct{ nodes, want string }{
 		"plain":     {"y Relu x; x Placeholder; unused Placeholder; left Const", "x -> y"},
 		"several":   {"x Placeholder; k Const; d PlaceholderWithDefault k; top TopKV2 x d; mine Custom x", "x d -> top top:1 mine"},
+		"scopes":    {"x Placeholder; rnn/fw/Min Neg x; y Neg x", "x -> y rnn/fw/Min"},
 		"no inputs": {"c Const; y Neg c", " -> y"},
 		"no result": {"x Placeholder; lost NoOp ^nowhere", "x -> "},
 		"training": {"x Placeholder; rate Placeholder; w VariableV2; loss Mul x w; log ScalarSummary loss; " +

@@ -4,10 +4,12 @@ import (
 	"cmp"
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 
 	"github.com/opcompat/opcompat"
 	"github.com/opcompat/opcompat/graph"
+	"github.com/opcompat/opcompat/internal/infer"
 	"github.com/opcompat/opcompat/internal/words"
 	"github.com/opcompat/opcompat/registry"
 )
@@ -40,36 +42,56 @@ func (b *labelled) wrapped(label string, items []string) {
 	}
 }
 
-// Inspection writes what a model is and which releases load it.
+// Inspection writes which releases run a model, and what it is.
 func Inspection(w io.Writer, in *opcompat.Inspection, style Style) error {
 	var b labelled
 	b.line("Model", "%s", in.Path)
+	if chosen := slices.Concat(in.Options.Signatures, in.Options.Outputs); len(chosen) > 0 {
+		b.wrapped("Only for", chosen)
+	}
+	b.releases(in.Releases, in.Options.Device)
+	b.WriteString("\n")
 	b.line("Kind", "%s, %s", modelKindNames[in.Kind], in.Encoding)
 	for i, g := range in.Graphs {
 		if len(in.Graphs) > 1 {
-			fmt.Fprintf(&b.Builder, "\n%s\n", style.paint(bold, fmt.Sprintf("Graph %d", i)))
+			b.heading(fmt.Sprintf("Graph %d", i), style)
 		}
 		b.graph(g)
 	}
 	b.WriteString("\n")
 	b.ops(in.Ops)
-	b.WriteString("\n")
-	b.releases(in.Releases)
-	for _, r := range in.Releases {
-		if !r.Nearest {
-			continue
-		}
-		const shown = 5
-		fmt.Fprintf(&b.Builder, "\n%s\n", style.paint(bold, words.Printable("What blocks "+r.String())))
-		for _, f := range r.Errors[:min(shown, len(r.Errors))] {
-			writeGraphFinding(&b.Builder, f, len(in.Graphs) > 1, style)
-		}
-		if more := len(r.Errors) - shown; more > 0 {
-			fmt.Fprintf(&b.Builder, "For %d more: %s\n", more, words.Printable("opcompat validate "+words.Shell(in.Path)+" --against "+words.Shell(r.Name+"@"+r.Version)))
-		}
+	b.blockers(in, style)
+	if in.Tensors != nil {
+		b.WriteString("\n")
+		b.tensors("Tensor", in.Tensors, len(in.Tensors))
 	}
 	_, err := io.WriteString(w, b.String())
 	return err
+}
+
+func (b *labelled) heading(text string, style Style) {
+	fmt.Fprintf(&b.Builder, "\n%s\n", style.paint(bold, words.Printable(text)))
+}
+
+// tensors lists at most limit tensors.
+func (b *labelled) tensors(label string, tensors []opcompat.InspectedTensor, limit int) {
+	for _, t := range tensors[:min(limit, len(tensors))] {
+		dtype, shape := "unknown dtype", "of unknown rank"
+		if t.DType != 0 {
+			dtype = t.DType.String()
+		}
+		if t.Shape != nil {
+			shape = infer.Shaped(t.Shape...).String()
+		}
+		if t.Values != nil {
+			shape += " = " + words.Few(t.Values, 8)
+		}
+		b.line(label, "%s  %s %s  (%s)", t.Name, dtype, shape, cmp.Or(t.Op, "argument"))
+		label = ""
+	}
+	if more := len(tensors) - limit; more > 0 {
+		b.line("", "and %d more, which --format json lists", more)
+	}
 }
 
 func (b *labelled) graph(g opcompat.InspectedGraph) {
@@ -94,6 +116,9 @@ func (b *labelled) graph(g opcompat.InspectedGraph) {
 		b.line("Consumer", "none of the GraphDef versions %v", g.BadConsumers)
 	}
 	b.line("Size", "%s, %s", words.Count(g.Nodes, "node"), words.Count(g.Functions, "function"))
+	const shown = 10
+	b.tensors("Likely in", g.Inputs, shown)
+	b.tensors("Likely out", g.Outputs, shown)
 	for _, s := range g.Signatures {
 		if b.line("Signature", "%s", strings.TrimSpace(s.Key+"  "+s.Method)); s.Key == "__saved_model_init_op" {
 			continue // It names a node, and has no tensors.
@@ -144,7 +169,9 @@ func (b *labelled) ops(uses []opcompat.OpUse) {
 	for _, use := range uses {
 		name := cmp.Or(use.Op, `""`)
 		all = append(all, fmt.Sprintf("%s %d", name, use.Count))
-		if use.Custom {
+		if use.Package != "" {
+			custom = append(custom, name+" ("+use.Package+")")
+		} else if use.Custom {
 			custom = append(custom, name)
 		}
 		if use.Deprecation != nil {

@@ -2,40 +2,111 @@ package report
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/opcompat/opcompat"
+	"github.com/opcompat/opcompat/internal/words"
+	"github.com/opcompat/opcompat/registry"
 )
 
-// releases writes the runs of known releases that load a model or do not, and
-// the releases between them of which nothing is known.
-func (b *labelled) releases(verdicts []opcompat.ReleaseVerdict) {
-	runs := map[bool][]string{}
-	for start, i := 0, 1; i <= len(verdicts); i++ {
-		if i == len(verdicts) || verdicts[i].Loads() != verdicts[start].Loads() || unknownBetween(verdicts[i-1].Version, verdicts[i].Version) != "" {
-			loads := verdicts[start].Loads()
-			runs[loads], start = append(runs[loads], versionRange(verdicts[start].Version, verdicts[i-1].Version)), i
-		}
+type releaseVerdict = opcompat.ReleaseVerdict
+
+// releases writes the known releases that run and that load a model, and the
+// releases between them of which nothing is known.
+func (b *labelled) releases(verdicts []releaseVerdict, device registry.Device) {
+	on := func(machine opcompat.Machine) []string {
+		return ranges(verdicts, func(v releaseVerdict) bool { return v.RunsOn == machine })
 	}
-	if runs[true] == nil {
-		b.line("Loads on", "no known release")
-	} else {
-		b.wrapped("Loads on", runs[true])
-		b.wrapped("Not on", runs[false])
+	orNone := func(ranges []string) []string {
+		if ranges == nil {
+			return []string{"no known release"}
+		}
+		return ranges
+	}
+	if device == registry.GPU {
+		b.wrapped("With a GPU", orNone(ranges(verdicts, func(v releaseVerdict) bool { return v.Runs })))
+	}
+	b.wrapped("On a CPU", orNone(on(opcompat.CPUMachine)))
+	b.wrapped("Needs a GPU", on(opcompat.GPUMachine))
+	b.wrapped("Goes wrong", ranges(verdicts, func(v releaseVerdict) bool { return v.Loads() && v.RunsOn == opcompat.NoMachine }))
+	b.noted("Undecided", ranges(verdicts, func(v releaseVerdict) bool { return v.RunsOn == opcompat.UnknownMachine && v.RunErrors != nil }),
+		"not on a CPU; GPU kernels not known")
+	b.noted("Undecided", ranges(verdicts, func(v releaseVerdict) bool { return v.RunsOn == opcompat.UnknownMachine && v.RunErrors == nil }),
+		"kernels not known")
+	loading := ranges(verdicts, releaseVerdict.Loads)
+	if b.wrapped("Loads on", orNone(loading)); loading != nil {
+		b.wrapped("Not on", ranges(verdicts, func(v releaseVerdict) bool { return !v.Loads() }))
 	}
 	b.wrapped("Not known", unknownReleases(verdicts))
+	b.noted("Not certain", ranges(verdicts, func(v releaseVerdict) bool { return v.Approximate }), "approximate op lists")
+}
 
-	var approximate []string
-	for start, i := 0, 0; i < len(verdicts); i++ {
-		if !verdicts[i].Approximate {
-			start = i + 1
-		} else if i+1 == len(verdicts) || !verdicts[i+1].Approximate {
-			approximate = append(approximate, versionRange(verdicts[start].Version, verdicts[i].Version))
+func (b *labelled) noted(label string, ranges []string, note string) {
+	if ranges != nil {
+		b.line(label, "%s (%s)", strings.Join(ranges, ", "), note)
+	}
+}
+
+// ranges returns the unbroken runs of releases that pass a test.
+func ranges(verdicts []releaseVerdict, passes func(releaseVerdict) bool) (found []string) {
+	for first, i := 0, 0; i < len(verdicts); i++ {
+		switch next := i + 1; {
+		case !passes(verdicts[i]):
+			first = next
+		case next == len(verdicts) || !passes(verdicts[next]) || unknownBetween(verdicts[i].Version, verdicts[next].Version) != "":
+			found, first = append(found, versionRange(verdicts[first].Version, verdicts[i].Version)), next
 		}
 	}
-	if approximate != nil {
-		b.line("Not certain", "%s (approximate op lists)", strings.Join(approximate, ", "))
+	return found
+}
+
+// blockers writes what stops the nearest releases, and what needs the GPU in the
+// newest release that needs one.
+func (b *labelled) blockers(in *opcompat.Inspection, style Style) {
+	var newestOnGPU *releaseVerdict
+	for _, v := range in.Releases {
+		if v.NearestToRun {
+			b.findings("What blocks ", in, v, in.Options.Device, style)
+		} else if v.Runs && v.RunsOn == opcompat.GPUMachine {
+			newestOnGPU = &v
+		}
 	}
+	if newestOnGPU != nil {
+		b.findings("What a CPU cannot run in ", in, *newestOnGPU, registry.CPU, style)
+	}
+}
+
+func (b *labelled) findings(title string, in *opcompat.Inspection, v releaseVerdict, device registry.Device, style Style) {
+	const shown = 5
+	findings := v.Errors
+	if v.Loads() {
+		findings = v.RunErrors
+	}
+	b.heading(title+v.String(), style)
+	for _, f := range findings[:min(shown, len(findings))] {
+		writeGraphFinding(&b.Builder, f, len(in.Graphs) > 1, style)
+	}
+	if more := len(findings) - shown; more > 0 {
+		fmt.Fprintf(&b.Builder, "For %d more: %s\n", more, words.Printable(validateCommand(in, v.Release, device)))
+	}
+}
+
+// validateCommand returns the command that judges one release as inspect did.
+func validateCommand(in *opcompat.Inspection, release registry.Release, device registry.Device) string {
+	command := []string{"opcompat", "validate", words.Shell(in.Path)}
+	add := func(flag string, values ...string) {
+		for _, value := range slices.DeleteFunc(slices.Clone(values), func(value string) bool { return value == "" }) {
+			command = append(command, flag, words.Shell(value))
+		}
+	}
+	add("--against", release.Name+"@"+release.Version)
+	add("--extra-ops", in.Options.ExtraOps...)
+	add("--device", strings.ToLower(string(device)))
+	add("--loader", string(in.Options.Loader))
+	add("--signature", in.Options.Signatures...)
+	add("--outputs", strings.Join(in.Options.Outputs, ","))
+	return strings.Join(command, " ")
 }
 
 func versionRange(from, to string) string {
