@@ -74,7 +74,7 @@ func findTensor(m *graph.Model, views []*ir.Graph, name string) (InspectedTensor
 	}
 	if scopes == nil {
 		return InspectedTensor{}, inputerr.At(m.Path, 0, "there is no function %q", function).
-			Try(didYouMean(function, functionNames(views), "A tensor of a function is written NODE:INDEX@FUNCTION."))
+			Try("%s", didYouMean(function, functionNames(views), "A tensor of a function is written NODE:INDEX@FUNCTION."))
 	}
 	for _, s := range scopes {
 		id, in := s.Producer(local, ir.None)
@@ -98,7 +98,7 @@ func findTensor(m *graph.Model, views []*ir.Graph, name string) (InspectedTensor
 		return describeTensor(s, v, name), nil
 	}
 	node := scopes[0].Body.ParseInput(local).Node
-	return InspectedTensor{}, inputerr.At(m.Path, 0, "there is no tensor %q", name).Try(whereTensorMayBe(views, scopes[0], node))
+	return InspectedTensor{}, inputerr.At(m.Path, 0, "there is no tensor %q", name).Try("%s", whereTensorMayBe(views, scopes[0], node))
 }
 
 func functionNames(views []*ir.Graph) (names []string) {

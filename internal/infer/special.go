@@ -7,6 +7,8 @@ type Special uint8
 
 // The special values. Zero includes -0, false, and the subnormal floats that
 // kernels flush to zero. Negative means below zero, which -0 and NaN are not.
+// A kernel that takes a subnormal for zero may pass it on with its sign, as
+// Relu6 does, and then the next kernel takes it for zero too.
 const (
 	NaN Special = 1 << iota
 	Inf
