@@ -53,8 +53,10 @@ type InspectedGraph struct {
 	TensorFlowVersion string
 	Tags              []string
 	Signatures        []graph.Signature
-	// Inputs and Outputs are a guess, made for a graph that has no signatures.
+	// Inputs and Outputs are a guess, made for a graph that has no signatures
+	// unless it is TooLargeToGuess.
 	Inputs, Outputs []InspectedTensor
+	TooLargeToGuess bool
 }
 
 // OpUse is how a model uses an op.
@@ -147,7 +149,8 @@ func (in *Inspector) inspect(m *graph.Model) (*Inspection, error) {
 	for i, g := range m.Graphs {
 		inspected := describeGraph(g)
 		inspected.Source = in.describeSource(g, sources[i], result.Releases)
-		if len(inspected.Signatures) == 0 {
+		inspected.TooLargeToGuess = len(inspected.Signatures) == 0 && inspected.Nodes > maxGuessed
+		if len(inspected.Signatures) == 0 && !inspected.TooLargeToGuess {
 			inspected.Inputs, inspected.Outputs = likelyEnds(views[i].Main, in.options.Outputs)
 		}
 		result.Graphs = append(result.Graphs, inspected)

@@ -43,6 +43,10 @@ func describeTensor(s *ir.Scope, v ir.Value, name string) InspectedTensor {
 	return t
 }
 
+// maxGuessed is the most nodes of a graph whose ends are described unasked. Their
+// shapes need all of it inferred, which doubles the time and memory of a run.
+const maxGuessed = 250_000
+
 // likelyEnds takes the outputs that the user has chosen, if any, for granted.
 func likelyEnds(main *ir.Scope, chosen []string) (inputs, outputs []InspectedTensor) {
 	describe := func(values []ir.Value) (tensors []InspectedTensor) {

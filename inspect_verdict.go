@@ -108,40 +108,27 @@ func errorsByStage(findings []graph.Finding) (load, run []graph.Finding) {
 }
 
 func markNearest(verdicts []ReleaseVerdict, device registry.Device) {
-	for _, i := range nearest(verdicts, ReleaseVerdict.Loads, func(v ReleaseVerdict) int { return len(v.Errors) }) {
-		verdicts[i].Nearest = true
-	}
 	// What fails only when it runs is nearer than what does not load.
-	const loading = 1 << 20
-	faults := func(v ReleaseVerdict) int {
-		if v.RunsOn == UnknownMachine && (v.RunErrors == nil || device != registry.CPU) {
-			return 0
+	const notLoading = 1 << 20
+	toLoad, toRun := make([]int, len(verdicts)), make([]int, len(verdicts))
+	for i, v := range verdicts {
+		switch toLoad[i] = len(v.Errors); {
+		case !v.Loads():
+			toRun[i] = notLoading + len(v.Errors)
+		case v.RunsOn == NoMachine || device == registry.CPU:
+			toRun[i] = len(v.RunErrors)
 		}
-		return loading*min(1, len(v.Errors)) + len(v.Errors) + len(v.RunErrors)
 	}
-	for _, i := range nearest(verdicts, func(v ReleaseVerdict) bool { return v.Runs }, faults) {
-		verdicts[i].NearestToRun = true
+	for i := range verdicts {
+		verdicts[i].Nearest, verdicts[i].NearestToRun = isNearest(toLoad, i), isNearest(toRun, i)
 	}
 }
 
-// nearest returns the releases with faults that are next to one that passes. If
-// none passes, it is the newest of those with the fewest.
-func nearest(verdicts []ReleaseVerdict, passes func(ReleaseVerdict) bool, faults func(ReleaseVerdict) int) (found []int) {
-	passesAt := func(i int) bool { return i >= 0 && i < len(verdicts) && passes(verdicts[i]) }
-	var fewest []int
-	for i, v := range verdicts {
-		if passes(v) || faults(v) == 0 {
-			continue
-		}
-		if passesAt(i-1) || passesAt(i+1) {
-			found = append(found, i)
-		}
-		if fewest == nil || faults(v) <= faults(verdicts[fewest[0]]) {
-			fewest = []int{i}
-		}
+// isNearest reports whether a release has faults and is next to one without. If
+// all have some, it is the newest of those with the fewest.
+func isNearest(faults []int, i int) bool {
+	if fewest := slices.Min(faults); fewest > 0 {
+		return faults[i] == fewest && !slices.Contains(faults[i+1:], fewest)
 	}
-	if !slices.ContainsFunc(verdicts, passes) {
-		return fewest
-	}
-	return found
+	return faults[i] > 0 && slices.Contains(faults[max(0, i-1):min(len(faults), i+2)], 0)
 }

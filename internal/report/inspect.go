@@ -116,6 +116,9 @@ func (b *labelled) graph(g opcompat.InspectedGraph) {
 		b.line("Consumer", "none of the GraphDef versions %v", g.BadConsumers)
 	}
 	b.line("Size", "%s, %s", words.Count(g.Nodes, "node"), words.Count(g.Functions, "function"))
+	if g.TooLargeToGuess {
+		b.line("", "That is too many to guess the inputs and outputs. Ask for a tensor with --tensor.")
+	}
 	const shown = 10
 	b.tensors("Likely in", g.Inputs, shown)
 	b.tensors("Likely out", g.Outputs, shown)
