@@ -7,6 +7,7 @@ import (
 	"github.com/opcompat/opcompat/graph"
 	"github.com/opcompat/opcompat/internal/inputerr"
 	"github.com/opcompat/opcompat/internal/modelfiles"
+	"github.com/opcompat/opcompat/internal/prune"
 	"github.com/opcompat/opcompat/registry"
 )
 
@@ -38,6 +39,8 @@ type ValidatedModel struct {
 	// Graphs is the number of graphs, which only a SavedModel has several of.
 	Graphs   int
 	Findings []graph.Finding
+	// Remedy is an opcompat migrate command that would make the model valid, or "".
+	Remedy string
 	// Err says why the model could not be read.
 	Err error
 }
@@ -76,8 +79,11 @@ func (r *Resolver) Validate(models []string, against string, options ValidateOpt
 		var m *graph.Model
 		if m, result.Err = r.OpenModel(name); result.Err == nil {
 			result.File, result.Kind, result.Graphs = m.File, m.Kind, len(m.Graphs)
-			result.Findings = graph.Validate(m, target, how)
-			result.Err = m.Close()
+			if result.Err = prune.Apply(m, prune.Selection{Signatures: options.Signatures, Outputs: options.Outputs}); result.Err == nil {
+				result.Findings = graph.Validate(m, target, how)
+				result.Remedy = remedy(m, result.Findings, against, target, options, how)
+			}
+			result.Err = errors.Join(result.Err, m.Close())
 		}
 		if err := watch.Check(); err != nil {
 			result.Findings, result.Err = nil, err

@@ -32,7 +32,7 @@ type ValidateOptions struct {
 	Loader Loader
 	// From is the registry for which the model was written, or nil to infer it.
 	From *registry.Registry
-	// SignaturesOnly leaves out kernels, placements and what kernels compute.
+	// SignaturesOnly leaves out shapes, kernels, placements and what kernels compute.
 	SignaturesOnly bool
 }
 
@@ -130,7 +130,9 @@ func (c *graphChecker) checkAgainstOps() {
 			}
 		}
 	}
+	c.checkLoaders()
 	if !c.options.SignaturesOnly {
+		c.checkShapes()
 		c.checkPlacements()
 		c.checkBehaviours()
 	}

@@ -5,7 +5,10 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/opcompat/opcompat/internal/attrvalue"
 	"github.com/opcompat/opcompat/internal/inert"
+	"github.com/opcompat/opcompat/internal/tensor"
+	"github.com/opcompat/opcompat/internal/tfpb"
 	"github.com/opcompat/opcompat/internal/words"
 	"github.com/opcompat/opcompat/registry"
 )
@@ -153,6 +156,12 @@ func (c *formChecker) checkValues() {
 		for _, t := range types {
 			if t != 0 && !t.IsRef() && c.target.Lacks(t) {
 				c.add(UnknownDataType, Error, t.String(), fmt.Sprintf("the target does not have the dtype %s", t))
+			}
+		}
+		pb := attrvalue.Unwrap(a.Value)
+		for _, t := range append([]*tfpb.TensorProto{pb.GetTensor()}, pb.GetList().GetTensor()...) {
+			if fault := tensor.FaultOf(t); t != nil && fault != "" {
+				c.add(MalformedTensor, Error, a.Name, fault)
 			}
 		}
 		if c.node.Op == "Const" && a.Value.Type() == registry.TensorAttr {

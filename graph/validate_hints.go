@@ -22,7 +22,9 @@ func (v *validator) hint(t *tally) string {
 			sentences = []string{"No known release has the attr."}
 		}
 	case MissingAttr, WrongAttrType, ValueNotAllowed, BelowMinimum, WrongInputCount:
-		if (t.Subject == "") == (t.Rule == WrongInputCount) { // The others are not faults that CheckNode finds.
+		if t.Rule == WrongInputCount && t.Op == "Const" {
+			sentences = []string{"This is typical of a tool that removed an Identity, and turned the control edges from it into data edges."}
+		} else if (t.Subject == "") == (t.Rule == WrongInputCount) { // The others are not faults that CheckNode finds.
 			sentences = v.releasesWith("an op that accepts this", t.Op, t.acceptedBy)
 		}
 	case UnknownDataType:
@@ -31,6 +33,14 @@ func (v *validator) hint(t *tally) string {
 		})
 	case DeprecatedOp:
 		sentences = v.deprecationHint(t)
+	case EdgeTypeMismatch:
+		if strings.HasSuffix(t.Message, "expected resource") {
+			sentences = []string{"This is typical of a freezer that put a constant in the place of a resource variable, and left the ops that read it."}
+		}
+	case DanglingColocation:
+		sentences = []string{"This is typical of a tool that removed or renamed nodes."}
+	case UnrestoredVariable:
+		sentences = []string{"This is typical of a Keras 3 model that was saved with tf.saved_model.save."}
 	case NoKernel:
 		sentences = v.kernelHint(t)
 	case KernelBehaviour:
@@ -122,5 +132,5 @@ func (v *validator) deprecationHint(t *tally) []string {
 		sentences = []string{"It can still fail: its kernel may be gone, and tf.saved_model.load may refuse it whatever the producer."}
 	}
 	sentences = append(sentences, v.releasesWith("the deprecation", t.Op, func(op *registry.Op) bool { return op.Deprecation != nil })...)
-	return append(sentences, "Try opcompat migrate.")
+	return sentences
 }

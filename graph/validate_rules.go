@@ -36,11 +36,15 @@ const (
 	NoKernel           RuleID = "no-kernel"
 	DevicePlacement    RuleID = "device-placement"
 	KernelBehaviour    RuleID = "kernel-behaviour"
+	MalformedTensor    RuleID = "malformed-tensor"
+	StaleOutputShapes  RuleID = "stale-output-shapes"
+	LoaderFails        RuleID = "loader-fails"
+	UnrestoredVariable RuleID = "unrestored-variable"
 )
 
 func (id RuleID) stage() Stage {
 	switch id {
-	case PythonOp, DefaultDiffers, ConstTypeMismatch, UnknownFunction, NoKernel, DevicePlacement, KernelBehaviour:
+	case PythonOp, DefaultDiffers, ConstTypeMismatch, UnknownFunction, NoKernel, DevicePlacement, KernelBehaviour, MalformedTensor, UnrestoredVariable:
 		return Run
 	}
 	return Load
@@ -137,4 +141,15 @@ var rules = []Rule{
 		"The signature is the same, and the kernel is not. The finding's subject names the behaviour, which opcompat explain describes. " +
 			"It is an error where the graph shows that the node goes wrong, and a warning where that depends on the data " +
 			"or on which release made the model. opcompat migrate rewrites the node where it can."},
+	{MalformedTensor, "A tensor's bytes do not fill its shape",
+		"TensorFlow says \"Cannot parse tensor from proto\". The file was damaged, or a tool changed a dtype or shape and not the elements."},
+	{StaleOutputShapes, "_output_shapes contradicts the shape that the release infers",
+		"TensorFlow says that the node \"has an _output_shapes attribute inconsistent with the GraphDef\". The attr is a cache that another " +
+			"release wrote, or that an edit outdated. opcompat migrate drops it."},
+	{LoaderFails, "A loader of the release cannot handle a part of the SavedModel",
+		"tf.saved_model.load rebuilds every Python object and type spec, used or not, and a Session's loader up to 1.12 finds assets only " +
+			"in a collection. --loader says which of the two counts. opcompat migrate lists the assets, and unlinks what only training needs."},
+	{UnrestoredVariable, "A signature reads a variable that a Session never restores",
+		"Serving says \"Could not find variable\". tf.saved_model.save on a Keras 3 model saves a copy of each variable, and only Python's " +
+			"loader knows that they are one. Export with model.export, or run opcompat migrate --repair."},
 }

@@ -5,8 +5,10 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/opcompat/opcompat/internal/attrvalue"
 	"github.com/opcompat/opcompat/internal/ir"
 	"github.com/opcompat/opcompat/internal/provenance"
+	"github.com/opcompat/opcompat/internal/tensor"
 	"github.com/opcompat/opcompat/registry"
 )
 
@@ -21,9 +23,13 @@ type survey struct {
 	samples []sample
 	ops     []string // those of the samples, each once
 
-	source    *provenance.Source
-	placed    func() []placedNodes
-	exposures map[exposureKey]*exposures
+	source *provenance.Source
+	// unrecorded is a view that infers without _output_shapes.
+	unrecorded *ir.Graph
+	recording  func() []ir.ID
+	loading    func() loading
+	placed     func() []placedNodes
+	exposures  map[exposureKey]*exposures
 }
 
 type surveyedBody struct {
@@ -63,6 +69,7 @@ type constantAttrs map[constantKey]registry.NodeAttrs
 type constantKey struct {
 	others [4]registry.NodeAttr
 	dtype  registry.DataType
+	fault  string
 }
 
 // standIn returns attrs that validation cannot tell from the node's own.
@@ -74,6 +81,7 @@ func (seen constantAttrs) standIn(n *Node) registry.NodeAttrs {
 	for i, a := range n.Attrs {
 		if key.others[i] = a; a.Name == "value" && a.Value.Type() == registry.TensorAttr {
 			key.others[i].Value, key.dtype = registry.Value{}, a.Value.TensorTypes()[0]
+			key.fault = tensor.FaultOf(attrvalue.Unwrap(a.Value).GetTensor())
 		}
 	}
 	if seen[key] == nil {
@@ -92,6 +100,8 @@ func newSurvey(m *Model, index int, e provenance.Evidence, targets []*registry.R
 		s.source = s.source.Towards(targets[len(targets)-1])
 	}
 	view := ir.New(g.Main, &g.Functions, ir.Env{Define: s.source.Definitions, Producer: g.Producer})
+	s.unrecorded = ir.New(g.Main, &g.Functions, ir.Env{Define: s.source.Definitions, Producer: g.Producer, IgnoreRecordedShapes: true})
+	s.recording, s.loading = sync.OnceValue(s.findRecording), sync.OnceValue(func() loading { return s.findLoading(m) })
 	bodies := []*ir.Scope{view.Main}
 	for _, f := range g.Functions {
 		if s.functions[f.Name()] == nil {

@@ -35,7 +35,7 @@ func TestHintsNameTheReleasesThatDiffer(t *testing.T) {
 		{`op: "RandomCrop" attr { key: "colour" value {} }`, "1.14.0", graph.UnknownAttr, "No known release has the attr."},
 		{`op: "LogUniformCandidateSampler2"`, "1.14.0", graph.UnknownOp, "probably a custom op. Pass its library's ops with --extra-ops."},
 		{`op: "GatherTree"`, "2.19.1", graph.UnknownOp, "tf.contrib.seq2seq"},
-		{`op: "KmeansPlusPlusInitialization"`, "1.3.0", graph.UnknownOp, "once tf.contrib.factorization is loaded"},
+		{`op: "KmeansPlusPlusInitialization"`, "1.3.0", graph.UnknownOp, "tf.contrib.factorization"},
 		{`op: "Acos" attr { key: "T" value { type: DT_INT32 } }`, "2.19.1", graph.ValueNotAllowed, "and the last is tf@2."},
 		{`op: "Placeholder" attr { key: "dtype" value { type: DT_FLOAT8_E5M2 } }`, "1.14.0", graph.UnknownDataType, "is tf@2.12.1."},
 		{`op: "TopK"`, "2.19.1", graph.DeprecatedOp, "its kernel may be gone"},
@@ -150,6 +150,49 @@ func TestEveryRuleIsDocumented(t *testing.T) {
 	for _, r := range graph.Rules() {
 		if !strings.Contains(string(page), fmt.Sprintf("| `%s` | %s |", r.ID, r.Summary)) {
 			t.Errorf("docs/models.md lacks the row of %s", r.ID)
+		}
+	}
+}
+
+func TestATensorWithTooFewBytesIsAnError(t *testing.T) {
+	for _, elements := range []uint64{2, 1000} { // The second stays in the file.
+		constant := func(name string, size uint64) string {
+			tensor := field(8, number(1, 1), field(2, field(2, number(1, elements))), field(4, strings.Repeat("\x00", int(size))))
+			return node(name, "Const", attr("dtype", number(6, 1)), attr("value", tensor))
+		}
+		findings := graph.Validate(read(t, constant("whole", 4*elements)+constant("short", 4*elements-4)), release(t, "2.19.1"), withKnown(t))
+		if f := findingOf(t, graph.MalformedTensor, findings); !f.IsError() || f.Count != 1 || f.Nodes[0].Node != "short" {
+			t.Errorf("got %+v", f)
+		}
+	}
+}
+
+func TestKernelsAndPlacementsFollowTheDevice(t *testing.T) {
+	const float = `attr { key: "T" value { type: DT_FLOAT } }`
+	input := `node { name: "x" op: "Placeholder" attr { key: "dtype" value { type: DT_FLOAT } } }`
+	for _, c := range []struct {
+		node string
+		rule graph.RuleID
+		want [3]graph.Severity // for any machine, a CPU and a GPU
+	}{
+		{`op: "NcclReduce" input: "x" attr { key: "reduction" value { s: "sum" } } attr { key: "num_devices" value { i: 1 } }`,
+			graph.NoKernel, [3]graph.Severity{graph.Warning, graph.Error, ""}},
+		{`op: "Tanh" input: "x" attr { key: "_kernel" value { s: "other" } }`, graph.NoKernel, [3]graph.Severity{graph.Error, graph.Error, graph.Error}},
+		{`op: "Tanh" input: "x" device: "/gpu:0"`, graph.DevicePlacement, [3]graph.Severity{graph.Warning, graph.Error, ""}},
+		{`op: "Tanh" input: "x" device: "/device:TPU:0"`, graph.DevicePlacement, [3]graph.Severity{graph.Warning, graph.Error, graph.Error}},
+		{`op: "Tanh" input: "x" device: "/job:a/device:CPU:0"`, graph.DevicePlacement, [3]graph.Severity{}},
+	} {
+		var got [3]graph.Severity
+		for i, device := range []registry.Device{"", registry.CPU, registry.GPU} {
+			m := read(t, input+`node { name: "n" `+c.node+float+`} versions { producer: 2129 }`)
+			for _, f := range graph.Validate(m, release(t, "2.19.1"), graph.ValidateOptions{Device: device}) {
+				if got[i] = f.Severity; f.Rule != c.rule || f.Stage != graph.Run {
+					t.Errorf("%s: got %+v", c.node, f)
+				}
+			}
+		}
+		if got != c.want {
+			t.Errorf("%s: got %q, want %q", c.node, got, c.want)
 		}
 	}
 }

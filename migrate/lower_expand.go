@@ -50,10 +50,11 @@ func (x *expansion) lower(n *rulelang.Node) (rulelang.Outputs, error) {
 	attrs, implicit, unfit := x.planner.fit(n, x.site.scope.InFunction())
 	fatal, deprecated := x.planner.deprecation(n.Op)
 	var kernel kernelVerdict
+	var gradient error
 	if unfit == nil {
-		kernel = x.judgeKernel(n, attrs)
+		kernel, gradient = x.judgeKernel(n, attrs), x.lostGradient(n)
 	}
-	rejected := cmp.Or(unfit, deprecated, kernel.lack)
+	rejected := cmp.Or(unfit, deprecated, kernel.lack, gradient)
 	mustGo := unfit != nil || fatal || kernel.fatal || n == x.handled
 
 	var reasons []string
@@ -80,6 +81,9 @@ func (x *expansion) lower(n *rulelang.Node) (rulelang.Outputs, error) {
 	caveats, wrong := x.judgeBehaviours(n)
 	if wrong != nil {
 		return rulelang.Outputs{}, refusal(wrong, reasons)
+	}
+	if gradient != nil {
+		caveats = append(caveats, caveat{gradientCaveat, gradient.Error()})
 	}
 	if n == x.first {
 		x.fired = append(x.fired, implicit...)

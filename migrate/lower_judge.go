@@ -10,9 +10,10 @@ import (
 
 // The caveats that come from neither a behaviour nor a rule.
 const (
-	gpuCaveat     = "needs-gpu"
-	placedCaveat  = "device-placement"
-	defaultCaveat = "unknown-default"
+	gpuCaveat      = "needs-gpu"
+	placedCaveat   = "device-placement"
+	defaultCaveat  = "unknown-default"
+	gradientCaveat = "lost-gradient"
 )
 
 // kernelVerdict is what the target's kernels mean for a node that it accepts.

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/opcompat/opcompat/graph"
 	"github.com/opcompat/opcompat/internal/attrvalue"
 	"github.com/opcompat/opcompat/internal/behaviour"
 	"github.com/opcompat/opcompat/internal/ir"
@@ -24,6 +25,8 @@ type planner struct {
 	route   func() behaviour.Route
 	rules   ruleSet
 	options Options
+	// trains says that the model is a MetaGraph, which is there to be trained.
+	trains bool
 	// producer is the graph's, and resultProducer the one that it will have.
 	producer, resultProducer int
 
@@ -34,6 +37,7 @@ func newPlanner(u *unit, target *registry.Registry) *planner {
 	p := &planner{
 		target: target, line: provenance.LineOf(target.Release), source: u.source.Towards(target), rules: newRuleSet(u.options.Rules), options: u.options,
 		producer: u.graph.Producer, resultProducer: cmp.Or(target.GraphDefVersion, u.graph.Producer), plans: map[planKey]*plan{},
+		trains: u.model.Kind == graph.MetaGraph,
 	}
 	p.route = sync.OnceValue(func() behaviour.Route {
 		return behaviour.RouteOf(p.source, p.producer, target.Release, u.options.Device)
@@ -146,8 +150,9 @@ func (x *expansion) plan() (*plan, error) {
 	p.caveats = append(p.caveats, x.unknownDefaults(n)...)
 	if len(p.rules) > 0 {
 		x.place(p, live)
+		err = x.keepGradient(p)
 	}
-	return p, nil
+	return p, err
 }
 
 // live marks the drafts on which root depends, and ends with root.

@@ -68,9 +68,9 @@ func Migrate(ctx context.Context, model *graph.Model, target *registry.Registry,
 	// The nodes that are stuck can be tried only while the passes' work stands.
 	candidates := promising(model, target, options, log.stuck)
 	restore()
-	report.Advice = append(report.Advice, narrowingAdvice(ctx, model, target, options)...)
+	report.Advice = append(report.Advice, mendingAdvice(ctx, model, target, options)...)
 	for _, other := range candidates {
-		if works(ctx, model, other, options) {
+		if Works(ctx, model, other, options) {
 			report.Nearest = &other.Release
 			break
 		}
@@ -78,12 +78,25 @@ func Migrate(ctx context.Context, model *graph.Model, target *registry.Registry,
 	return report, ctx.Err()
 }
 
-// works reports whether a migration would succeed, and leaves the model as it was.
-func works(ctx context.Context, model *graph.Model, target *registry.Registry, options Options) bool {
+// Works reports whether a migration would succeed, and leaves the model as it was.
+func Works(ctx context.Context, model *graph.Model, target *registry.Registry, options Options) bool {
 	defer remember(model)()
 	options.Changes = false
 	log, err := attempt(ctx, model, target, options)
 	return err == nil && !log.refused()
+}
+
+// mendingAdvice names the flags with which a refused model would migrate.
+func mendingAdvice(ctx context.Context, model *graph.Model, target *registry.Registry, options Options) []string {
+	repaired, served := options, options
+	repaired.Repair, served.Loader = true, graph.SessionLoader
+	switch {
+	case !options.Repair && Works(ctx, model, target, repaired):
+		return []string{"It would work with --repair, which lists each mend."}
+	case model.Kind == graph.SavedModel && options.Loader == "" && Works(ctx, model, target, served):
+		return []string{"It would work with --loader session, for Serving, C and Java but not for tf.saved_model.load."}
+	}
+	return narrowingAdvice(ctx, model, target, options)
 }
 
 // remember returns a function that takes back all later changes to a model.

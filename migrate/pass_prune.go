@@ -68,7 +68,7 @@ func narrowingAdvice(ctx context.Context, model *graph.Model, target *registry.R
 	try := func(keys ...string) bool {
 		trial := options
 		trial.Signatures = keys
-		return works(ctx, model, target, trial)
+		return Works(ctx, model, target, trial)
 	}
 	if len(options.Signatures) > 0 {
 		keys = options.Signatures

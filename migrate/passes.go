@@ -18,13 +18,17 @@ import (
 // and leave it to lower to fit. After it they are the target's.
 var passes = []func(*unit) error{
 	chooseGraphs,
-	keepSelected, // early: what is dropped can block nothing
+	repair,
+	keepSelected,      // early: what is dropped can block nothing
+	forgetStaleShapes, // before any pass trusts a recorded shape
 	freezeGraph,
 	inlineFunctions,
 	replaceLists, // after inlining: a list is not followed through a function
 	clearPlacements,
 	liftDemands, // before lower: what XLA no longer compiles needs kernels
 	lower,
+	extendContexts,
+	fitBindings,
 	fitObjects,
 	stampVersions, // last: the others read the source's producer
 }
@@ -34,6 +38,7 @@ var passes = []func(*unit) error{
 var engineRules = []*Rule{
 	dropDefault, dropInert, writeDefault, renameOutput, unknownShape, liftDemand, dropCaptured, carryHandle, castAround, clearPlacement,
 	dropUnneeded, freezeVariable, embedAsset, inlineCall, lowerControlFlow, listToArray,
+	dropStaleShapes, extendContext, listAssets, unlinkSlots, mendConstInput, mendColocation, mendFrozenRead, mendFrozenUpdate, mendLostVariable,
 }
 
 // unit is one graph on its way through the passes.

@@ -1,6 +1,7 @@
 package migrate_test
 
 import (
+	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
@@ -104,4 +105,63 @@ func FuzzModels(f *testing.F) {
 			}
 		}
 	})
+}
+
+func TestRulesAreCheckedAgainstTheRegistries(t *testing.T) {
+	for text, want := range map[string]string{
+		"op: LeakyRleu, rename: Relu":                         "no registry in use has op LeakyRleu\n  Did you mean LeakyRelu?",
+		"op: LeakyRelu, outputs: 'Maxmum(features, 0)'":       "Did you mean Maximum?",
+		"op: LeakyRelu, outputs: 'Maximum(feetures, 0)'":      "has no input or attr feetures\n  Did you mean features?",
+		"op: LeakyRelu, outputs: Maximum(features)":           "Maximum takes 2 inputs, not 1",
+		"op: LeakyRelu, become: 'Self{alfa: 1}(features)'":    "has no attr alfa",
+		`op: Relu, trigger: 'differs("none")', rename: Relu6`: "there is no behaviour none",
+	} {
+		warnings := migrate.CheckRules(rules("- {id: a, "+text+"}"), []*registry.Registry{tf("2.19.1")})
+		if len(warnings) != 1 || !strings.HasPrefix(warnings[0].Error(), "rules.yaml:3: rule a") || !strings.Contains(warnings[0].Error(), want) {
+			t.Errorf("%s: got %q, want %q", text, warnings, want)
+		}
+	}
+}
+
+func leakyWith(t *testing.T, file string) (outcome, error) {
+	t.Helper()
+	options := migrate.Options{Known: allReleases(), Rules: must(migrate.ReadRules("f", strings.NewReader("format: 1\n"+file)))}
+	model := must(graph.Read("model", strings.NewReader(input("x")+node("y", "LeakyRelu", "x", float)+producer(2129))))
+	report, err := migrate.Migrate(t.Context(), model, tf("1.10.1"), options)
+	return outcome{t, model, report}, err
+}
+
+func TestAFilesOwnFunctionsHideLaterOnesAndKeysMerge(t *testing.T) {
+	o, err := leakyWith(t, `
+rules:
+- &base {id: a, op: Elu, when: 'target < 38 && source > 38 && made_before(3000)', outputs: 'any(used(features), 1)'}
+- {<<: *base, id: b, op: LeakyRelu, drop: alpha}
+define:
+  used(x): Relu(x)
+  any(a, b): Relu6(a)`)
+	same(t, err, nil)
+	o.has("y/Relu_0 = Relu(x)", "y = Relu6(y/Relu_0)")
+}
+
+func TestAListThatDoublesCountsAgainstTheLimit(t *testing.T) {
+	lets := "a0: list(1)"
+	for i := range 40 {
+		lets += fmt.Sprintf(", a%d: 'list(a%d, a%[2]d)'", i+1, i)
+	}
+	_, err := leakyWith(t, "rules:\n- {id: a, op: LeakyRelu, let: {"+lets+"}, outputs: features + a40}")
+	if err == nil || !strings.Contains(err.Error(), "too large") {
+		t.Errorf("got %v", err)
+	}
+}
+
+func TestRulesCallOpsInANamespace(t *testing.T) {
+	from := library("1", `op { name: "Old" input_arg { name: "x" type: DT_FLOAT } output_arg { name: "out" type: DT_FLOAT } attr { name: "N" type: "int" } }`)
+	target := registry.New(registry.Release{Origin: "new"}, append(library("2", `op { name: "My>ScaleV2" input_arg { name: "x" type: DT_FLOAT }
+		output_arg { name: "out" type: DT_FLOAT } }`).Ops(), tf("2.19.1").Ops()...))
+	text := node("x", "Source") + node("y", "Old", "x", "N=i: 2")
+	with := func(outputs string) migrate.Options {
+		return migrate.Options{From: from, Rules: rules("- {id: a, op: Old, drop: N, outputs: '" + outputs + "'}")}
+	}
+	run(t, text, target, with("-My>ScaleV2(My>ScaleV2(x))")).has("y/My_ScaleV2_1 = My>ScaleV2(y/My_ScaleV2_0)", "y = Neg(y/My_ScaleV2_1)")
+	run(t, text, target, with("cast(N>Size(x), float)")).has("y/Greater_2 = Greater(y/Const_1, y/Size_0)")
 }

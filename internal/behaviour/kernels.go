@@ -14,7 +14,7 @@ type Gap int
 // The gaps.
 const (
 	NoGap Gap = iota
-	// NeedsGPU is found only where no device was chosen.
+	// NeedsGPU, or a TPU, is found only where no device was chosen.
 	NeedsGPU
 	NoKernel
 )
@@ -28,14 +28,22 @@ func KernelGap(release registry.Release, op *registry.Op, attrs registry.NodeAtt
 		return NoGap
 	case device == registry.CPU:
 		return NoKernel
-	case attrs.Get("_tpu_replicate").IsSet() || attrs.Get("_xla_compile_id").IsSet(): // XLA compiles it.
-		return NoGap
+	case forAccelerator(op.Name, attrs) && device == "":
+		return NeedsGPU
 	case k.Knows(registry.GPU) && !k.Runs(op, attrs, registry.GPU):
 		return NoKernel
 	case device == registry.GPU:
 		return NoGap
 	}
 	return NeedsGPU
+}
+
+// forAccelerator reports whether a node is meant for a TPU or for XLA, about
+// which a list of kernels says nothing.
+func forAccelerator(op string, attrs registry.NodeAttrs) bool {
+	return attrs.Get("_tpu_replicate").IsSet() || attrs.Get("_xla_compile_id").IsSet() || slices.ContainsFunc(
+		[]string{"TPU", "Xla", "Infeed", "Outfeed", "Mlir", "CrossReplicaSum", "AllToAll", "CollectivePermute"},
+		func(part string) bool { return strings.Contains(op, part) })
 }
 
 // KernelMessage describes a gap, and returns the dtypes or label that it is about.
@@ -61,6 +69,8 @@ func KernelMessage(release registry.Release, op *registry.Op, attrs registry.Nod
 		message += " for " + subject
 	}
 	switch {
+	case forAccelerator(op.Name, attrs) && !k.Runs(op, attrs, registry.GPU):
+		message += ", so it needs a TPU or XLA"
 	case gap == NeedsGPU && !k.Knows(registry.GPU):
 		message += ", and its GPU kernels are not known"
 	case k.Knows(registry.GPU) && k.Runs(op, attrs, registry.GPU):

@@ -46,17 +46,7 @@ func Node(s *ir.Scope, name string) ir.ID {
 // Add adds nodes and what they need.
 func (r *Reach) Add(roots ...ir.ID) {
 	r.has = append(r.has, make([]bool, r.scope.Len()-len(r.has))...)
-	for todo := slices.Clone(roots); len(todo) > 0; {
-		id := todo[len(todo)-1]
-		if todo = todo[:len(todo)-1]; !id.IsNode() || r.has[id] {
-			continue
-		}
-		r.has[id] = true
-		for _, text := range r.scope.Node(id).Inputs {
-			from, _ := r.scope.Producer(text, id)
-			todo = append(todo, from)
-		}
-	}
+	r.scope.Mark(r.has, roots...)
 }
 
 // AddNames is Add by name.

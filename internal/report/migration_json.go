@@ -9,22 +9,23 @@ import (
 )
 
 type migrationDocument struct {
-	Schema   int              `json:"schema"`
-	Model    string           `json:"model"`
-	Output   string           `json:"output,omitempty"`
-	Outcome  opcompat.Outcome `json:"outcome"`
-	Error    string           `json:"error,omitempty"`
-	Source   string           `json:"source,omitempty"`
-	Target   seriesRelease    `json:"target"`
-	Rewrites map[string]int   `json:"rewrites"`
-	Changes  []migrationNode  `json:"changes,omitempty"`
-	Vanished []migrationNode  `json:"vanished_outputs"`
-	Warnings []string         `json:"warnings"`
-	Caveats  []caveatEntry    `json:"caveats"`
-	Frozen   *frozenEntry     `json:"frozen,omitempty"`
-	Advice   []string         `json:"advice,omitempty"`
-	Blockers []migrationNode  `json:"blockers"`
-	Nearest  string           `json:"nearest_release,omitempty"`
+	Schema       int                   `json:"schema"`
+	Model        string                `json:"model"`
+	Output       string                `json:"output,omitempty"`
+	Outcome      opcompat.Outcome      `json:"outcome"`
+	Error        string                `json:"error,omitempty"`
+	Source       string                `json:"source,omitempty"`
+	Target       seriesRelease         `json:"target"`
+	Rewrites     map[string]int        `json:"rewrites"`
+	Changes      []migrationNode       `json:"changes,omitempty"`
+	Vanished     []migrationNode       `json:"vanished_outputs"`
+	Warnings     []string              `json:"warnings"`
+	Caveats      []caveatEntry         `json:"caveats"`
+	Frozen       *frozenEntry          `json:"frozen,omitempty"`
+	Verification *VerificationDocument `json:"verification,omitempty"`
+	Advice       []string              `json:"advice,omitempty"`
+	Blockers     []migrationNode       `json:"blockers"`
+	Nearest      string                `json:"nearest_release,omitempty"`
 }
 
 type caveatEntry struct {
@@ -54,6 +55,9 @@ func (m Migration) JSON(w io.Writer, oneLine bool) error {
 		Rewrites: map[string]int{}, Vanished: []migrationNode{}, Blockers: []migrationNode{},
 		Warnings: append([]string{}, m.Report.Warnings...), Caveats: []caveatEntry{}, Advice: m.Report.Advice,
 		Frozen: frozenEntryOf(m.Report.Frozen),
+	}
+	if m.Verification != nil {
+		document.Verification = Verification{m.Verification}.Document()
 	}
 	if m.Err != nil {
 		document.Error = m.Err.Error()

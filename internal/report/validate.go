@@ -27,6 +27,9 @@ func Validation(w io.Writer, v *opcompat.Validation, style Style) error {
 			verdictColour = green
 		}
 		fmt.Fprintf(&b, "%s  %s\n", style.paint(verdictColour, modelVerdict(m)), words.Printable(m.Path+findingCounts(m.Findings)))
+		if m.Remedy != "" {
+			fmt.Fprintf(&b, "This would mend it: %s\n", words.Printable(m.Remedy))
+		}
 	}
 	if len(v.Models) > 1 {
 		fmt.Fprintf(&b, "\n%s\n", validCount(v))

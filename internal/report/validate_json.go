@@ -45,11 +45,12 @@ func ValidationJSON(w io.Writer, v *opcompat.Validation) error {
 		Kind     graph.Kind          `json:"kind,omitempty"`
 		Passed   bool                `json:"passed"`
 		Error    string              `json:"error,omitempty"`
+		Remedy   string              `json:"remedy,omitempty"`
 		Findings []graphFindingEntry `json:"findings"`
 	}
 	models := make([]modelEntry, len(v.Models))
 	for i, m := range v.Models {
-		models[i] = modelEntry{Path: m.Path, Kind: m.Kind, Passed: m.Passed(), Findings: graphFindingEntries(m.Findings)}
+		models[i] = modelEntry{Path: m.Path, Kind: m.Kind, Passed: m.Passed(), Remedy: m.Remedy, Findings: graphFindingEntries(m.Findings)}
 		if m.Err != nil {
 			models[i].Error = m.Err.Error()
 		}
