@@ -16,7 +16,7 @@ import (
 // worked, or "". The model is pruned already.
 func remedy(m *graph.Model, findings []graph.Finding, against string, target *registry.Registry, options ValidateOptions, how graph.ValidateOptions) string {
 	needed := slices.ContainsFunc(findings, func(f graph.Finding) bool {
-		return f.IsError() || f.Rule == graph.DeprecatedOp || f.Rule == graph.DefaultDiffers
+		return f.IsError() || f.Rule == graph.DeprecatedOp || f.Rule == graph.DefaultDiffers || f.Rule == graph.LoaderFails
 	})
 	if !needed || m.Path == "-" || against == "-" {
 		return ""

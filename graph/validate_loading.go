@@ -38,9 +38,17 @@ func (c *graphChecker) checkLoaders() {
 	line, found := provenance.LineOf(c.target.Release), c.loading()
 	check := func(needs []loader.Need, name string) {
 		for _, need := range needs {
-			if !need.MetBy(line) && c.target.GraphDefVersion != 0 {
-				c.refuse(LoaderFails, string(need.Part), "the SavedModel holds %s, which %s cannot handle in %s", need.What, name, line)
+			if need.MetBy(line) || c.target.GraphDefVersion == 0 {
+				continue
 			}
+			why := cause{rule: LoaderFails, severity: Error, subject: string(need.Part),
+				message: fmt.Sprintf("the SavedModel holds %s, which %s cannot handle in %s", need.What, name, line)}
+			if need.Part == loader.OptimizerSlots {
+				if why.message += " unless tf_keras is imported first"; c.options.Loader == "" {
+					why.severity = Warning
+				}
+			}
+			c.of(why)
 		}
 	}
 	if c.options.Loader != SessionLoader && line >= loader.FirstPython {

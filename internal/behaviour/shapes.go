@@ -15,7 +15,7 @@ func StaleOutput(op string, attrs registry.NodeAttrs, line provenance.Line, infe
 	for i, recorded := range infer.Shapes(attrs.Get("_output_shapes")) {
 		// These two outputs are placeholders, and what the shape function says of them changed.
 		if strings.HasPrefix(op, "FusedBatchNormGrad") && i >= 3 {
-			empty := line >= provenance.Release(2, 3) || !attrs.Get("is_training").IsSet() || attrs.Get("is_training").Bool()
+			empty := line >= provenance.Release(2, 2) || !attrs.Get("is_training").IsSet() || attrs.Get("is_training").Bool()
 			if size := recorded.Dim(0); size != infer.Unknown && empty != (size == 0) {
 				return i
 			}
