@@ -10,11 +10,14 @@ import (
 
 	"github.com/opcompat/opcompat/graph"
 	"github.com/opcompat/opcompat/internal/attrvalue"
+	"github.com/opcompat/opcompat/internal/ends"
 	"github.com/opcompat/opcompat/internal/flatgraph"
 	"github.com/opcompat/opcompat/internal/infer"
 	"github.com/opcompat/opcompat/internal/inputerr"
+	"github.com/opcompat/opcompat/internal/ir"
 	"github.com/opcompat/opcompat/internal/samples"
 	"github.com/opcompat/opcompat/internal/words"
+	"github.com/opcompat/opcompat/registry"
 )
 
 // entry is a way to call a model: a signature, or placeholders and outputs.
@@ -98,7 +101,7 @@ func (s *side) entries(options Options) ([]entry, error) {
 		return nil, problem
 	}
 	if len(options.Outputs) == 0 {
-		if named = s.lastNodes(); named == nil {
+		if named = s.lastNodes(); len(named) == 0 {
 			return nil, inputerr.At(s.model.Path, 0, "no node looks like an output").Try("Name some with --outputs.")
 		}
 	}
@@ -149,7 +152,7 @@ func (s *side) placeholder(p port) input {
 		in.sample.Type = n.Attrs.Get("dtype").DataType()
 		// Up to GraphDef version 21 an empty shape is an unknown one. Most frozen
 		// graphs have version 0, and a scalar then still suits TensorFlow.
-		if shape := infer.ShapeOf(attrvalue.Unwrap(n.Attrs.Get("shape")).GetShape()); shape.Rank() != 0 || s.graph.Producer > 21 || n.Op != "Placeholder" {
+		if shape := infer.ShapeOf(attrvalue.Unwrap(n.Attrs.Get("shape")).GetShape()); shape.Rank() != 0 || s.graph.Producer > infer.LastLegacyProducer || n.Op != "Placeholder" {
 			in.sample.Shape = shape
 		}
 	}
@@ -174,53 +177,23 @@ func (s *side) placeholders(outputs []port) []input {
 	return inputs
 }
 
-// These train, save or report on a model. They are not its results.
-var (
-	choreOp    = regexp.MustCompile(`^((Resource)?(Sparse)?Apply.*|Assign.*|(Resource)?Scatter(Nd)?(Add|Sub|Update)|Save.*|Restore.*|MergeV2Checkpoints|.*Summary(V2)?|NoOp|Assert|.*IsInitializedOp|IsVariableInitialized)$`)
-	choreScope = regexp.MustCompile(`(^|/)(gradients|gradient_tape|save|report_uninitialized_variables|report_uninitialized_resources)(_\d+)?/`)
-)
-
-// lastNodes returns the outputs of the nodes that nothing reads, chores aside.
+// lastNodes returns the outputs that inspect lists, less those that a Session cannot return.
 func (s *side) lastNodes() []port {
-	var names []string
-	for _, n := range s.graph.Main.Nodes {
-		names = append(names, n.Name)
-	}
-	flat := s.flatten(nil, names...)
-	chore, read, fed := map[string]bool{}, map[string]bool{}, map[string]bool{}
-	for _, n := range flat.Order {
-		chore[n.Name] = n.Function == "" && (choreOp.MatchString(n.Op) || choreScope.MatchString(n.Name))
-		fed[n.Name] = strings.HasPrefix(n.Op, "Placeholder")
-		for _, in := range n.Data {
-			chore[n.Name], fed[n.Name] = chore[n.Name] || chore[in.Node] && !strings.HasPrefix(flat.Node(in.Node).Op, "Assign"), fed[n.Name] || fed[in.Node]
+	define := func(n *graph.Node) []*registry.Op {
+		if op := s.ops.Op(n.Op); op != nil {
+			return []*registry.Op{op}
 		}
-		for _, in := range n.Data {
-			read[in.Node] = read[in.Node] || !chore[n.Name]
-		}
+		return nil
 	}
-	var fromInputs, others []port
-	for _, name := range names {
-		n := flat.Node(name)
-		if chore[name] || read[name] || !n.Fetchable() || isPlaceholder(n.Node) {
-			continue
-		}
-		for i := range flat.Outputs(n.Node).Len() {
-			t := flatgraph.Tensor{Node: name, Index: i}
-			// Past its first, the outputs of a batch norm are scratch space, or for training.
-			if !holdsValue(flat, t) || i > 0 && strings.HasPrefix(n.Op, "FusedBatchNorm") && !strings.Contains(n.Op, "Grad") {
-				continue
-			}
-			if p := (port{key: t.String(), tensor: t}); fed[name] {
-				fromInputs = append(fromInputs, p)
-			} else {
-				others = append(others, p)
-			}
-		}
+	main := ir.New(s.graph.Main, &s.graph.Functions, ir.Env{Define: define, Producer: s.graph.Producer}).Main
+	_, outputs := ends.Of(main)
+	var ports []port
+	for _, v := range outputs {
+		t := flatgraph.Tensor{Node: main.Node(v.Node).Name, Index: v.Index}
+		ports = append(ports, port{key: t.String(), tensor: t})
 	}
-	if fromInputs == nil {
-		return others
-	}
-	return fromInputs
+	flat := s.flatten(ports)
+	return slices.DeleteFunc(ports, func(p port) bool { return !flat.Node(p.tensor.Node).Fetchable() || !holdsValue(flat, p.tensor) })
 }
 
 // holdsValue reports whether a tensor is data, and no handle or token that stands for some.

@@ -1,8 +1,12 @@
-// Release builds the archives of a release, and their checksums.
+// Release builds the archives and the wheels of a release, and their checksums.
 //
 // Usage, from the project's root:
 //
 //	go run ./scripts/release [-o FOLDER] VERSION
+//	go run ./scripts/release [-o FOLDER] -wheel [-editable]
+//
+// The second form is what pip runs on a checkout. It builds one wheel, for this
+// machine, and prints its name.
 //
 // The same source and Go version give the same bytes.
 package main
@@ -41,7 +45,15 @@ var stamp = time.Date(1980, 1, 1, 0, 0, 0, 0, time.UTC)
 func main() {
 	log.SetFlags(0)
 	folder := flag.String("o", "dist", "the `folder` to write")
+	oneWheel := flag.Bool("wheel", false, "build only this machine's wheel, of the checkout as it is")
+	editable := flag.Bool("editable", false, "with -wheel, import the Python package from the checkout")
 	flag.Parse()
+	if *oneWheel {
+		if err := localWheel(*folder, *editable); err != nil {
+			log.Fatal(err)
+		}
+		return
+	}
 	if _, err := version.NewSemver(flag.Arg(0)); err != nil || flag.NArg() != 1 {
 		log.Fatal("usage: go run ./scripts/release [-o FOLDER] VERSION, such as v1.2.0")
 	}
@@ -55,46 +67,59 @@ func release(folder, number string) error {
 	var sums []byte
 	for _, system := range []string{"darwin", "linux", "windows"} {
 		for _, arch := range []string{"amd64", "arm64"} {
-			archive, err := archiveFor(number, system, arch)
+			binary, err := build(number, system, arch)
 			if err != nil {
 				return err
 			}
-			log.Print("built ", archive.Name)
-			archives, sums = append(archives, archive), fmt.Appendf(sums, "%x  %s\n", sha256.Sum256(archive.Content), archive.Name)
+			archive, archiveErr := archiveFor(binary, number, system, arch)
+			wheel, wheelErr := wheelFor(binary, number, system, arch, false)
+			if err := errors.Join(archiveErr, wheelErr); err != nil {
+				return err
+			}
+			for _, f := range []staged.File{archive, wheel} {
+				log.Print("built ", f.Name)
+				archives, sums = append(archives, f), fmt.Appendf(sums, "%x  %s\n", sha256.Sum256(f.Content), f.Name)
+			}
 		}
 	}
+	return write(folder, append(archives, staged.File{Name: "SHA256SUMS", Content: sums})...)
+}
+
+func write(folder string, files ...staged.File) error {
 	if err := os.MkdirAll(folder, 0o777); err != nil {
 		return err
 	}
-	return staged.Write(context.Background(), folder, append(archives, staged.File{Name: "SHA256SUMS", Content: sums})...)
+	return staged.Write(context.Background(), folder, files...)
 }
 
-func archiveFor(number, system, arch string) (staged.File, error) {
+func archiveFor(binary []byte, number, system, arch string) (staged.File, error) {
 	name, program, ending, pack := fmt.Sprintf("opcompat_%s_%s_%s", number, system, arch), "opcompat", ".tar.gz", packTar
 	if system == "windows" {
 		program, ending, pack = "opcompat.exe", ".zip", packZip
 	}
-	binary, err := build(number, system, arch)
-	if err != nil {
-		return staged.File{}, err
-	}
 	files := fstest.MapFS{name: {Mode: fs.ModeDir | 0o755, ModTime: stamp}, path.Join(name, program): {Data: binary, Mode: 0o755, ModTime: stamp}}
-	for _, pattern := range []string{"README.md", "LICENSE*", "NOTICE*", "docs/*.*"} {
-		matches, _ := fs.Glob(os.DirFS("."), pattern) // the patterns are valid
-		for _, match := range matches {
-			data, err := os.ReadFile(match)
-			if err != nil {
-				return staged.File{}, err
-			}
-			files[path.Join(name, path.Dir(match))] = files[name]
-			files[path.Join(name, match)] = &fstest.MapFile{Data: data, Mode: 0o644, ModTime: stamp}
+	for _, match := range matching("README.md", "LICENSE*", "NOTICE*", "docs/*.*") {
+		data, err := os.ReadFile(match)
+		if err != nil {
+			return staged.File{}, err
 		}
+		files[path.Join(name, path.Dir(match))] = files[name]
+		files[path.Join(name, match)] = &fstest.MapFile{Data: data, Mode: 0o644, ModTime: stamp}
 	}
 	var packed bytes.Buffer
-	err = pack(&packed, files)
+	err := pack(&packed, files)
 	return staged.File{Name: name + ending, Content: packed.Bytes()}, err
 }
 
+func matching(patterns ...string) (names []string) {
+	for _, pattern := range patterns {
+		matches, _ := fs.Glob(os.DirFS("."), pattern) // the patterns are valid
+		names = append(names, matches...)
+	}
+	return names
+}
+
+// build leaves the version to Go, which takes it from git, if number is "".
 func build(number, system, arch string) ([]byte, error) {
 	scratch, err := os.MkdirTemp("", "opcompat-release")
 	if err != nil {
@@ -102,7 +127,11 @@ func build(number, system, arch string) ([]byte, error) {
 	}
 	defer func() { _ = os.RemoveAll(scratch) }()
 	out := filepath.Join(scratch, "program")
-	cmd := exec.Command("go", "build", "-trimpath", "-ldflags", "-s -w -X "+module+"/internal/cli.release=v"+number, "-o", out, module+"/cmd/opcompat")
+	linkerFlags := "-s -w"
+	if number != "" {
+		linkerFlags += " -X " + module + "/internal/cli.release=v" + number
+	}
+	cmd := exec.Command("go", "build", "-trimpath", "-ldflags", linkerFlags, "-o", out, module+"/cmd/opcompat")
 	cmd.Env, cmd.Stderr = append(os.Environ(), "CGO_ENABLED=0", "GOOS="+system, "GOARCH="+arch), os.Stderr
 	if err := cmd.Run(); err != nil {
 		return nil, fmt.Errorf("building for %s/%s: %w", system, arch, err)

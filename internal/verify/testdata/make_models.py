@@ -65,7 +65,7 @@ def sparse(session, path, changed):
     save_model(session, path, {"x": x}, {"y": dense * tf.Variable(weights(changed, 2), name="w")})
 
 
-def checkpoint(session, path, changed):
+def training(session, path, changed):
     """A training graph, whose variable also changes with each call."""
     w, calls = tf.Variable(weights(changed, 2, 2), name="w"), tf.Variable(0.0)
     loss = tf.reduce_sum(tf.matmul(v1.placeholder(tf.float32, [None, 2]), w)) + v1.assign_add(calls, 1.0)
@@ -94,6 +94,6 @@ for suffix, change in ("", 0), ("-changed", 0.25):
     if tf.__version__ >= "2":
         functions(os.path.join(folder, "functions" + suffix), change)
     # Early releases cannot save a signature with a sparse tensor.
-    for build in [convolution, loop, decoders, examples, checkpoint, random] + [sparse] * (tf.__version__ >= "2"):
+    for build in [convolution, loop, decoders, examples, training, random] + [sparse] * (tf.__version__ >= "2"):
         with tf.Graph().as_default(), v1.Session() as s:
             build(s, os.path.join(folder, build.__name__ + suffix), change)

@@ -1,0 +1,150 @@
+import dataclasses
+import datetime
+import inspect
+import json
+import os
+import pickle
+import re
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+import opcompat
+
+
+def typed(report):
+    """Returns a report, after checking that its class has each field of its JSON, with a value of that type."""
+    def walk(value, printed, path):
+        if dataclasses.is_dataclass(value):
+            fields = {f.name.rstrip("_"): f for f in dataclasses.fields(value)}
+            for key, inner in (printed or {}).items():
+                assert key in fields, f"{type(value).__name__} lacks {path}.{key}"
+                walk(getattr(value, fields[key].name), inner, f"{path}.{key}")
+                if fields[key].type in (str, int, bool) and inner is not None:
+                    assert type(inner) is fields[key].type, f"{path}.{key}"
+        elif isinstance(value, list):
+            assert isinstance(printed or [], list), path
+            for item, inner in zip(value, printed or []):
+                assert dataclasses.is_dataclass(item) == isinstance(inner, dict), path
+                walk(item, inner, path)
+    walk(report, report.json, "")
+    return report
+
+
+def help_of(*command):
+    return subprocess.run([opcompat.executable(), *command, "--help"], capture_output=True, text=True, check=True).stdout
+
+
+def commands(*parent):
+    listed = re.search(r"Available Commands:\n(.*?)\n\n", help_of(*parent), re.S)
+    names = [line.split()[0] for line in listed.group(1).splitlines()] if listed else []
+    return [c for name in names if name not in ("help", "completion") for c in commands(*parent, name)] or [parent]
+
+
+@pytest.mark.parametrize("command", commands(), ids=" ".join)
+def test_each_command_has_a_function_whose_keywords_are_its_flags(command):
+    name, text = "_".join(command).replace("-", "_"), help_of(*command)
+    for function in {name, name + "_many"} & {name, *opcompat.__all__}:
+        for p in inspect.signature(getattr(opcompat, function)).parameters.values():
+            if p.kind == p.KEYWORD_ONLY and p.name not in ("flags", "cwd", "text"):
+                assert "--" + p.name.rstrip("_").replace("_", "-") + " " in text
+
+
+def test_check_and_waive():
+    assert typed(opcompat.check("old.pbtxt", Path("new.pbtxt"))).passed
+    report = typed(opcompat.check("tf@1.14", "tf@2.19"))
+    assert not report.passed and report.new.version == "2.19.1"
+    assert any(change.severity == "error" and "backward" in change.breaks for change in report.changes)
+    assert pickle.loads(pickle.dumps(report)) == report
+    assert opcompat.waive("old.pbtxt", "breaking.pbtxt", reason="--agreed", expires=datetime.date(2999, 1, 1))
+    assert typed(opcompat.check("old.pbtxt", "breaking.pbtxt")).passed
+
+
+def test_bad_input_raises_with_the_commands_message():
+    with pytest.raises(opcompat.Error, match="--missing.pbtxt: no such file"):
+        opcompat.check("--missing.pbtxt", "new.pbtxt")
+    with pytest.raises(opcompat.Error, match="missing.pb"):
+        opcompat.validate("missing.pb", "tf@2.4")
+    with pytest.raises(opcompat.Error, match="tf@0.1"):
+        opcompat.migrate_many(["model.pbtxt"], "tf@0.1", dry_run=True)
+
+
+def test_diff_history_and_explain():
+    assert [op.op for op in typed(opcompat.diff("tf@1.14", "tf@2.19", "Conv2D")).ops] == ["Conv2D"]
+    assert typed(opcompat.history_show("Cast", "Truncate")).spans[0].first.version == "1.11.0"
+    assert typed(opcompat.history_show("Conv2D")).ops[0].events
+    Path("history").mkdir()
+    assert typed(opcompat.history_update("history", "old.pbtxt")).written
+    assert typed(opcompat.history_verify("history", "breaking.pbtxt")).breaks[0].class_ == "breaking"
+    assert "unknown-op" in [rule.id for rule in typed(opcompat.explain()).rules]
+    assert "import tensorflow" in opcompat.dump_script() and "properties" in json.loads(opcompat.policy_schema())
+
+
+def test_snapshots_and_changelog():
+    for version, registry in ("1.0.0", "old.pbtxt"), ("2.0.0", "breaking.pbtxt"):
+        assert typed(opcompat.snapshot_add("lib@" + version, registry, store="my.db")).snapshot.version == version
+    assert typed(opcompat.changelog("lib", store="my.db")).releases[0].entries
+    opcompat.snapshot_export("lib@1.0.0", "exported.pbtxt", store="my.db")
+    assert not opcompat.diff("old.pbtxt", "exported.pbtxt").ops
+    typed(opcompat.snapshot_remove("lib@1.0.0", store="my.db"))
+    assert [s.version for s in typed(opcompat.snapshot_list(store="my.db")).snapshots] == ["2.0.0"]
+    assert typed(opcompat.snapshot_show("tf@2.4")).snapshot.built_in
+
+
+@pytest.mark.skipif(not shutil.which("git"), reason="needs git")
+def test_a_repository(tmp_path):
+    repo = tmp_path / "repo"
+    repo.mkdir()
+    shutil.copy("old.pbtxt", repo / "ops.pbtxt")
+    for command in "init -q", "add .", "commit -qm ops", "tag v1.0.0":
+        subprocess.run(["git", "-c", "user.name=Test", "-c", "user.email=test@example.com", *command.split()], cwd=repo, check=True)
+    assert "opcompat.yaml" in typed(opcompat.init("ops.pbtxt", no_workflow=True, cwd=repo)).written
+    assert [t.tag for t in typed(opcompat.snapshot_import_git("lib", "ops.pbtxt", repo=repo)).tags] == ["v1.0.0"]
+    shutil.copy("breaking.pbtxt", repo / "ops.pbtxt")
+    assert not typed(opcompat.check(cwd=repo)).passed
+
+
+def test_from_an_error_to_a_migrated_model():
+    diagnosis = typed(opcompat.diagnose(text="Op type not registered 'LeakyRelu'", model="model.pbtxt", runtime="tf@1.10"))
+    assert diagnosis.findings[0].first_release == "tf@1.13.2" and diagnosis.dry_run.outcome == "planned"
+    assert not opcompat.diagnose(text="all is well").findings
+    assert typed(opcompat.validate("model.pbtxt", "tf@1.10")).models[0].findings[0].op == "LeakyRelu"
+    assert typed(opcompat.migrate("model.pbtxt", "tf@1.10", dry_run=True, diff=True)).changes[0].diff
+    assert typed(opcompat.migrate("model.pbtxt", "tf@1.10", "out.pb", freeze=True)).passed
+    assert opcompat.validate("out.pb", "tf@1.10").passed
+    assert typed(opcompat.inspect("out.pb", tensor="x")).tensors[0].dtype == "float"
+
+
+def test_many_models():
+    odd = "-a b,c.pbtxt"
+    shutil.copy("model.pbtxt", odd)
+    models = ["model.pbtxt", odd, "missing.pb"]
+    reports = [typed(r) for r in opcompat.migrate_many(iter(models), "tf@1.10", "out")]
+    assert [r.outcome for r in reports] == ["migrated", "migrated", "failed"] and Path("out", odd).exists()
+    assert [bool(typed(r).error) for r in opcompat.inspect_many(models)] == [False, False, True]
+    assert [m.passed for m in typed(opcompat.validate(models, "tf@2.4")).models] == [True, True, False]
+    assert opcompat.migrate_many(models, "tf@1.10", dry_run=True, shard="5/5") == []
+    Path("first.jsonl").write_text(json.dumps(reports[0].json))
+    summary = typed(opcompat.summarize(["first.jsonl", *reports[1:]]))
+    assert summary.runs[0].outcomes == {"migrated": 2, "failed": 1}
+
+
+def test_verify_needs_a_python_with_tensorflow():
+    with pytest.raises(opcompat.Error, match="TensorFlow cannot be started"):
+        opcompat.verify("model.pbtxt", "model.pbtxt", old_python="no-such-python", new_python="no-such-python", timeout=1.5)
+
+
+@pytest.mark.skipif(not os.environ.get("OPCOMPAT_TF_PYTHONS"), reason="needs $OPCOMPAT_TF_PYTHONS")
+def test_verify_in_tensorflow():
+    python = os.environ["OPCOMPAT_TF_PYTHONS"].split(os.pathsep)[0]
+    report = typed(opcompat.migrate("model.pbtxt", "tf@1.10", "out.pb", verify=True, old_python=python, new_python=python))
+    assert report.verification.passed
+    Path("other.pbtxt").write_text(Path("model.pbtxt").read_text().replace("LeakyRelu", "Elu"))
+    assert typed(opcompat.verify("out.pb", "other.pbtxt", old_python=python, new_python=python)).difference.op
+
+
+def test_the_module_runs_the_command():
+    assert subprocess.run([sys.executable, "-m", "opcompat", "check", "old.pbtxt", "breaking.pbtxt"], capture_output=True).returncode == 1
