@@ -1,6 +1,7 @@
 #!/usr/bin/env bash
 # Installs a commit as users would, each time from an empty module cache: from
 # git, and from a module zip in a proxy. Then builds a module that imports it.
+# Then installs it with pip, from a wheel and from a git URL.
 # Usage: scripts/try_install.sh [REV]    REV is HEAD if not given.
 # Only the dependencies come from the network, from the first proxy in your GOPROXY.
 set -euo pipefail
@@ -38,7 +39,7 @@ try_program() {
   exits 0 "$program" migrate model.pbtxt --to tf@1.10 -o out.pb
   exits 0 "$program" validate out.pb --against tf@1.10
   cd "$work"
-  echo "ok: go install from $1 gives $version"
+  echo "ok: the install from $1 gives $version"
 }
 
 git init -q --bare origin.git
@@ -64,3 +65,21 @@ go mod init example.com/outside
 go get "$module@$version"
 [ "$(go run .)" = "major migrated" ] || fail "the outside module prints something else"
 echo "ok: an outside module builds against $version"
+cd "$work"
+
+try_package() {
+  try_program "$1"
+  (cd "$1/run" && ../bin/python -c '
+import opcompat
+assert not opcompat.check("tf@1.14", "tf@2.19").passed
+assert opcompat.migrate("model.pbtxt", "tf@1.10", "again.pb").outcome == "migrated"') || fail "the package from $1 does not work"
+}
+
+python3 -m venv url
+url/bin/pip install -q --no-index "git+file://$work/origin.git"
+try_package url
+
+python3 -m venv wheel
+url/bin/pip wheel -q --no-index --wheel-dir wheels "git+file://$work/origin.git"
+PATH=$work/wheel/bin wheel/bin/pip install -q --no-index --find-links wheels opcompat
+try_package wheel
