@@ -4,7 +4,6 @@ import (
 	"context"
 	"slices"
 
-	"github.com/opcompat/opcompat/graph"
 	"github.com/opcompat/opcompat/internal/behaviour"
 	"github.com/opcompat/opcompat/internal/provenance"
 	"github.com/opcompat/opcompat/internal/verify"
@@ -46,7 +45,7 @@ func (r *Resolver) blame(ctx context.Context, v *Verification, options VerifyOpt
 	report := options.Migration
 	if report == nil {
 		var dryRun Migration
-		migrator, err := r.Migrator("tf@"+v.New.TensorFlow, MigrateOptions{DryRun: true, RunOptions: RunOptions{Loader: graph.Loader(options.Loader), Signatures: options.Signatures}})
+		migrator, err := r.Migrator("tf@"+v.New.TensorFlow, MigrateOptions{DryRun: true, RunOptions: RunOptions{Loader: options.Loader, Signatures: options.Signatures}})
 		if err == nil {
 			dryRun = migrator.Migrate(ctx, v.Old.Model, "")
 		}

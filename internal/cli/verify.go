@@ -36,7 +36,7 @@ func (a *app) verifyCommand() *cobra.Command {
 	flags.StringArrayVar(&options.Signatures, "signature", nil, "compare only the signature with this `NAME`; repeatable")
 	flags.StringSliceVar(&options.Outputs, "outputs", nil, "compare only these tensors, or outputs of signatures: `T,...`")
 	flags.StringSliceVar(&options.Tags, "tags", nil, "compare the graph with these `TAGS` (default serve)")
-	choiceFlag(cmd, "loader", (*graph.Loader)(&options.Loader), "what will load NEW: `session|python` (default both)", graph.SessionLoader, graph.PythonLoader)
+	choiceFlag(cmd, "loader", &options.Loader, "what will load NEW: `session|python` (default both)", graph.SessionLoader, graph.PythonLoader)
 	flags.StringVar(&options.Checkpoint, "checkpoint", "", "the `PREFIX` of the weights of a .meta file, if they are not beside it")
 	flags.BoolVar(&options.Strict, "strict", false, "fail if any output proves nothing")
 	cmd.RunE = func(cmd *cobra.Command, models []string) error {

@@ -1,7 +1,9 @@
 package samples
 
 import (
+	"bytes"
 	"math"
+	"slices"
 
 	"google.golang.org/protobuf/encoding/protowire"
 
@@ -93,6 +95,21 @@ func (d draw) examples(g *flatgraph.Graph, parser *flatgraph.Node, depth int) fu
 			entries = append(entries, field(1, append(field(1, []byte(f.key)), field(2, list)...))...)
 		}
 		return field(1, entries)
+	}
+}
+
+// MendExamples restores the zero bytes that NumPy drops from the end of a string,
+// if the graph parses these as tf.Examples. Each starts with its true length.
+func MendExamples(g *flatgraph.Graph, input flatgraph.Tensor, examples [][]byte) {
+	if _, n := readerOf(g, input); n == nil || !slices.Contains(exampleParsers, n.Op) {
+		return
+	}
+	for i, example := range examples {
+		if rest, ok := bytes.CutPrefix(example, field(1, nil)[:1]); ok {
+			if size, n := protowire.ConsumeVarint(rest); n > 0 && size < maxElements {
+				examples[i] = append(example, make([]byte, max(0, int(size)+n-len(rest)))...)
+			}
+		}
 	}
 }
 

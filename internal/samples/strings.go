@@ -21,6 +21,9 @@ import (
 // maxNesting bounds loops within loops, and records within records.
 const maxNesting = 4
 
+// maxOutputs is how many outputs of one node are followed.
+const maxOutputs = 1024
+
 // known returns what a constant or a variable says of a tensor.
 func known(g *flatgraph.Graph, t flatgraph.Tensor) infer.Fact {
 	n := g.Node(g.Origin(t).Node)
@@ -37,40 +40,67 @@ func known(g *flatgraph.Graph, t flatgraph.Tensor) infer.Fact {
 	return infer.Fact{}
 }
 
-// strings returns a source of strings in the form that the nearest op to read
-// them expects.
-func (d draw) strings(g *flatgraph.Graph, from flatgraph.Tensor, depth int) func() []byte {
-	todo, seen := []flatgraph.Tensor{from}, map[*flatgraph.Node]bool{}
-	for ; len(todo) > 0 && depth < maxNesting; todo = todo[1:] {
+var (
+	exampleParsers = []string{"ParseExample", "ParseExampleV2", "ParseSingleExample"}
+	// readers are the ops that expect strings of some form.
+	readers = append([]string{"DecodeJpeg", "DecodeAndCropJpeg", "DecodeImage", "DecodePng", "DecodeGif", "DecodeWav",
+		"StringToNumber", "DecodeCSV", "StringSplit", "StringSplitV2"}, exampleParsers...)
+)
+
+// readerOf returns the nearest of the readers that a tensor reaches, and the
+// graph that has it, or nil.
+func readerOf(g *flatgraph.Graph, from flatgraph.Tensor) (*flatgraph.Graph, *flatgraph.Node) {
+	todo, seen := []flatgraph.Tensor{from}, map[flatgraph.Tensor]bool{}
+	for ; len(todo) > 0; todo = todo[1:] {
+		if seen[todo[0]] {
+			continue
+		}
+		seen[todo[0]] = true
 		for _, n := range g.Consumers(todo[0]) {
 			if n.Op == "IdentityN" {
 				todo = append(todo, flatgraph.Tensor{Node: n.Name, Index: slices.Index(n.Data, todo[0])})
 				continue
 			}
-			if seen[n] {
-				continue
+			if in, reader := readerIn(g, n, 0); reader != nil {
+				return in, reader
 			}
-			seen[n] = true
-			if next := d.readBy(g, n, depth); next != nil {
-				return next
-			}
-			for i := range g.Outputs(n.Node).Len() {
+			outputs := g.Outputs(n.Node)
+			for i := range min(outputs.Len(), maxOutputs) {
 				// Past a number, a string is no longer the one that was fed.
-				if port, _ := g.Outputs(n.Node).At(i); slices.Contains([]string{"string", "variant"}, port.Type.String()) ||
+				if port, _ := outputs.At(i); slices.Contains([]string{"string", "variant"}, port.Type.String()) ||
 					strings.HasPrefix(n.Op, "TensorArray") || n.Plain() == "Enter" {
 					todo = append(todo, flatgraph.Tensor{Node: n.Name, Index: i})
 				}
 			}
 		}
 	}
-	return d.word
+	return nil, nil
 }
 
-// readBy returns nil unless the node, or a function that it runs, reads strings of some form.
-func (d draw) readBy(g *flatgraph.Graph, n *flatgraph.Node, depth int) func() []byte {
+// readerIn returns the node if it is a reader, or else one in a function that it runs.
+func readerIn(g *flatgraph.Graph, n *flatgraph.Node, depth int) (*flatgraph.Graph, *flatgraph.Node) {
+	if slices.Contains(readers, n.Op) {
+		return g, n
+	}
+	for _, name := range n.FuncNames() {
+		if body := g.Body(name); body != nil && depth < maxNesting {
+			for _, inner := range body.Order {
+				if in, reader := readerIn(body, inner, depth+1); reader != nil {
+					return in, reader
+				}
+			}
+		}
+	}
+	return nil, nil
+}
+
+// strings returns a source of strings in the form that their reader expects.
+func (d draw) strings(g *flatgraph.Graph, from flatgraph.Tensor, depth int) func() []byte {
+	g, n := readerOf(g, from)
+	if n == nil || depth > maxNesting {
+		return d.word
+	}
 	switch n.Op {
-	case "ParseExample", "ParseExampleV2", "ParseSingleExample":
-		return d.examples(g, n, depth+1)
 	case "DecodeJpeg", "DecodeAndCropJpeg", "DecodeImage":
 		return d.images(func(w io.Writer, m image.Image) error { return jpeg.Encode(w, m, nil) })
 	case "DecodePng":
@@ -86,16 +116,7 @@ func (d draw) readBy(g *flatgraph.Graph, n *flatgraph.Node, depth int) func() []
 	case "StringSplit", "StringSplitV2":
 		return d.sentence
 	}
-	for _, name := range n.FuncNames() {
-		if body := g.Body(name); body != nil && depth < maxNesting {
-			for _, inner := range body.Order {
-				if next := d.readBy(body, inner, depth+1); next != nil {
-					return next
-				}
-			}
-		}
-	}
-	return nil
+	return d.examples(g, n, depth+1)
 }
 
 var plainWords = strings.Fields("the a of and to in is it model graph red green blue one two three 0 1 Yes No")

@@ -126,6 +126,9 @@ func (v *verifier) findTrials(ctx context.Context) error {
 		}
 	}
 	flat := v.old.flatten(outputs, tables...)
+	for input, value := range given {
+		samples.MendExamples(flat, input, value.Strings)
+	}
 	maker := &samples.Maker{Graph: flat, Seed: v.Seed, Words: samples.Vocabulary(flat, v.old.assets())}
 	for i := range v.entries {
 		if err := v.findTrialsOf(ctx, &v.entries[i], maker, given); err != nil {

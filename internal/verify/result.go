@@ -27,7 +27,7 @@ type Options struct {
 	// Tags picks one of a SavedModel's graphs, in place of the one tagged serve.
 	Tags []string
 	// Loader is what will load a new SavedModel. By default it must pass under both.
-	Loader string
+	Loader graph.Loader
 	// Checkpoint is the prefix of the old MetaGraph's weights, if not beside it.
 	// A new MetaGraph with none beside it gets the old one's.
 	Checkpoint string

@@ -24,7 +24,6 @@ import (
 
 type verifier struct {
 	Options
-	Loader   graph.Loader
 	result   Result
 	old, new *side
 	entries  []entry
@@ -37,7 +36,7 @@ type verifier struct {
 // new model that fails or differs is a result.
 func Run(ctx context.Context, oldModel, newModel string, options Options) (*Result, error) {
 	options.Timeout = cmp.Or(options.Timeout, DefaultTimeout)
-	v := &verifier{Options: options, Loader: graph.Loader(options.Loader),
+	v := &verifier{Options: options,
 		old: &side{flag: "--old-python", python: options.OldPython}, new: &side{flag: "--new-python", python: options.NewPython}}
 	defer v.old.close()
 	defer v.new.close()

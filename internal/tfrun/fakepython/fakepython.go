@@ -4,8 +4,7 @@
 //
 //	fakepython RELEASE [FAULT] -c BOOTSTRAP
 //
-// A FAULT is crash or hang, on the first run; chatter, which prints among the
-// replies; or steep, which gets LeakyRelu wrong for alpha above 1.
+// A FAULT is crash or hang, on the first run, or chatter, which prints among the replies.
 package fakepython
 
 import (
@@ -158,17 +157,16 @@ func (f *fake) run(call tfrun.Call) ([]tfrun.Tensor, error) {
 }
 
 func (f *fake) compute(n *flatgraph.Node, inputs []tfrun.Tensor) (tfrun.Tensor, error) {
-	alpha := float64(n.Attrs.Get("alpha").Float())
 	apply := map[string]func(x, y float64) float64{
 		"Identity": func(x, _ float64) float64 { return x }, "IdentityN": func(x, _ float64) float64 { return x },
 		"Add": func(x, y float64) float64 { return x + y }, "Mul": func(x, y float64) float64 { return x * y },
 		"Maximum": math.Max, "Log": func(x, _ float64) float64 { return math.Log(x) },
 		"RandomShuffle": func(float64, float64) float64 { return rand.Float64() },
 		"LeakyRelu": func(x, _ float64) float64 {
-			if alpha > 1 && f.fault != "steep" {
-				return min(x, alpha*x)
+			if x > 0 {
+				return x
 			}
-			return max(x, alpha*x)
+			return x * float64(f.release.Op(n.Op).AttrValue(n.Attrs, "alpha").Float())
 		},
 	}[n.Op]
 	switch {
