@@ -83,12 +83,16 @@ func (in *Inspector) verdicts(m *graph.Model) []ReleaseVerdict {
 	return verdicts
 }
 
+// maxPerRule keeps a model with thousands of unknown ops from having each
+// explained for every release.
+const maxPerRule = 200
+
 func (in *Inspector) validate(m *graph.Model, targets []*registry.Registry, device registry.Device) [][]graph.Finding {
 	if len(targets) == 0 {
 		return nil
 	}
 	return graph.ValidateEach(m, targets, graph.ValidateOptions{
-		Known: func() []*registry.Registry { return in.known }, Device: device, Loader: in.options.Loader,
+		Known: func() []*registry.Registry { return in.known }, Device: device, Loader: in.options.Loader, MaxPerRule: maxPerRule,
 	})
 }
 

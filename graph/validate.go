@@ -25,6 +25,9 @@ type ValidateOptions struct {
 	Known func() []*registry.Registry
 	// AllNodes lists every node of a finding, not only the first few.
 	AllNodes bool
+	// MaxPerRule, unless 0, is how many errors, and how many warnings, of one
+	// rule are kept for a target. It changes no verdict.
+	MaxPerRule int
 	// Device is the machine that will run the model: CPU, or GPU for one with
 	// both. With "", only what no device can run is an error.
 	Device registry.Device
@@ -58,7 +61,7 @@ func ValidateEach(m *Model, targets []*registry.Registry, options ValidateOption
 	walked := map[string]*tallies{}
 	results := make([][]Finding, len(targets))
 	for i, target := range targets {
-		v := &validator{tallies: newTallies(options.AllNodes), model: m, target: target, known: known, options: options}
+		v := &validator{tallies: newTallies(options), model: m, target: target, known: known, options: options}
 		checkers, layout := make([]*graphChecker, len(surveys)), []byte(nil)
 		for j, s := range surveys {
 			checkers[j] = &graphChecker{validator: v, survey: s}
@@ -69,7 +72,7 @@ func ValidateEach(m *Model, targets []*registry.Registry, options ValidateOption
 		}
 		structure := walked[string(layout)]
 		if structure == nil {
-			structure = newTallies(options.AllNodes)
+			structure = newTallies(options)
 			for _, c := range checkers {
 				c.checkStructure(structure)
 			}

@@ -3,6 +3,7 @@ package graph
 import (
 	"cmp"
 	"maps"
+	"math"
 	"slices"
 
 	"github.com/opcompat/opcompat/registry"
@@ -89,9 +90,14 @@ type tally struct {
 type tallies struct {
 	byCause  map[cause]*tally
 	allNodes bool
+	// made counts the tallies of each rule and severity, up to limit.
+	made  map[cause]int
+	limit int
 }
 
-func newTallies(allNodes bool) *tallies { return &tallies{map[cause]*tally{}, allNodes} }
+func newTallies(options ValidateOptions) *tallies {
+	return &tallies{map[cause]*tally{}, options.AllNodes, map[cause]int{}, cmp.Or(options.MaxPerRule, math.MaxInt)}
+}
 
 func (ts *tallies) of(c cause) *tally {
 	if c.uncalled {
@@ -100,7 +106,10 @@ func (ts *tallies) of(c cause) *tally {
 	t := ts.byCause[c]
 	if t == nil {
 		t = &tally{Finding: Finding{Rule: c.rule, Severity: c.severity, Stage: c.rule.stage(), Op: c.op, Subject: c.subject, Message: c.message, Uncalled: c.uncalled}}
-		ts.byCause[c] = t
+		if kind := (cause{rule: c.rule, severity: c.severity}); ts.made[kind] < ts.limit {
+			ts.made[kind]++
+			ts.byCause[c] = t
+		}
 	}
 	return t
 }
