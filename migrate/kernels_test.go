@@ -31,9 +31,9 @@ func on(device, text string) string {
 var onCPU, onGPU = migrate.Options{Device: registry.CPU}, migrate.Options{Device: registry.GPU}
 
 func TestADtypeWithoutAKernelRunsInAWiderOne(t *testing.T) {
-	text := typed("x", "UINT16") + node("y", "Maximum", "x", "x", "T=type: DT_UINT16") + producer(2129)
-	run(t, text, tf("1.15.5"), onCPU).has("y/Cast_0 = Cast(x) DstT=int32 SrcT=uint16 Truncate=false", "y/Maximum_1 = Maximum(y/Cast_0, y/Cast_0)",
-		"y = Cast(y/Maximum_1) DstT=uint16 SrcT=int32 Truncate=false")
+	text := typed("x", "UINT16") + typed("z", "UINT16") + node("y", "Maximum", "x", "z", "T=type: DT_UINT16") + producer(2129)
+	run(t, text, tf("1.15.5"), onCPU).has("y/Cast_0 = Cast(x) DstT=int32 SrcT=uint16 Truncate=false", "y/Maximum_2 = Maximum(y/Cast_0, y/Cast_1)",
+		"y = Cast(y/Maximum_2) DstT=uint16 SrcT=int32 Truncate=false")
 }
 
 func TestWhatOnlyAGPURunsFollowsTheDevice(t *testing.T) {

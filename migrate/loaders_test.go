@@ -71,7 +71,7 @@ func TestStaleShapesGoWithAllThatFollowsFromThem(t *testing.T) {
 		shapes("shape { unknown_rank: true } "+strings.Repeat(three, 4))) +
 		node("next", "Identity", "grad:3", float, shapes(three)) + node("other", "Identity", "x", float, shapes(three)) + producer(26)
 	run(t, text, tf("2.19.1"), none).has("grad = FusedBatchNormGrad(x, x, x, x, x) is_training=false", "next = Identity(grad:3)",
-		"other = Identity(x) _output_shapes=[[3]]")
+		"other = Identity(x) _output_shapes=[shape(3)]")
 	same(t, []bool{finds(text, "2.19.1", "", graph.StaleOutputShapes), finds(text, "1.10.1", "", graph.StaleOutputShapes)}, []bool{true, false})
 
 	edited := constant("c") + node("y", "Neg", "c", float, shapes(three))

@@ -35,7 +35,7 @@ var mendsObjects = map[loader.Part]struct {
 // fitObjects fits a SavedModel's object graph to the target's Python loader.
 func fitObjects(u *unit) error {
 	line := provenance.LineOf(u.target.Release)
-	if u.model.Kind != graph.SavedModel || u.options.Loader == graph.SessionLoader || line < loader.FirstPython || u.target.GraphDefVersion == 0 {
+	if u.model.Kind == graph.GraphDef || u.options.Loader == graph.SessionLoader || line < loader.FirstPython || u.target.GraphDefVersion == 0 {
 		return nil
 	}
 	wire, err := u.model.Objects(u.graph)

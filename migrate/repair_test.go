@@ -67,6 +67,6 @@ func TestRepairOfAVariableThatIsNeverRestored(t *testing.T) {
 		node("y", "ReadVariableOp", "kernel", dtype),
 		`saver_def { restore_op_name: "restore" } signature_def { key: "s" value { outputs { key: "y" value { name: "y:0" } } } }
 		object_graph_def { concrete_functions { key: "f" value {} } }`)
-	mends(t, text).has(`kernel = VarHandleOp() container="" shape=[] shared_name="copy"`)
-	run(t, text, tf("2.19.1"), migrate.Options{Loader: graph.PythonLoader}).has(`kernel = VarHandleOp() shape=[] shared_name="kernel"`)
+	mends(t, text).has(`kernel = VarHandleOp() container="" shape=shape() shared_name="copy"`)
+	run(t, text, tf("2.19.1"), migrate.Options{Loader: graph.PythonLoader}).has(`kernel = VarHandleOp() shape=shape() shared_name="kernel"`)
 }
