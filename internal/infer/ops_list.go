@@ -27,7 +27,8 @@ func listOps() family {
 
 		"TensorArray TensorArrayV2 TensorArrayV3": func(c *context, out []Fact) {
 			shapes(anyShape, scalar)(c, out)
-			out[0] = Fact{Shape: Shaped(2), Handle: []Fact{{DType: c.attr("dtype").DataType(), Shape: c.shapeAttr("element_shape")}}}
+			// The kernel and the shape function disagree on the handle's own shape.
+			out[0].Handle = []Fact{{DType: c.attr("dtype").DataType(), Shape: c.shapeAttr("element_shape")}}
 		},
 		"TensorArrayRead TensorArrayReadV2 TensorArrayReadV3": each(heldBy(0)),
 		"TensorArrayGather TensorArrayGatherV2 TensorArrayGatherV3": each(func(c *context) Shape {
