@@ -10,6 +10,7 @@ import (
 	"testing"
 
 	"github.com/opcompat/opcompat"
+	"github.com/opcompat/opcompat/compat"
 	"github.com/opcompat/opcompat/history"
 	"github.com/opcompat/opcompat/registry"
 )
@@ -17,10 +18,11 @@ import (
 func TestDumpScriptGivesTheBuiltInRelease(t *testing.T) {
 	pythons := filepath.SplitList(os.Getenv("OPCOMPAT_TF_PYTHONS"))
 	if len(pythons) == 0 {
-		t.Skip("skipped: needs $OPCOMPAT_TF_PYTHONS, a list of Pythons that each have a built-in release from conda-forge")
+		t.Skip("skipped: needs $OPCOMPAT_TF_PYTHONS, a list of Pythons that each have the wheel of a built-in release")
 	}
 	for _, python := range pythons {
-		cmd := exec.Command(python, "-")
+		kernels := filepath.Join(t.TempDir(), "kernels.pbtxt")
+		cmd := exec.Command(python, "-", "--kernels", kernels)
 		cmd.Stdin = strings.NewReader(opcompat.DumpScript())
 		text, err := cmd.Output()
 		if err != nil {
@@ -41,6 +43,16 @@ func TestDumpScriptGivesTheBuiltInRelease(t *testing.T) {
 		if !slices.EqualFunc(dump.Ops(), want.Ops(), same) ||
 			dump.Header.GraphDefVersion != want.GraphDefVersion || !slices.Equal(dump.Header.DataTypes, want.DataTypes) {
 			t.Errorf("%s differs from %s", python, want.Release)
+		}
+		if dump, err = new(opcompat.Resolver).WithKernels(dump, kernels); err != nil {
+			t.Fatal(err)
+		}
+		written, _ := os.ReadFile(kernels)
+		if printed, err := dump.Kernels().MarshalText(); err != nil || !bytes.Equal(printed, written) {
+			t.Errorf("%s does not print kernels as we do: %v", python, err)
+		}
+		if changes := compat.Diff(want, dump); len(changes) > 0 {
+			t.Errorf("%s differs from %s in %s: %s", python, want.Release, changes[0].Op, changes[0].Message)
 		}
 	}
 }

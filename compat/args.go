@@ -199,7 +199,7 @@ func (m *argPairs) findRetyped(want retyping) {
 		}
 		c := Change{
 			Subject: a.after.Name, Values: transition(was.Spec(), now.Spec()),
-			Breaks:  breaks | Source.when(how != generalised || isList(was) != isList(now)),
+			Breaks:  breaks | Source.when(how != generalised || was.IsList() != now.IsList()),
 			Message: fmt.Sprintf("%s %s %s from %s to %s", m.side, a.after.Name, how, was.Spec(), now.Spec()),
 		}
 		if was.NumberAttr != now.NumberAttr || was.TypeListAttr != now.TypeListAttr {
@@ -214,8 +214,6 @@ func (m *argPairs) findRetyped(want retyping) {
 func spelling(a registry.Arg) slot {
 	return slot{length: a.NumberAttr, typeAttr: a.TypeAttr + a.TypeListAttr, dtype: a.Type}
 }
-
-func isList(a registry.Arg) bool { return a.NumberAttr != "" || a.TypeListAttr != "" }
 
 // introduces reports whether the read arg uses an attr that the writer lacks.
 func (v view) introduces(read registry.Arg) bool {

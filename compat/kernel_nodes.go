@@ -23,12 +23,12 @@ type kernelSide struct {
 	op      *registry.Op
 	kernels *registry.Kernels
 	list    []*registry.Kernel
-	types   []registry.DataType // nil if not known
+	release *registry.Release
 }
 
 func newKernelSide(reg *registry.Registry, op string) kernelSide {
 	kernels := reg.Kernels()
-	return kernelSide{reg.Op(op), kernels, kernels.Of(op), reg.DataTypes}
+	return kernelSide{reg.Op(op), kernels, kernels.Of(op), &reg.Release}
 }
 
 func serves(k *registry.Kernel, d registry.Device) bool {
@@ -145,7 +145,7 @@ func (s *kernelSearch) isOneSided(a registry.NodeAttr) bool {
 	switch {
 	case a.Name == labelAttr:
 		return false
-	case own == nil || !a.Value.IsSet() || t != 0 && (!s.has.knows(t) || !s.lacks.knows(t)):
+	case own == nil || !a.Value.IsSet() || t != 0 && (s.has.release.Lacks(t) || s.lacks.release.Lacks(t)):
 		return true
 	case other == nil:
 		return !sameValue(a.Value, own.Default)
@@ -167,10 +167,6 @@ func accepts(a *registry.Attr, v registry.Value) bool {
 		return slices.Contains(attrvalue.Unwrap(a.Allowed).GetList().GetType(), tfpb.DataType(t))
 	}
 	return a.Accepts(v)
-}
-
-func (s kernelSide) knows(t registry.DataType) bool {
-	return s.types == nil || slices.Contains(s.types, t)
 }
 
 // typeValues holds a Value for each dtype, at its number.

@@ -93,6 +93,5 @@ var deprecationRules = []Rule{{
 // writer produces.
 func bans(reader, writer *version) bool {
 	producer := writer.release.GraphDefVersion
-	rejects := func(v *version) bool { return v.Deprecation != nil && v.Deprecation.Version <= producer }
-	return producer != 0 && rejects(reader) && !rejects(writer)
+	return producer != 0 && reader.Deprecation.Rejects(producer) && !writer.Deprecation.Rejects(producer)
 }

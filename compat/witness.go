@@ -107,7 +107,7 @@ func (n node) prove(op *registry.Op, rejected func(attrs registry.NodeAttrs, inp
 	for i := range ports.Len() {
 		port, _ := ports.At(i)
 		name := strings.TrimLeft(port.Arg.Name, "^") // which would make it a control input
-		if isList(*port.Arg) || name == "" {
+		if port.Arg.IsList() || name == "" {
 			name += strconv.Itoa(port.Index)
 		}
 		def.Input = append(def.Input, name)

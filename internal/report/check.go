@@ -21,7 +21,6 @@ func CheckFindings(result *opcompat.CheckResult) Findings {
 		Command: "check",
 		Title:   fmt.Sprintf("Op changes from %s to %s", result.Old.Release, result.New.Release),
 		Passed:  result.Passed,
-		Verdict: checkVerdict(result),
 		Facts: []Fact{
 			{"Old", describeSide(result.Old, result.OldVersion)},
 			{"New", describeSide(result.New, result.NewVersion)},
@@ -46,6 +45,7 @@ func CheckFindings(result *opcompat.CheckResult) Findings {
 			File: cmp.Or(p.File, nearestFile(result, p.Op)), Line: p.Line, Place: fileAndLine(p.File, p.Line),
 		})
 	}
+	f.Verdict = checkVerdict(result, f.addBehaviours(result))
 	return f
 }
 
@@ -160,7 +160,7 @@ func describePolicy(p *policies.Policy) string {
 	return fmt.Sprintf("%s, guarding %s", p.Name(), p.Guards())
 }
 
-func checkVerdict(result *opcompat.CheckResult) string {
+func checkVerdict(result *opcompat.CheckResult, behaviours int) string {
 	counts := map[policies.Severity]int{}
 	for i := range result.Changes {
 		counts[result.Changes[i].Severity]++
@@ -184,6 +184,9 @@ func checkVerdict(result *opcompat.CheckResult) string {
 		add(policies.Info, "change")
 	} else {
 		add(policies.Info, "other change")
+	}
+	if behaviours > 0 {
+		parts = append(parts, words.Count(behaviours, "changed behaviour"))
 	}
 	outcome := "Failed"
 	if result.Passed {

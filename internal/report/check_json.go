@@ -22,6 +22,8 @@ type checkDocument struct {
 	Changes      []judgedJSON      `json:"changes"`
 	Problems     []policyIssueJSON `json:"problems"`
 	Notes        []string          `json:"notes"`
+
+	Behaviours []opcompat.BehaviourChange `json:"behaviours,omitempty"`
 }
 
 type comparedJSON struct {
@@ -74,6 +76,7 @@ func CheckJSON(w io.Writer, result *opcompat.CheckResult) error {
 		Old: compared(result.Old), New: compared(result.New),
 		Policy: result.Policy.Name(), Guards: result.Policy.Guards(), Models: result.Models,
 		Changes: make([]judgedJSON, len(result.Changes)), Problems: []policyIssueJSON{}, Notes: append([]string{}, result.Notes...),
+		Behaviours: opcompat.DiffBehaviours(result.Old, result.New),
 	}
 	for i, c := range result.Changes {
 		entry := judgedJSON{

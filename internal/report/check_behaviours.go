@@ -1,0 +1,27 @@
+package report
+
+import (
+	"fmt"
+
+	"github.com/opcompat/opcompat"
+)
+
+// addBehaviours adds, as information, what the ops of two built-in releases do
+// differently. It returns how many behaviours that is.
+func (f *Findings) addBehaviours(result *opcompat.CheckResult) int {
+	changes := opcompat.DiffBehaviours(result.Old, result.New)
+	for _, b := range changes {
+		f.Rules = append(f.Rules, Explanation{
+			ID: b.ID, Command: "check", Summary: "An op behaves differently under the same signature.",
+			Why: fmt.Sprintf("In %s: %s In %s: %s", result.Old.Release, b.Old, result.New.Release, b.New),
+		})
+		item := Finding{Level: LevelInfo, Rule: b.ID, Message: "behaviour changed: " + b.New, Effect: "Before: " + b.Old}
+		if b.Inputs != "" {
+			item.Effect += " Inputs that differ: " + b.Inputs
+		}
+		for _, item.Op = range b.Ops {
+			f.Items = append(f.Items, item)
+		}
+	}
+	return len(changes)
+}
