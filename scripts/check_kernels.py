@@ -86,6 +86,20 @@ def placed(tf: Any, graph_def: Message) -> Optional[bool]:
     return True
 
 
+def placed_apart(tf: Any, graph_def: Message) -> Optional[bool]:
+    """Asks in a child process, since made-up attrs can crash a shape function."""
+    answers = {10: True, 11: False, 12: None}
+    child = os.fork()
+    if child == 0:
+        code = 1
+        try:
+            answer = placed(tf, graph_def)
+            code = next(code for code in answers if answers[code] is answer)
+        finally:
+            os._exit(code)
+    return answers.get(os.waitpid(child, 0)[1] >> 8)
+
+
 def ask_tensorflow(folder: Path, pairs: int, seed: int) -> None:
     """Runs inside a TensorFlow. It writes the graphs, and the verdict on each."""
     tf = importlib.import_module("tensorflow")
@@ -96,13 +110,15 @@ def ask_tensorflow(folder: Path, pairs: int, seed: int) -> None:
     ops = [op for name, op in sorted(importlib.import_module("dump_ops").registered_ops().items()) if not name.startswith("_")]
     ops = [op for op in ops if any(attr.type == "type" for attr in op.attr)]
     verdicts: Dict[str, bool] = {}
-    while len(verdicts) < pairs:
+    for _ in range(10 * pairs):
+        if len(verdicts) == pairs:
+            break
         op = rng.choice(ops)
         graph = random_graph(op, dtypes, rng)
         if graph is None:
             continue
         name = "-".join([op.name, *(tf.as_dtype(graph.node[0].attr[a.name].type).name for a in op.attr if a.type == "type")]) + ".pb"
-        verdict = None if name in verdicts else placed(tf, graph)
+        verdict = None if name in verdicts else placed_apart(tf, graph)
         if verdict is not None:
             verdicts[name] = verdict
             (folder / name).write_bytes(graph.SerializeToString())
@@ -128,7 +144,7 @@ def compare(opcompat: Path, python: Path, release: str, args: argparse.Namespace
             said = model.get("error") or "; ".join(errors) or "valid"
             print(f"  {model['path']}: TensorFlow has {'a' if verdicts[model['path']] else 'no'} kernel, and opcompat says: {said}")
     print(f"{release}: {agreed} of {len(verdicts)} agree; {sum(verdicts.values())} have a kernel", flush=True)
-    return agreed == len(verdicts)
+    return bool(agreed == args.pairs)
 
 
 def main() -> None:
