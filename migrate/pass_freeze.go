@@ -8,6 +8,8 @@ import (
 var (
 	freezeVariable = &Rule{ID: "freeze-variable",
 		Doc: "With --freeze, replaces a variable by a constant with the value that loading the model gives it."}
+	foldWeight = &Rule{ID: "fold-weights",
+		Doc: "With --freeze, works out the reshaping and arithmetic that a graph does on small weights alone, such as a batch norm's scale."}
 	embedAsset = &Rule{ID: "embed-asset",
 		Doc: "With --freeze, puts a vocabulary or another file of the model's assets into the graph."}
 )
@@ -31,6 +33,7 @@ func freezeGraph(u *unit) error {
 	}
 	u.noteFlattened(u.view.Main, result.Result)
 	u.log.count(freezeVariable, result.Variables)
+	u.log.count(foldWeight, result.Folded)
 	u.log.count(embedAsset, result.Assets)
 	u.log.frozen = &Frozen{Inputs: result.Inputs, Outputs: result.Outputs, Initializer: result.Initializer}
 	u.model.Kind = graph.GraphDef

@@ -37,7 +37,7 @@ var passes = []func(*unit) error{
 // rule file.
 var engineRules = []*Rule{
 	dropDefault, dropInert, writeDefault, renameOutput, unknownShape, liftDemand, dropCaptured, carryHandle, castAround, clearPlacement,
-	dropUnneeded, freezeVariable, embedAsset, inlineCall, lowerControlFlow, listToArray,
+	dropUnneeded, freezeVariable, foldWeight, embedAsset, inlineCall, lowerControlFlow, listToArray,
 	dropStaleShapes, extendContext, listAssets, unlinkSlots, mendConstInput, mendColocation, mendFrozenRead, mendFrozenUpdate, mendLostVariable,
 }
 

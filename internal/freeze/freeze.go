@@ -10,7 +10,6 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"strings"
 
 	"github.com/opcompat/opcompat/graph"
 	"github.com/opcompat/opcompat/internal/checkpoint"
@@ -31,8 +30,8 @@ type Options struct {
 // Result says what was done. With Faults, the graph is left half done.
 type Result struct {
 	flatten.Result
-	Variables, Assets int
-	Inputs, Outputs   []graph.SignatureTensor
+	Variables, Assets, Folded int
+	Inputs, Outputs           []graph.SignatureTensor
 	// Initializer is the node to run once before any output, or "".
 	Initializer string
 }
@@ -75,6 +74,10 @@ func Graph(ctx context.Context, m *graph.Model, g *graph.Graph, view *ir.Graph, 
 			return f.Result, err
 		}
 	}
+	f.bypassBundles()
+	if err := f.foldWeights(); err != nil {
+		return f.Result, err
+	}
 	prune.FromNames(f.Scope, f.roots...).DropRest()
 	for _, n := range f.Body.Nodes {
 		if callees := view.Callees(n); len(callees) > 0 {
@@ -110,25 +113,3 @@ func (f *freezer) inline(ctx context.Context) (err error) {
 	return err
 }
 
-// dropIdleControls removes each control edge that orders nothing: before its
-// node there is no side effect, and no loop or branch. Most of an initializer
-// goes with them, and they trip other readers of frozen graphs.
-func (f *freezer) dropIdleControls() {
-	effects := flatten.NewEffects(f.Graph)
-	var causes []ir.ID
-	for id, n := range f.Body.Nodes {
-		if op := strings.TrimPrefix(n.Op, "Ref"); op == "Switch" || op == "_SwitchN" || op == "Enter" || effects.Of(n) {
-			causes = append(causes, ir.ID(id))
-		}
-	}
-	busy := flatten.Downstream(f.Scope, causes)
-	idle := func(text string) bool {
-		id := prune.Node(f.Scope, text)
-		return strings.HasPrefix(text, "^") && id.IsNode() && !busy[id]
-	}
-	for id, n := range f.Body.Nodes {
-		if slices.ContainsFunc(n.Inputs, idle) {
-			f.Edit(ir.ID(id), func(n *ir.Node) { n.Inputs = slices.DeleteFunc(slices.Clone(n.Inputs), idle) })
-		}
-	}
-}
