@@ -14,8 +14,6 @@ var (
 		Doc: "Replaces a call by the nodes of its function, with --freeze or for a release before 1.14."}
 	lowerControlFlow = &Rule{ID: "lower-control-flow",
 		Doc: "Replaces If, Case and While by Switch and Merge, with --freeze or for a release before 1.14."}
-	listToArray = &Rule{ID: "list-to-array",
-		Doc: "Replaces the ops of a tensor list by those of a TensorArray, where the target lacks one of them or has another form of it."}
 )
 
 // inlineFunctions flattens a graph for a release whose calls and functional
@@ -25,7 +23,7 @@ func inlineFunctions(u *unit) error {
 	if !u.targetBefore(1, 14) {
 		return nil
 	}
-	newer := slices.Max(u.source.Lines()) >= provenance.Release(1, 14)
+	newer := u.downToEarlyForms()
 	needs := func(n *ir.Node) bool { return flatten.Expands(n.Op) && (newer || u.target.Op(n.Op) == nil) }
 	if !slices.ContainsFunc(u.graph.Bodies(), func(b *ir.Body) bool { return slices.ContainsFunc(b.Nodes, needs) }) {
 		return nil
@@ -49,6 +47,12 @@ func inlineFunctions(u *unit) error {
 	return nil
 }
 
+// downToEarlyForms reports whether a model may rely on what functions and lists
+// gained in 1.14, and the target lacks that.
+func (u *unit) downToEarlyForms() bool {
+	return u.targetBefore(1, 14) && slices.Max(u.source.Lines()) >= provenance.Release(1, 14)
+}
+
 func (u *unit) noteFlattened(s *ir.Scope, result flatten.Result) {
 	u.log.count(inlineCall, result.Inlined)
 	u.log.count(lowerControlFlow, result.Lowered)
@@ -58,17 +62,4 @@ func (u *unit) noteFlattened(s *ir.Scope, result flatten.Result) {
 	for _, fault := range result.Faults {
 		u.log.block(s, fault.Node, fault.Reason)
 	}
-}
-
-// replaceLists turns tensor lists into TensorArrays. What it leaves, lower
-// refuses.
-func replaceLists(u *unit) error {
-	lacks := func(n *ir.Node) bool {
-		def := u.target.Op(n.Op)
-		return def == nil || len(def.Inputs) < n.DataInputs()
-	}
-	for _, s := range u.view.Scopes() {
-		u.log.count(listToArray, flatten.Lists(s, lacks))
-	}
-	return nil
 }

@@ -12,6 +12,7 @@ import (
 const (
 	dtBool     = registry.DataType(tfpb.DataType_DT_BOOL)
 	dtInt32    = registry.DataType(tfpb.DataType_DT_INT32)
+	dtInt64    = registry.DataType(tfpb.DataType_DT_INT64)
 	dtFloat    = registry.DataType(tfpb.DataType_DT_FLOAT)
 	dtResource = registry.DataType(tfpb.DataType_DT_RESOURCE)
 	dtVariant  = registry.DataType(tfpb.DataType_DT_VARIANT)

@@ -30,32 +30,40 @@ type family struct {
 	*ir.Scope
 	values map[ir.Value]bool
 	inputs map[ir.ID][]ir.Value // has every member
-	// foreign is set where a list comes from or goes to something else.
-	foreign bool
+	// foreign says what else a list comes from or goes to, or is "".
+	foreign string
 }
 
 // Lists replaces each family of tensor lists that has a node which the target
-// lacks. It leaves one that it cannot replace faithfully, and returns the number
-// of list ops that went. It ends the scope's IDs.
-func Lists(s *ir.Scope, lacks func(*ir.Node) bool) (replaced int) {
+// lacks, and returns the number of list ops that went. If a family has no
+// faithful form, it changes nothing. It ends the scope's IDs.
+func Lists(s *ir.Scope, lacks func(*ir.Node) bool) (replaced int, faults []Fault) {
 	var families []*family
 	seen, shapes, old := map[ir.ID]bool{}, map[ir.ID]registry.Value{}, ir.ID(s.Len())
 	for id := range old {
 		n := s.Node(id)
-		if op, ok := listOps[n.Op]; !ok || seen[id] || !lacks(n) {
+		op, ok := listOps[n.Op]
+		if !ok || seen[id] || !lacks(n) {
 			continue
-		} else if f := familyOf(s, id, op); !f.foreign && !f.forks() {
-			families = append(families, f)
-			for member := range f.inputs {
-				seen[member], shapes[member] = true, itemShape(s, member)
-			}
 		}
+		f := familyOf(s, id, op)
+		if families = append(families, f); f.foreign != "" {
+			faults = append(faults, Fault{n, "its list cannot become a TensorArray, as " + f.foreign})
+		} else if f.forks() {
+			faults = append(faults, Fault{n, "its list cannot become a TensorArray, as two different lists are made from it"})
+		}
+		for member := range f.inputs {
+			seen[member], shapes[member] = true, itemShape(s, member)
+		}
+	}
+	if len(faults) > 0 {
+		return 0, faults
 	}
 	for _, f := range families {
 		replaced += f.replace(shapes)
 	}
 	dropUnusedFrom(s, old)
-	return replaced
+	return replaced, nil
 }
 
 func familyOf(s *ir.Scope, first ir.ID, op listOp) *family {
@@ -71,17 +79,34 @@ func familyOf(s *ir.Scope, first ir.ID, op listOp) *family {
 		}
 		f.values[v] = true
 		in, out := f.join(v.Node, v.Index)
-		if f.foreign = f.foreign || !slices.Contains(out, v) || exposed(s, v); f.foreign {
+		if !slices.Contains(out, v) {
+			f.meets(v.Node)
 			break
+		}
+		if exposed(s, v) {
+			f.foreign = "a signature names it"
 		}
 		todo = append(append(todo, in...), out...)
 		for _, use := range f.usesOf(v) {
 			in, out := f.join(use.Consumer, use.Position)
-			f.foreign = f.foreign || !slices.Contains(in, v)
+			if !slices.Contains(in, v) {
+				f.meets(use.Consumer)
+			}
 			todo = append(append(todo, in...), out...)
 		}
 	}
 	return f
+}
+
+func (f *family) meets(id ir.ID) {
+	switch n := f.Node(id); {
+	case n == nil:
+		f.foreign = "it is an arg or a result of a function"
+	case n.Attrs.Get("element_dtype").DataType() == dtVariant:
+		f.foreign = "it holds, or is held in, other lists or ragged tensors"
+	default:
+		f.foreign = "it passes through " + n.Op
+	}
 }
 
 func (f *family) usesOf(v ir.Value) []ir.Use {
@@ -102,6 +127,7 @@ func (f *family) join(id ir.ID, port int) (in, out []ir.Value) {
 	op, isListOp := listOps[n.Op]
 	switch {
 	case len(inputs) == 0 || len(inputs) != f.Graph.Form(n).Inputs.Len() || slices.Contains(inputs, ir.NoValue) || slices.Contains(f.Controls(id), ir.None):
+	case n.Op == "TensorListConcatV2" && f.Fact(inputs[2]).Size() != 0: // Only a gradient has leading_dims.
 	case isListOp && n.Attrs.Get("element_dtype").DataType() != dtVariant:
 		if op.takes {
 			in = inputs[:1]

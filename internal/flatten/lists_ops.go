@@ -35,6 +35,7 @@ var listOps = map[string]listOp{
 	"TensorListGetItem":                 {takes: true, build: (*listSite).getItem},
 	"TensorListStack":                   {takes: true, build: (*listSite).stack},
 	"TensorListGather":                  {takes: true, build: (*listSite).gather},
+	"TensorListConcatV2":                {takes: true, build: (*listSite).concatItems},
 	"TensorListLength":                  {takes: true, build: (*listSite).lengthOp},
 	"TensorListElementShape":            {takes: true, build: (*listSite).elementShape},
 }
