@@ -95,7 +95,8 @@ func requireSettled(t *testing.T, model *graph.Model, target *registry.Registry,
 
 func TestEveryRuleWasProven(t *testing.T) {
 	var ids []string
-	proven := []string{"drop-captured-tensors"} // by EfficientNet, in scripts/prove/keras_models.py
+	proven := []string{"drop-captured-tensors"}               // by EfficientNet, in scripts/prove/keras_models.py
+	proven = append(proven, "freeze-variable", "embed-asset") // by the models of scripts/freeze/export_small.py
 	for name, golden := range goldens() {
 		_, used := proof.Parse(name, golden)
 		proven = append(proven, used...)

@@ -99,3 +99,11 @@ def flatten_list_written_twice(g: Graph) -> Tensors:
     empty = g.TensorListReserve(element_shape=-1, num_elements=1, element_dtype=tf.float32)
     both = [g.TensorListSetItem(input_handle=empty, index=0, item=g.known()) for _ in range(2)]
     return [g.TensorListStack(input_handle=h, element_shape=-1, element_dtype=tf.float32) for h in both]
+
+
+@case(NEW, ["2.15.1", "1.10.1"], flags=["--freeze"])
+def freeze_folds_weights(g: Graph) -> Tensors:
+    scale = tf.math.rsqrt(tf.reshape(np.abs(g.values(3)), [1, 1, 3]) + 1e-3) * tf.expand_dims(g.values(3), 0)
+    shift = tf.squeeze(-scale / tf.maximum(tf.sqrt(scale * scale), 0.5) - 1)
+    outer = tf.constant(g.values(2, 1)) * tf.constant(g.values(1, 2))  # It is broadcast, and stays.
+    return [tf.function(lambda x: tf.nn.silu(x * scale + shift))(g.known(2, 3)), outer, tf.constant(1.0) / 0.0]
