@@ -73,14 +73,6 @@ rules:
     op: ResourceGatherNd
     outputs: "GatherNd(ReadVariableOp{dtype: dtype}(resource), indices)"
 
-  - id: segment-reduction-v2
-    doc: Renames to the unsorted form, which also takes a number of segments and fills the empty ones alike.
-    rename:
-      SegmentMaxV2: UnsortedSegmentMax
-      SegmentMinV2: UnsortedSegmentMin
-      SegmentProdV2: UnsortedSegmentProd
-      SegmentSumV2: UnsortedSegmentSum
-
   - id: sparse-segment-sum-grad
     doc: Gathers the gradient by segment, and sums it by index.
     op: SparseSegmentSumGrad

@@ -39,16 +39,6 @@ rules:
           Conv3D{strides: strides, dilations: rates, padding: padded, data_format: choose(first, "NCDHW", "NDHWC")}(x, filter))
     outputs: choose(batch_dims == 1, y, Reshape(y, join(batch, Shape(y)[1:])))
 
-  - id: conv-backprop-input-v2
-    doc: Passes the input's shape in place of the input.
-    op: Conv2DBackpropInputV2
-    become: Conv2DBackpropInput(Shape(input), filter, out_backprop)
-
-  - id: conv-backprop-filter-v2
-    doc: Passes the filter's shape in place of the filter.
-    op: Conv2DBackpropFilterV2
-    become: Conv2DBackpropFilter(input, Shape(filter), out_backprop)
-
   - id: extract-volume-patches
     doc: Gathers the voxels of each patch, with an added zero for the padding.
     op: ExtractVolumePatches
