@@ -44,7 +44,7 @@ class TensorFlow:
         self.status = self.new("NewStatus")
         # Strings were a table of offsets and varint lengths until 2.4 removed this function.
         self.offset_strings = hasattr(self.library, "TF_StringDecode")
-        self.can_inline = tuple(map(int, self.call("Version", result=c_char_p).split(b".")[:2])) >= (1, 10)
+        self.can_inline = tuple(map(int, self.call("Version", result=c_char_p).split(b".")[:2])) >= (1, 11)
         self.run_options = c_void_p()
 
     def run_inline(self) -> None:

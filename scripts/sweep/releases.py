@@ -28,6 +28,7 @@ ENVIRONMENT = {
     "MALLOC_PERTURB_": "165",  # so that an output which a kernel leaves unset is the same in every run
 }
 BATCH = 1000
+OLDEST = 1, 3  # Earlier wheels do not export the C API.
 
 
 @dataclasses.dataclass(frozen=True)
@@ -183,7 +184,7 @@ class Installed:
         cache.execute("pragma synchronous = off")
         cache.execute("create table if not exists answers (release, digest, answer, primary key (release, digest))")
         found = [Release(path.parents[1], cache) for path in folder.resolve().glob("e[0-9]*/bin/python")]
-        self.releases = list({r.line: r for r in sorted(found, key=lambda r: r.number)}.values())
+        self.releases = list({r.line: r for r in sorted(found, key=lambda r: r.number) if r.number >= OLDEST}.values())
         if not self.releases:
             raise SystemExit(f"sweep: {folder} has no e<release>/bin/python")
         self.newest = self.releases[-1]

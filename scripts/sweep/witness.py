@@ -1,14 +1,16 @@
 """Runs each behaviour's witness in every release, and records the outcomes for the tests and the docs."""
+import base64
 import dataclasses
 import json
 import re
+from collections.abc import Mapping
 from pathlib import Path
 
 import calls
 from releases import Installed, Kind, Outcome, Release
 from witnesses import WITNESSES
 
-FOLDER = Path(__file__).resolve().parents[2] / "internal/behaviour/testdata"
+FOLDER = Path(__file__).resolve().parents[2] / "internal/behaviour"
 
 
 @dataclasses.dataclass
@@ -29,6 +31,11 @@ def shown(outcome: Outcome) -> str:
     return ""
 
 
+def write(path: Path, rows: Mapping[str, object]) -> None:
+    """A line for each witness, so that a diff names those that changed."""
+    path.write_text("{\n" + ",\n".join(f"{json.dumps(name)}: {json.dumps(row)}" for name, row in sorted(rows.items())) + "\n}\n")
+
+
 def record(installed: Installed) -> None:
     cases = [calls.to_case(name, call, installed.newest.ops) for name, call in WITNESSES.items()]
     spans: list[list[Span]] = [[] for _ in cases]
@@ -39,15 +46,14 @@ def record(installed: Installed) -> None:
             else:
                 own.append(Span(release, release, outcome))
         release.close()
-    rows = []
+    rows = {}
     for case, own in zip(cases, spans, strict=True):
         outcomes = []
         for span in own:
             # Equal numbers mean equal outcomes, so that a change which was undone can be seen.
             alike = next(i for i, other in enumerate(own) if other.outcome.same(span.outcome))
-            outcomes.append({"first": span.first.line, "last": span.last.line, "kind": span.outcome.kind, "alike": alike, "shown": shown(span.outcome)})
-        row = {"name": case.name, "call": calls.spell(WITNESSES[case.name]), "graph": case.graph.hex(), "outcomes": outcomes}
-        rows.append(json.dumps(row))
-    FOLDER.mkdir(parents=True, exist_ok=True)
-    (FOLDER / "witnessed.json").write_text("[\n" + ",\n".join(rows) + "\n]\n")
+            outcomes.append({"first": span.first.line, "last": span.last.line, "ending": span.outcome.kind, "alike": alike, "shown": shown(span.outcome)})
+        rows[case.name] = {"call": calls.spell(WITNESSES[case.name]), "outcomes": outcomes}
+    write(FOLDER / "table/witnessed.json", rows)
+    write(FOLDER / "testdata/witness_graphs.json", {case.name: base64.b64encode(case.graph).decode() for case in cases})
     print(f"{len(cases)} witnesses ran in {len(installed.releases)} releases")
