@@ -154,6 +154,13 @@ func (s *survey) exposureOf(b *behaviour.Behaviour, scope *ir.Scope, id ir.ID) (
 			local = true
 			return scope.Fact(scope.Resolve(n.Inputs[t.Index]))
 		},
+		OpOf: func(t rulelang.Tensor) string {
+			local = true
+			if from := scope.Node(scope.Resolve(n.Inputs[t.Index]).Node); from != nil {
+				return from.Op
+			}
+			return ""
+		},
 		Used: func(output int) bool {
 			local = true
 			return scope.MayBeRead(ir.Value{Node: id, Index: output})

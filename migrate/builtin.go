@@ -49,6 +49,7 @@ var builtIns = map[string]builtIn{
 		}
 		return b.SideOf(route.Source[0]) == behaviour.Before, nil
 	}),
+	"source_stated": named(func(a *application) rulelang.Value { return rulelang.Bool(a.x.planner.source.Stated()) }),
 
 	// GraphDef versions are for users' rules. Ours name a behaviour.
 	"producer": named(func(a *application) rulelang.Value { return rulelang.Int(a.x.planner.producer) }),
@@ -145,13 +146,17 @@ func (x *expansion) producerOf(t rulelang.Tensor) ir.ID {
 }
 
 func opOf(a *application, t rulelang.Tensor) (rulelang.Value, error) {
+	return rulelang.Text(a.x.opOf(t)), nil
+}
+
+func (x *expansion) opOf(t rulelang.Tensor) string {
 	if t.Node != rulelang.External {
-		return rulelang.Text(a.x.drafts[t.Node].def.Name), nil
+		return x.drafts[t.Node].def.Name
 	}
-	if n := a.x.site.scope.Node(a.x.producerOf(t)); n != nil {
-		return rulelang.Text(n.Op), nil
+	if n := x.site.scope.Node(x.producerOf(t)); n != nil {
+		return n.Op
 	}
-	return rulelang.Text(""), nil
+	return ""
 }
 
 func inputOf(a *application, t rulelang.Tensor, position rulelang.Int) (rulelang.Value, error) {

@@ -198,7 +198,10 @@ func (x *expansion) fact(t rulelang.Tensor) infer.Fact {
 
 // subject presents a node to the behaviour table.
 func (x *expansion) subject(n *rulelang.Node) behaviour.Subject {
-	return behaviour.Subject{Node: n, Fact: x.fact, Neutral: x.planner.source.Neutral, Used: func(output int) bool { return x.used(n, output) }}
+	return behaviour.Subject{
+		Node: n, Fact: x.fact, OpOf: x.opOf, Neutral: x.planner.source.Neutral,
+		Used: func(output int) bool { return x.used(n, output) },
+	}
 }
 
 // used reports whether anyone may read an output of a node.

@@ -10,7 +10,7 @@ import (
 
 // vocabulary is what the table's conditions can ask beyond the language. They
 // say nothing about releases, so one answer serves every target.
-var vocabulary = rulelang.Vocabulary{"used": 1}
+var vocabulary = rulelang.Vocabulary{"used": 1, "op_of": 1}
 
 // Subject is a node, and what its graph shows.
 type Subject struct {
@@ -19,6 +19,8 @@ type Subject struct {
 	Fact func(rulelang.Tensor) infer.Fact
 	// Used reports whether anyone may read an output.
 	Used func(output int) bool
+	// OpOf returns the op that computes an input, or "" if the graph does not show it.
+	OpOf func(rulelang.Tensor) string
 	// Neutral returns what stands for an attr that the node's definition lacks.
 	Neutral func(def *registry.Op, attr string) registry.Value
 }
@@ -69,7 +71,14 @@ func (h host) Absent(name string) (registry.Value, bool) {
 	return h.subject.Neutral(h.subject.Node.Def, name), true
 }
 
-func (h host) Ask(_ string, args []rulelang.Value) (rulelang.Value, error) {
+func (h host) Ask(word string, args []rulelang.Value) (rulelang.Value, error) {
+	if word == "op_of" {
+		t, err := rulelang.As[rulelang.Tensor](args[0], "a tensor")
+		if err != nil {
+			return nil, err
+		}
+		return rulelang.Text(h.subject.OpOf(t)), nil
+	}
 	output, err := rulelang.As[rulelang.Int](args[0], "the index of an output")
 	return rulelang.Bool(err == nil && h.subject.Used(int(output))), err
 }

@@ -29,6 +29,8 @@ type Explanation struct {
 	// Example is the lines of a diff, and Reported what check says of it.
 	Example  []string `json:"example,omitempty"`
 	Reported string   `json:"reported,omitempty"`
+	// Behaviour is set for an entry of the table of behaviours.
+	Behaviour *BehaviourFacts `json:"behaviour,omitempty"`
 }
 
 // Explanations returns every rule of every command, with its example.
@@ -39,7 +41,7 @@ func Explanations() ([]Explanation, error) {
 			return nil, err
 		}
 	}
-	return slices.Concat(all, ValidationRules(), migrationRules()), nil
+	return slices.Concat(all, ValidationRules(), migrationRules(), engineCaveats, behaviourExplanations()), nil
 }
 
 // checkRules starts with compat.Rules, in their order, and has no examples.
@@ -58,6 +60,22 @@ func ValidationRules() []Explanation {
 		all = append(all, Explanation{ID: string(r.ID), Command: "validate", Summary: r.Summary + ".", Why: r.Explanation})
 	}
 	return all
+}
+
+// engineCaveats describes the caveats that come from neither a behaviour nor a rule.
+var engineCaveats = []Explanation{
+	{
+		ID: "needs-gpu", Command: "migrate", Summary: "A caveat: the target has no CPU kernel for a node.",
+		Avoid: "Give --device gpu if the machine has one. With --device cpu the node is rewritten, or the model refused.",
+	},
+	{
+		ID: "device-placement", Command: "migrate", Summary: "A caveat: a node asks for a device other than a CPU.",
+		Avoid: "Give --device gpu if the machine has one. --device cpu clears such placements.",
+	},
+	{
+		ID: "unknown-default", Command: "migrate", Summary: "A caveat: a node leaves out an attr, and nothing says which default its source had.",
+		Avoid: "Name the source with --from.",
+	},
 }
 
 func migrationRules() []Explanation {

@@ -26,7 +26,11 @@ func RuleList(w io.Writer, rules []Explanation, style Style) error {
 	}
 	for i, r := range rules {
 		if i == 0 || r.Command != rules[i-1].Command {
-			b.WriteString(style.paint(bold, "Rules of "+r.Command) + "\n")
+			title := "Rules of " + r.Command
+			if r.Behaviour != nil {
+				title = "Behaviours of kernels"
+			}
+			b.WriteString(style.paint(bold, title) + "\n")
 		}
 		summary := r.Summary
 		if len(r.Ops) > 0 {
@@ -52,6 +56,10 @@ func RuleText(w io.Writer, rules []Explanation, style Style) error {
 	}
 	for _, r := range rules {
 		section(r.ID+" ("+r.Command+")", wrapWords(r.Summary)...)
+		if r.Behaviour != nil {
+			r.Behaviour.sections(r.Ops, section)
+			continue
+		}
 		if len(r.Breaks) > 0 {
 			section("Can break", strings.Join(r.Breaks, ", "))
 		}

@@ -12,7 +12,7 @@ rules:
   - id: broadcast-to
     doc: Adds leading axes and tiles. Old kernels need this too above rank 5.
     op: BroadcastTo
-    trigger: rejected || target < 561 && target < source && (dim(shape, 0) > 5 || dim(shape, 0) < 0 && target <= 26)
+    trigger: rejected || differs("broadcast-rank")
     let:
       wanted: cast(shape, int32)
       have: join(Fill(list(Size(wanted) - Rank(input)), 1), Shape(input))
@@ -28,7 +28,7 @@ rules:
   - id: select-broadcast
     doc: Broadcasts all three inputs for Select, which would read a vector condition along the first axis. Release 1.14 needs this above rank 5.
     op: SelectV2
-    trigger: rejected || target < 561 && target < source && (rank(condition) > 5 || rank(t) > 5 || rank(e) > 5)
+    trigger: rejected || differs("select-rank")
     let:
       shape: BroadcastArgs(BroadcastArgs(Shape(t), Shape(e)), Shape(condition))
     become: Select(BroadcastTo(condition, shape), BroadcastTo(t, shape), BroadcastTo(e, shape))
@@ -73,14 +73,15 @@ rules:
     become: BatchMatMul(with_batch(x, batch), with_batch(y, batch))
 
   - id: triangular-solve-broadcast
-    doc: Broadcasts the batch axes, which the kernels up to 1.14 do not.
+    doc: Broadcasts the batch axes, which the kernels before 2.2 do not.
     op: MatrixTriangularSolve
-    trigger: target < 561 && source > 38 && producer != target && (rank(matrix) != 2 || rank(rhs) != 2)
+    trigger: differs("triangular-solve-broadcast")
     let:
       batch: BroadcastArgs(Shape(matrix)[:-2], Shape(rhs)[:-2])
     become: Self(with_batch(matrix, batch), with_batch(rhs, batch))
 
   - id: einsum
-    doc: Expands into transposes, sums and one BatchMatMul.
+    doc: Expands into transposes, sums and one BatchMatMul, which also take the empty inputs that crash the first kernels.
     op: Einsum
+    trigger: rejected || differs("einsum-empty")
     outputs: einsum(equation, inputs)

@@ -53,7 +53,8 @@ rules:
   - id: conv-groups
     doc: Splits a grouped convolution for releases up to 2.4, whose CPU kernel has no groups. Groups of one channel become a depthwise convolution.
     op: Conv2D
-    trigger: target < 808 && producer != target && dim(filter, 2) > 0 && channels > dim(filter, 2)
+    trigger: differs("convolution-groups")
+    when: dim(filter, 2) > 0 && channels > dim(filter, 2)
     require:
       - that: depthwise || groups <= 4096
         else: it has more than 4,096 groups
@@ -76,7 +77,8 @@ rules:
   - id: conv-maybe-groups
     doc: Where channels are not known until run time, spreads the filter over all of them, with zeros between any groups.
     op: Conv2D
-    trigger: target < 808 && source >= 808 && (dim(filter, 2) < 0 || dim(input, axis) < 0)
+    trigger: differs("convolution-groups")
+    when: (dim(filter, 2) < 0 || dim(input, axis) < 0) && !source_before("convolution-groups")
     let:
       axis: choose(channels_first(data_format), 1, -1)
       channels: Shape(input)[axis]
@@ -86,18 +88,24 @@ rules:
     become: Self(input, Tile(filter, list(1, 1, groups, 1)) * cast(same_group, T))
 
   - id: conv-dilation
-    doc: Puts zeros between the filter's taps for releases up to 1.5, whose kernel has no dilations.
+    doc: Puts zeros between the filter's taps for releases up to 1.6, whose kernel has no dilations.
     op: Conv2D
-    trigger: target <= 24 && dilations != list(1, 1, 1, 1)
+    trigger: differs("convolution-dilation") || rejected && target_before("convolution-dilation") && dilations != list(1, 1, 1, 1)
     let:
       first: choose(channels_first(data_format), 2, 1)
     become: "Self{dilations: list(1, 1, 1, 1)}(input, dilate(filter, dilations[first], dilations[first+1]))"
 
   - id: bias-add-channels-first
-    doc: Adds the reshaped bias where the CPU kernel lacks NCHW for this rank.
+    doc: Adds the bias, reshaped if channels come first, where the kernel lacks this rank or layout.
     op: BiasAdd
-    trigger: data_format == "NCHW" && (target <= 27 && source > 27 && rank(value) != 4 || target < 808 && source >= 808 && rank(value) < 3)
-    outputs: value + Reshape(bias, ConcatV2(list(list(-1), Fill(list(Rank(value) - 2), 1)), 0))
+    trigger: differs("bias-channels-first") || differs("bias-channels-first-rank") || differs("bias-rank")
+    outputs: value + choose(data_format == "NCHW", Reshape(bias, join(list(-1), Fill(list(Rank(value) - 2), 1))), bias)
+
+  - id: bias-gradient-channels-first
+    doc: Sums over all axes but the second.
+    op: BiasAddGrad
+    trigger: differs("bias-channels-first") || differs("bias-gradient-rank")
+    outputs: Sum(out_backprop, join(list(0), Range(2, Rank(out_backprop), 1)))
     drop: data_format
 
   - id: fused-batch-norm-spelt-out
@@ -106,15 +114,18 @@ rules:
       with mixed precision, or when training with running averages.
     op: [FusedBatchNorm, FusedBatchNormV2, FusedBatchNormV3]
     trigger: >-
-      rejected && (is_training && exponential_avg_factor != 1 || data_format != "NHWC" || T != float) ||
-      target < 119 && source >= 119 && (is_training || data_format != "NHWC" || T != float) ||
-      target < source && T == bfloat16
+      rejected && (is_training && exponential_avg_factor != 1 || data_format == "NDHWC" || data_format == "NCDHW" || T != float) ||
+      differs("batch-norm-channels-first") || differs("batch-norm-rank") || differs("batch-norm-bfloat16")
+    settles: rsqrt-infinity
     let:
       wide: cast(x, float)
-      rank: choose(data_format == "NHWC" || data_format == "NCHW", 4, 5)
       first: channels_first(data_format)
-      axes: each(i, rank - 1, choose(first && i > 0, i + 1, i))
-      per_channel: choose(first, each(i, rank - 1, choose(i == 0, -1, 1)), list(-1))
+      axes: >-
+        choose(rank(x) > 0, each(i, rank(x) - 1, choose(first && i > 0, i + 1, i)),
+               choose(first, join(list(0), Range(2, Rank(x), 1)), Range(0, Rank(x) - 1, 1)))
+      per_channel: >-
+        choose(!first, list(-1),
+               choose(rank(x) > 0, each(i, rank(x) - 1, choose(i == 0, -1, 1)), join(list(-1), Fill(list(Rank(x) - 2), 1))))
       centre: choose(is_training, Mean(wide, axes), mean)
       centred: wide - Reshape(centre, per_channel)
       spread: choose(is_training, Mean(Square(centred), axes), variance)
@@ -128,35 +139,45 @@ rules:
       - centre
       - spread
 
-  # When not training, the CPU kernels up to 1.14 leave the statistics unset.
+  - id: fused-batch-norm-training
+    doc: Passes an empty mean and variance, which training does not read and releases before 2.2 insist on.
+    op: [FusedBatchNorm, FusedBatchNormV2, FusedBatchNormV3]
+    trigger: differs("batch-norm-given-mean")
+    when: exponential_avg_factor == 1
+    become: Self(x, scale, offset, mean[:0], variance[:0])
+
   - id: fused-batch-norm-statistics-v3
-    doc: Passes on the given mean and variance as the statistics, which 1.14 does not do itself.
+    doc: Passes on the given mean and variance as the statistics, which releases before 2.2 do not do themselves.
     op: FusedBatchNormV3
-    trigger: target < 119 && target >= 38 && source >= 119 && !is_training
+    trigger: differs("batch-norm-statistics")
+    when: has_op("FusedBatchNormV3")
     let:
       fused: Self(x, scale, offset, mean, variance)
     outputs: [fused.y, mean, variance, mean, variance, fused.reserve_space_3]
 
   - id: fused-batch-norm-statistics
-    doc: Does the same for earlier releases, which have no sixth output.
+    doc: Does the same where there is no sixth output.
     op: [FusedBatchNorm, FusedBatchNormV2, FusedBatchNormV3]
-    trigger: target < 119 && source >= 119 && !is_training && (target < 38 || op != "FusedBatchNormV3")
+    trigger: differs("batch-norm-statistics")
     outputs: ["Self(x, scale, offset, mean, variance).y", mean, variance, mean, variance]
 
   - id: fused-batch-norm-v3
     doc: Renames to V2. The sixth output goes.
     op: FusedBatchNormV3
+    settles: batch-norm-statistics
     rename: FusedBatchNormV2
 
   - id: fused-batch-norm-v2
     doc: Renames to FusedBatchNorm.
     op: FusedBatchNormV2
+    settles: batch-norm-statistics
     rename: FusedBatchNorm
 
   - id: fused-batch-norm-inference
     doc: Drops exponential_avg_factor, which counts only when training.
     op: [FusedBatchNorm, FusedBatchNormV2, FusedBatchNormV3]
     when: exponential_avg_factor != 1 && !is_training
+    settles: batch-norm-statistics
     become: "Self{exponential_avg_factor: 1}(x, scale, offset, mean, variance)"
 
   - id: resize-bilinear-half-pixel

@@ -44,6 +44,7 @@ rules:
     op: BatchNormWithGlobalNormalization
     let:
       inverse: Rsqrt(v + variance_epsilon)
+    settles: rsqrt-infinity
     outputs: (t - m) * choose(scale_after_normalization, inverse * gamma, inverse) + beta
 
   - id: batch-norm-global-grad
@@ -54,6 +55,7 @@ rules:
       scale: choose(scale_after_normalization, inverse * gamma, inverse)
       total: sum_over_pixels(backprop)
       centred: sum_over_pixels(backprop * (t - m))
+    settles: rsqrt-infinity
     outputs:
       - backprop * scale
       - -total * scale
@@ -86,6 +88,7 @@ rules:
   - id: adjust-contrast
     doc: Uses AdjustContrastv2 on floats, and then clips as the old op did.
     op: AdjustContrast
+    settles: maximum-nan
     outputs: Maximum(Minimum(AdjustContrastv2(cast(images, float), contrast_factor), max_value), min_value)
 
   - id: placeholder-v2
@@ -96,11 +99,13 @@ rules:
   - id: quantize-and-dequantize
     doc: Passes the range to QuantizeAndDequantizeV2 as inputs.
     op: QuantizeAndDequantize
+    # This op needs a producer below 22, which therefore says nothing of the release that ran it.
     require:
-      - that: '!stated_before(38)'
-        else: the release that made the model, like all up to 1.10, quantized to other steps than 1.14 and later do
+      - that: '!source_stated || !source_before("quantize-range")'
+        else: the release that made the model, like all up to 1.8, quantized to other steps than later ones do
+    settles: [quantize-range, quantize-ties]
     become: QuantizeAndDequantizeV2(input, input_min, input_max)
-    warn: QuantizeAndDequantize gives the results of 1.14 and later. Those of 1.10 and earlier differ, and the model does not say which it was made for.
+    caveat: QuantizeAndDequantize gives the results of the target. Releases up to 1.8 took other steps, and up to 1.10 rounded halves up.
 
   - id: random-poisson
     doc: Uses RandomPoissonV2, with the rate's dtype for the result.
@@ -121,6 +126,7 @@ rules:
   - id: reduction-indices
     doc: Flattens the axes of a reduction, which could have any rank below producer 21.
     op: [Sum, Mean, Prod, Max, Min, All, Any]
+    # The kernel reads the graph's own producer here, in every release.
     trigger: producer < 21 && target >= 21 && rank(reduction_indices) != 0 && rank(reduction_indices) != 1
     become: Self(input, Reshape(reduction_indices, list(-1)))
 

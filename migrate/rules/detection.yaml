@@ -1,13 +1,26 @@
-# Non-maximum suppression, one version at a time.
+# Non-maximum suppression, one version at a time, and across its changes of kernel.
 format: 1
 
 define:
   pad_to(vector, size): Pad(vector, list(list(0, size - Size(vector))))
-  # Of boxes with equal scores, 2.4 takes the first, and 1.14 any.
-  ties_differ(): target < 561 && source > 38 && producer != target
-  # 2.4 also suppresses a box whose overlap is exactly the threshold.
-  threshold_differs(): (target == 561 && source >= 808 || source == 561 && target >= 808) && dtype(iou_threshold) == float
-  moved(threshold): choose(target == 561, Maximum(NextAfter(threshold, 1), 1e-37), NextAfter(threshold, 0))
+  above(scores, floor): cast(Reshape(Where(scores > cast(floor, dtype(scores))), list(-1)), int32)
+  # The indices of the scores above floor, best first. TopKV2 keeps ties in order.
+  in_order(scores, floor): Gather(above(scores, floor), TopKV2(Gather(scores, above(scores, floor)), Size(above(scores, floor))).indices)
+  ranks(order): cast(Range(Size(order), 0, -1), float)
+  by_rank(order, boxes, most, threshold): >-
+    Gather(order, NonMaxSuppressionV2(cast(Gather(boxes, order), float), ranks(order), most, cast(threshold, float)))
+  ties_need_ranks(): target_before("nms-ties") && !source_before("nms-ties")
+
+  # The float beside a threshold, so that > does what >= did, or the reverse.
+  moved(threshold): >-
+    choose(target_before("nms-threshold"), Maximum(NextAfter(cast(threshold, float), 1), 1e-37), cast(threshold, float) * 0.99999994)
+  # No threshold lies beyond 0 or 1. There the boxes become points, of which none
+  # overlap, or one and the same square.
+  at_the_end(threshold): cast(cast(threshold, float) == choose(target_before("nms-threshold"), 1, 0), float)
+  stand_in(): choose(target_before("nms-threshold"), list(0, 0, 0, 0), list(0, 0, 1, 1))
+  boxes_for(boxes, threshold): >-
+    choose(is_constant(threshold) && value(threshold) > 0 && value(threshold) < 1, cast(boxes, float),
+           cast(boxes, float) * (1 - at_the_end(threshold)) + at_the_end(threshold) * stand_in())
 
 rules:
   - id: nms-v5
@@ -27,52 +40,124 @@ rules:
   - id: nms-v4
     doc: Uses V3, and counts and pads its result.
     op: NonMaxSuppressionV4
-    trigger: rejected || ties_differ()
     let:
       v3: NonMaxSuppressionV3(boxes, scores, max_output_size, iou_threshold, score_threshold)
     outputs:
       - choose(pad_to_max_output_size, pad_to(v3, max_output_size), v3)
       - Size(v3)
 
+  - id: nms-ties
+    doc: Replaces scores by ranks for releases before 2.1, which break ties in another order.
+    op: [NonMaxSuppression, NonMaxSuppressionV2, NonMaxSuppressionV3]
+    trigger: differs("nms-ties")
+    when: ties_need_ranks()
+    settles: [nms-sort, top-k-nan, top-k-nan-first]
+    let:
+      floor: choose(op == "NonMaxSuppressionV3", score_threshold, lowest(dtype(scores)))
+    outputs: by_rank(in_order(scores, floor), boxes, max_output_size, iou_threshold)
+
+  - id: nms-ties-padded
+    doc: Does the same for V4.
+    op: NonMaxSuppressionV4
+    trigger: differs("nms-ties")
+    when: ties_need_ranks()
+    settles: [nms-sort, top-k-nan, top-k-nan-first]
+    let:
+      kept: by_rank(in_order(scores, score_threshold), boxes, max_output_size, iou_threshold)
+    outputs:
+      - choose(pad_to_max_output_size, pad_to(kept, max_output_size), kept)
+      - Size(kept)
+
+  - id: nms-ties-scored
+    doc: Does the same for V5 where it is not soft.
+    op: NonMaxSuppressionV5
+    trigger: differs("nms-ties")
+    when: ties_need_ranks() && value(soft_nms_sigma) == 0
+    settles: [nms-sort, top-k-nan, top-k-nan-first]
+    let:
+      kept: by_rank(in_order(scores, score_threshold), boxes, max_output_size, iou_threshold)
+      best: Gather(scores, kept)
+    outputs:
+      - choose(pad_to_max_output_size, pad_to(kept, max_output_size), kept)
+      - choose(pad_to_max_output_size, pad_to(best, max_output_size), best)
+      - Size(kept)
+
+  - id: nms-ties-overlaps
+    doc: Does the same for given overlaps.
+    op: NonMaxSuppressionWithOverlaps
+    trigger: differs("nms-ties")
+    when: ties_need_ranks()
+    settles: [top-k-nan, top-k-nan-first]
+    let:
+      order: in_order(scores, score_threshold)
+    outputs: Gather(order, Self(GatherV2(Gather(overlaps, order), order, 1), ranks(order), max_output_size, overlap_threshold, 0))
+
   - id: nms-v3
     doc: Runs V2 on the boxes above the score threshold.
     op: NonMaxSuppressionV3
-    trigger: rejected || ties_differ()
     let:
-      above: cast(Reshape(Where(scores > cast(score_threshold, T)), list(-1)), int32)
-    outputs: Gather(above, NonMaxSuppressionV2(Gather(boxes, above), Gather(scores, above), max_output_size, iou_threshold))
-
-  - id: nms-ties
-    doc: Replaces scores by ranks for releases before 2.4, which break ties in another order.
-    op: [NonMaxSuppression, NonMaxSuppressionV2]
-    trigger: ties_differ()
-    let:
-      order: TopKV2(scores, Size(scores)).indices
-      sorted: cast(Gather(boxes, order), float)
-      ranks: cast(Range(Size(scores), 0, -1), float)
+      kept: above(scores, score_threshold)
     outputs: >-
-      Gather(order, choose(op == "NonMaxSuppression",
-        Self(sorted, ranks, max_output_size), Self(sorted, ranks, max_output_size, cast(iou_threshold, float))))
+      Gather(kept, NonMaxSuppressionV2(cast(Gather(boxes, kept), float), cast(Gather(scores, kept), float),
+                                       max_output_size, cast(iou_threshold, float)))
 
   - id: nms-v2
     doc: Turns a constant threshold into the attr of NonMaxSuppression.
     op: NonMaxSuppressionV2
     become: "NonMaxSuppression{iou_threshold: value(iou_threshold)}(boxes, scores, max_output_size)"
 
-  - id: nms-threshold
-    doc: Moves the overlap threshold by one float between 2.4, which suppresses at the threshold, and the releases that suppress above it.
+  - id: nms-half
+    doc: Works in float where the kernel would misread a threshold of another dtype.
     op: [NonMaxSuppressionV3, NonMaxSuppressionV4]
-    trigger: threshold_differs()
-    become: Self(boxes, scores, max_output_size, moved(iou_threshold), score_threshold)
+    trigger: differs("nms-half")
+    become: Self(cast(boxes, float), cast(scores, float), max_output_size, cast(iou_threshold, float), cast(score_threshold, float))
 
-  - id: nms-threshold-v2
+  - id: nms-half-v2
     doc: Does the same for V2.
     op: NonMaxSuppressionV2
-    trigger: threshold_differs()
-    become: Self(boxes, scores, max_output_size, moved(iou_threshold))
+    trigger: differs("nms-half")
+    become: Self(cast(boxes, float), cast(scores, float), max_output_size, cast(iou_threshold, float))
+
+  - id: nms-threshold
+    doc: Moves the overlap threshold by one float between the releases that suppress at it and those that suppress above it.
+    op: [NonMaxSuppressionV3, NonMaxSuppressionV4]
+    trigger: differs("nms-threshold")
+    settles: maximum-nan
+    become: Self(boxes_for(boxes, iou_threshold), cast(scores, float), max_output_size, moved(iou_threshold), cast(score_threshold, float))
+
+  - id: nms-threshold-v2
+    doc: Does the same for V2, which also stands in for the first version.
+    op: [NonMaxSuppression, NonMaxSuppressionV2]
+    trigger: differs("nms-threshold")
+    settles: maximum-nan
+    let:
+      threshold: cast(iou_threshold, float)
+    become: NonMaxSuppressionV2(boxes_for(boxes, threshold), cast(scores, float), max_output_size, moved(threshold))
 
   - id: nms-threshold-v5
     doc: Does the same for V5.
     op: NonMaxSuppressionV5
-    trigger: threshold_differs()
-    become: Self(boxes, scores, max_output_size, moved(iou_threshold), score_threshold, soft_nms_sigma)
+    trigger: differs("nms-threshold")
+    when: value(soft_nms_sigma) == 0
+    settles: maximum-nan
+    let:
+      wide: >-
+        Self(boxes_for(boxes, iou_threshold), cast(scores, float), max_output_size, moved(iou_threshold),
+             cast(score_threshold, float), cast(0, float))
+    outputs: [wide.selected_indices, "cast(wide.selected_scores, T)", wide.valid_outputs]
+
+  - id: nms-threshold-overlaps
+    doc: Compares the given overlaps with the threshold first, as the source would.
+    op: NonMaxSuppressionWithOverlaps
+    trigger: differs("nms-threshold")
+    let:
+      suppresses: choose(target_before("nms-threshold"), overlaps > overlap_threshold, overlaps >= overlap_threshold)
+    become: Self(cast(suppresses, float), scores, max_output_size, 0.5, score_threshold)
+
+  - id: nms-soft
+    doc: Raises the overlap threshold to 1 for releases before 2.5, which apply it to soft suppression too.
+    op: NonMaxSuppressionV5
+    trigger: differs("nms-soft")
+    when: target_before("nms-soft") && value(soft_nms_sigma) > 0
+    become: Self(boxes, scores, max_output_size, 1, score_threshold, soft_nms_sigma)
+    caveat: Soft suppression before 2.5 drops the second of two boxes that are exactly the same, and later releases lower its score.

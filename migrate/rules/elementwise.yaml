@@ -10,36 +10,32 @@ rules:
     op: AddV2
     rename: Add
 
-  # The kernel of 1.14 (GraphDef 38) computes Maximum(x, alpha * x), and that of
-  # 2.4 (561) selects by sign. They differ for an alpha above 1, and on infinity
-  # for an alpha of 0.
   - id: leaky-relu-maximum
-    doc: Uses Maximum(x, alpha * x). That is right for an alpha in (0, 1], and is what 1.14 computes for any alpha.
+    doc: Uses Maximum(alpha * x, x). That is right for an alpha in (0, 1], and is what releases up to 1.14 compute for any alpha.
     op: LeakyRelu
-    trigger: rejected || alpha > 1 && target > 38 && made_before(39)
-    when: alpha <= 1 && alpha > 0 || alpha > 1 && made_before(39)
+    trigger: rejected || differs("leaky-relu-steep")
+    when: alpha <= 1 && alpha > 0 || alpha > 1 && source_before("leaky-relu-steep")
+    settles: maximum-nan
     outputs: Maximum(features * alpha, features)
 
   - id: leaky-relu-select
-    doc: Selects by sign for any other alpha, also on the releases before 2.4 whose own kernel would take the maximum.
+    doc: Selects by sign for any other alpha, also on the releases up to 1.14, whose own kernel would take the maximum.
     op: LeakyRelu
-    trigger: >-
-      rejected || producer != target &&
-      (alpha == 0 && target < 561 || alpha > 1 && !made_before(39) && (target < 561 || made_before(561)))
-    require:
-      - that: alpha <= 1 || !made_before(561)
-        else: for an alpha above 1, it is not known which of two results the releases from 1.15 to 2.3 give
+    trigger: rejected || differs("leaky-relu-steep") || differs("leaky-relu-flat") && target_before("leaky-relu-flat")
+    when: alpha <= 1 || !source_before("leaky-relu-steep")
     outputs: Select(features > 0, features, features * alpha)
 
   - id: selu
     doc: Spells out the scaled exponential unit.
     op: Selu
+    settles: exp-overflow
     outputs: Select(features < 0, (Exp(features) - 1) * 1.7580993408473768, features * 1.0507009873554805)
 
   - id: softmax-any-rank
     doc: Spells out the softmax for releases up to 1.10, whose kernel takes rank 2 only.
     op: [Softmax, LogSoftmax]
-    trigger: target <= 26 && rank(logits) != 2 && (rank(logits) > 0 || producer == 0 || producer > 26)
+    trigger: differs("softmax-rank")
+    settles: [max-nan, exp-overflow, log-infinity]
     let:
       x: choose(T == double, logits, cast(logits, float))
       shifted: "x - Max{keep_dims: true}(x, -1)"
@@ -64,4 +60,5 @@ rules:
   - id: clip-by-value
     doc: Uses Minimum and Maximum.
     op: ClipByValue
+    settles: maximum-nan
     outputs: Maximum(Minimum(t, clip_value_max), clip_value_min)

@@ -12,9 +12,9 @@ rules:
     become: Gather(params, indices)
 
   - id: gather-any-axis
-    doc: Moves the batch axes and the gathered axis to the front for Gather. Release 1.14 needs this too, as its kernel takes only some batch_dims.
+    doc: Moves the batch axes and the gathered axis to the front for Gather. Releases before 2.4 need this too for some batch_dims.
     op: GatherV2
-    trigger: rejected || batch_dims != 0 && target < 561 && source > 38 && producer != target
+    trigger: rejected || differs("gather-all-batch") || differs("gather-negative-batch")
     let:
       batch: choose(batch_dims < 0, Rank(indices) + batch_dims, batch_dims)
       at: cast(Reshape(axis, list()), int32) % Rank(params)
@@ -31,7 +31,7 @@ rules:
   - id: resource-gather-batch
     doc: Reads the variable for GatherV2.
     op: ResourceGather
-    trigger: batch_dims > 0 && (rejected || target < 561 && source > 38 && producer != target)
+    trigger: batch_dims > 0 && rejected || differs("gather-all-batch")
     outputs: "GatherV2{batch_dims: batch_dims}(ReadVariableOp{dtype: dtype}(resource), indices, batch_dims)"
 
   - id: fill-index-type

@@ -25,7 +25,7 @@ rules:
 
   - id: stateless-control-flow
     doc: Renames to the form that may have state. Release 1.14 has two of these ops but cannot lower them.
-    trigger: rejected || target <= 38 && source > 38
+    trigger: rejected || differs("stateless-lowering")
     rename:
       StatelessCase: Case
       StatelessIf: If

@@ -302,7 +302,7 @@ def pass_through(g):
     return [g.EnsureShape(input=x, shape=[None, 3]), g.Snapshot(input=x), g.GuaranteeConst(input=x), g.DeepCopy(x=x), g.CheckNumericsV2(tensor=x, message="x")]
 
 
-@case(NEW, ["2.4.3", "1.14.0"], refused_on=["1.10.0"])
+@case(NEW, ["2.4.3", "1.14.0", "1.10.0"])
 def bfloat16(g):
     x = tf.cast(g.noise(1, 2, 2, 3), tf.bfloat16)
     y = g.FusedBatchNormV3(x=x, scale=[1.0, 2, 4], offset=[0.0] * 3, mean=[0.0] * 3, variance=[1.0] * 3, epsilon=0.0, is_training=False)[0]
@@ -332,12 +332,12 @@ def switch_case(g):
     return [tf.switch_case(g.feed(1, np.int32, []), [lambda: x, lambda: x * 2])]
 
 
-@case("1.10.0", ["1.10.0"], refused_on=["2.19.1"])
+@case("1.5.1", ["1.5.1"], refused_on=["2.19.1"])
 def quantize_and_dequantize_of_old_kernel(g):
     return [g.QuantizeAndDequantizeV2(input=g.noise(9), input_min=-1.0, input_max=1.0)]
 
 
-@case(NEW, ["2.4.3", "1.14.0"], refused_on=["1.10.0"])
+@case(NEW, ["2.4.3", "1.14.0"], refused_on=["1.5.1"])
 def quantize_and_dequantize_v4(g):
     return [g.QuantizeAndDequantizeV4(input=g.noise(9), input_min=-1.0, input_max=2.0, range_given=given, num_bits=4) for given in (False, True)]
 

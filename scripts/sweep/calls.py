@@ -28,6 +28,10 @@ class Call:
     inputs: tuple["Argument", ...]
     attrs: dict[str, Any]
     fetched: tuple[int, ...] = ()  # the outputs that count, or the one that another call takes; by default all, or the first
+    fetched_too: bool = False  # though it is the input of another call
+
+    def also(self) -> "Call":
+        return dataclasses.replace(self, fetched_too=True)
 
     def only(self, *outputs: int) -> "Call":
         return dataclasses.replace(self, fetched=outputs)
@@ -98,6 +102,7 @@ class Builder:
         self.definitions = definitions
         self.graph = GraphDef()
         self.feeds: dict[str, Any] = {}
+        self.fetches: list[str] = []
 
     def node(self, kind: str) -> Any:
         return self.graph.node.add(name=f"{kind}_{len(self.graph.node)}", op=kind)
@@ -105,7 +110,9 @@ class Builder:
     def tensor(self, source: Input | Call) -> tuple[str, str]:
         """Adds what gives a tensor, and returns its name and dtype."""
         if isinstance(source, Call):
-            return self.call(source)[0]
+            made = self.call(source)[0]
+            self.fetches += [made[0]] * source.fetched_too
+            return made
         node = self.node("Placeholder" if source.fed else "Const")
         dtype, shape, items = raw = tensors.to_raw(source.value)
         node.attr["dtype"].type = dtype
@@ -124,6 +131,16 @@ class Builder:
                 value.tensor_content = items[0]
         return node.name + ":0", source.dtype
 
+    def function(self, kind: str) -> str:
+        """Adds a function that applies an op to one float tensor."""
+        function, dtype = self.graph.library.function.add(), tensors.enum("float")
+        function.signature.name = "apply_" + kind
+        function.signature.input_arg.add(name="x", type=dtype)
+        function.signature.output_arg.add(name="y", type=dtype)
+        function.node_def.add(name="body", op=kind, input=["x"]).attr["T"].type = dtype
+        function.ret["y"] = "body:y:0"
+        return str(function.signature.name)
+
     def call(self, call: Call) -> list[tuple[str, str]]:
         definition, attrs, names = self.definitions[call.op], dict(call.attrs), []
         for arg, given in zip(definition.input_arg, call.inputs, strict=True):
@@ -134,10 +151,14 @@ class Builder:
         node = self.node(call.op)
         node.input.extend(names)
         for attr in definition.attr:
-            if attr.name in attrs:
+            if attr.type == "func":
+                node.attr[attr.name].func.name = self.function(attrs[attr.name])
+            elif attr.name in attrs:
                 set_attr(node.attr[attr.name], attr.type, attrs[attr.name])
             elif attr.HasField("default_value"):
                 node.attr[attr.name].CopyFrom(attr.default_value)
+        for name in filter(lambda name: name.startswith("_"), attrs):
+            node.attr[name].b = attrs[name]
         outputs = [(f"{node.name}:{i}", dtype) for i, dtype in enumerate(output_dtypes(definition, node))]
         return [outputs[i] for i in call.fetched] or outputs
 
@@ -154,7 +175,7 @@ def output_dtypes(definition: Any, node: Any) -> list[str]:
 
 def to_case(name: str, call: Call, definitions: dict[str, Any]) -> Case:
     builder = Builder(definitions)
-    fetches = [tensor for tensor, _ in builder.call(call)]
+    fetches = [tensor for tensor, _ in builder.call(call)] + builder.fetches
     return Case(name, call.op, builder.graph.SerializeToString(deterministic=True), builder.feeds, fetches)
 
 

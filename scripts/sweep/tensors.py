@@ -43,9 +43,10 @@ def from_raw(raw: RawTensor) -> Array:
 
 def same(first: RawTensor, second: RawTensor) -> bool:
     """Floats may differ in their last bits, relative to the largest finite value."""
-    if first == second:
-        return True
     name = dtype_name(first[0])
+    # A recorded graph has plain integers for the quantized ones.
+    if first[1:] == second[1:] and name.removeprefix("q") == dtype_name(second[0]).removeprefix("q"):
+        return True
     if first[:2] != second[:2] or name not in FLOATS + COMPLEX:
         return False
     with np.errstate(all="ignore"):

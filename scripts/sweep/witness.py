@@ -46,7 +46,7 @@ def record(installed: Installed) -> None:
             else:
                 own.append(Span(release, release, outcome))
         release.close()
-    rows = {}
+    rows, graphs = {}, {}
     for case, own in zip(cases, spans, strict=True):
         outcomes = []
         for span in own:
@@ -54,6 +54,9 @@ def record(installed: Installed) -> None:
             alike = next(i for i, other in enumerate(own) if other.outcome.same(span.outcome))
             outcomes.append({"first": span.first.line, "last": span.last.line, "ending": span.outcome.kind, "alike": alike, "shown": shown(span.outcome)})
         rows[case.name] = {"call": calls.spell(WITNESSES[case.name]), "outcomes": outcomes}
+        # As the first release with its ops wrote it, so that no attr is newer than a release of the tests.
+        graph = next(filter(None, (release.written(case, installed.newest.ops) for release in installed.releases)))
+        graphs[case.name] = base64.b64encode(graph).decode()
     write(FOLDER / "table/witnessed.json", rows)
-    write(FOLDER / "testdata/witness_graphs.json", {case.name: base64.b64encode(case.graph).decode() for case in cases})
+    write(FOLDER / "testdata/witness_graphs.json", graphs)
     print(f"{len(cases)} witnesses ran in {len(installed.releases)} releases")

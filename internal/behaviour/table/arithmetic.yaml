@@ -1,0 +1,145 @@
+define:
+  is_whole(t): is_constant(t) && one_of(value(t), 1, -1, 2, -2)
+
+behaviours:
+  - id: maximum-nan
+    ops: [Maximum, Minimum]
+    when: is_float(T) && may_hold("nan", y)
+    before: Gives x where y is NaN.
+    after: Gives NaN.
+    changed_in: "2.4"
+    inputs: A NaN in the second input.
+    witness: maximum-nan
+
+  - id: sign-nan
+    ops: [Sign]
+    when: is_float(T) && may_hold("nan", x)
+    before: Gives 0 for NaN.
+    after: Gives NaN.
+    changed_in: "2.4"
+    inputs: A NaN.
+    witness: sign-nan
+
+  - id: sqrt-infinity
+    ops: [Sqrt]
+    when: T == float && may_hold("inf", x)
+    before: Can give NaN for infinity, and gives 0 below 1e-38.
+    after: Gives infinity, and the root of a subnormal number.
+    changed_in: "2.9"
+    inputs: Infinity, or a number below 1e-38.
+    witness: sqrt-infinity
+
+  - id: rsqrt-infinity
+    ops: [Rsqrt]
+    when: T == float && may_hold("inf", x)
+    before: Can give NaN for infinity.
+    after: Gives 0.
+    changed_in: "2.1"
+    inputs: Infinity.
+    witness: rsqrt-infinity
+
+  - id: log-infinity
+    ops: [Log]
+    when: T == float && may_hold("inf", x)
+    before: Can give 88.7 for infinity.
+    after: Gives infinity.
+    changed_in: "1.14"
+    inputs: Infinity.
+    witness: log-infinity
+
+  - id: exp-overflow
+    ops: [Exp]
+    when: T == float && may_hold("inf", x)
+    before: Can overflow from 88.4.
+    after: Overflows from 88.73, where floats end.
+    changed_in: "2.5"
+    inputs: A number from 88.4 to 88.73.
+    witness: exp-overflow
+
+  - id: divide-by-sqrt
+    ops: [RealDiv, Div]
+    when: op_of(y) == "Sqrt"
+    before: The optimizer turns the Sqrt into an Rsqrt, even if it is fetched too.
+    after: A Sqrt that is fetched stays.
+    since: "1.10"
+    changed_in: "1.13"
+    fails: before
+    inputs: Any, if the divisor is fetched as well.
+    witness: divide-by-sqrt
+
+  - id: complex-division
+    ops: [RealDiv, Div]
+    when: T == complex64
+    before: Can give NaN where the square of the divisor is out of range.
+    after: Scales first.
+    changed_in: "2.7"
+    inputs: A divisor whose magnitude is below 1e-19 or above 1e19.
+    witness: complex-division
+
+  - id: complex-div-no-nan
+    ops: [DivNoNan]
+    when: is_complex(T)
+    before: Gives 0 only where the divisor is 0.
+    after: Also gives 0 where a square or a product underflows.
+    changed_in: "2.6"
+    inputs: A magnitude below 1e-19, or 1e-154 for complex128.
+    witness: complex-div-no-nan
+
+  - id: floor-div-overflow
+    ops: [FloorDiv]
+    when: one_of(T, int32, int64) && !is_constant(y) && (may_hold("negative", x) || may_hold("negative", y))
+    before: Overflows where the signs differ and the magnitudes add up to more than the dtype holds.
+    after: Is exact.
+    changed_in: "2.6"
+    inputs: Operands of different signs, near the limits of the dtype.
+    witness: floor-div-overflow
+
+  - id: floor-mod-infinity
+    ops: [FloorMod]
+    when: is_float(T) && may_hold("inf", y)
+    before: Gives NaN for an infinite divisor of the other sign.
+    after: Gives the divisor.
+    changed_in: "1.14"
+    inputs: An infinite divisor.
+    witness: floor-mod-infinity
+
+  - id: round-integers
+    ops: [Round]
+    when: is_integer(T)
+    before: Rounds 1 to 2, among others.
+    after: Leaves integers as they are.
+    changed_in: "1.14"
+    fails: before
+    inputs: Any.
+    witness: round-integers
+
+  - id: round-integers-to-zero
+    ops: [Round]
+    when: is_integer(T)
+    before: Gives 0 for every integer.
+    after: Leaves integers as they are.
+    since: "2.17"
+    changed_in: "2.22"
+    fails: before
+    inputs: Any.
+    witness: round-integers-to-zero
+
+  - id: compare-bfloat16
+    ops: [Less, LessEqual]
+    when: T == bfloat16
+    before: Has two kernels for bfloat16, and takes neither.
+    after: Has one.
+    since: "1.10"
+    changed_in: "1.15"
+    fails: before
+    device: cpu
+    witness: compare-bfloat16
+
+  - id: range-steps
+    ops: [Range]
+    when: Tidx == float && !is_whole(delta) && (value(limit) - value(start)) / value(delta) > 1000
+    before: Adds the step again and again, so that errors pile up.
+    after: Multiplies the step by the index.
+    changed_in: "2.12"
+    inputs: A fractional step, taken thousands of times.
+    witness: range-steps

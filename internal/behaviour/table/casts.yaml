@@ -1,0 +1,38 @@
+define:
+  is_quantized(t): one_of(t, qint8, quint8, qint16, quint16, qint32)
+
+behaviours:
+  - id: bfloat16-rounding
+    ops: [Cast]
+    when: DstT == bfloat16 && !Truncate && !one_of(SrcT, bfloat16, bool, int8, uint8)
+    before: Truncates.
+    after: Rounds to the nearest.
+    changed_in: "1.11"
+    witness: bfloat16-rounding
+
+  - id: bfloat16-casts
+    ops: [Cast]
+    when: SrcT != DstT && (DstT == bfloat16 && SrcT != float || SrcT == bfloat16 && DstT != float)
+    before: Casts bfloat16 only to and from float.
+    after: Casts it to and from any number.
+    changed_in: "1.8"
+    fails: before
+    witness: bfloat16-casts
+
+  - id: rare-casts
+    ops: [Cast]
+    when: SrcT != DstT && (is_quantized(SrcT) || is_quantized(DstT) || one_of(SrcT, uint32, uint64) || one_of(DstT, uint32, uint64))
+    before: Does not cast uint32, uint64 or a quantized dtype.
+    after: Casts them.
+    changed_in: "1.11"
+    fails: before
+    witness: rare-casts
+
+  - id: narrow-cast-overflow
+    ops: [Cast]
+    when: one_of(DstT, int8, uint8, int16, uint16, qint8, quint8, qint16, quint16) && is_float(SrcT)
+    before: Wraps a float that an 8-bit or 16-bit integer cannot hold.
+    after: Clips it, except in the last few elements of a tensor.
+    changed_in: "2.13"
+    inputs: A NaN, or a number outside the range of the integer.
+    witness: narrow-cast-overflow
