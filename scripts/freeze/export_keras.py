@@ -1,6 +1,6 @@
 """Exports four Keras models with random weights, each with an input and its output.
 
-Usage, in TensorFlow 2.16 or later: export.py FOLDER
+Usage, in TensorFlow 2.16 or later: export_keras.py FOLDER
 """
 
 import sys

@@ -23,7 +23,8 @@ def noise(*dims: int) -> np.ndarray:
 
 def record(name: str, inputs: List[Any], outputs: List[Any]) -> None:
     arrays = {side + str(i): np.asarray(v) for side, values in (("in", inputs), ("out", outputs)) for i, v in enumerate(values)}
-    np.savez(name + ".npz", **{key: v.astype("S") if v.dtype == object else v for key, v in arrays.items()})
+    unpickled: Dict[str, Any] = {key: v.astype("S") if v.dtype == object else v for key, v in arrays.items()}
+    np.savez(name + ".npz", **unpickled)
 
 
 def save(name: str, module: tf.Module, signatures: Dict[str, Any], inputs: Dict[str, Any]) -> None:

@@ -4,7 +4,6 @@ from typing import Any, List
 
 import numpy as np
 import tensorflow as tf
-
 from case import Graph, case
 
 NEW = "2.19.1"
