@@ -94,9 +94,14 @@ func requireSettled(t *testing.T, model *graph.Model, target *registry.Registry,
 }
 
 func TestEveryRuleWasProven(t *testing.T) {
-	var ids []string
-	proven := []string{"drop-captured-tensors"}               // by EfficientNet, in scripts/prove/keras_models.py
-	proven = append(proven, "freeze-variable", "embed-asset") // by the models of scripts/freeze/export_small.py
+	var ids, proven []string
+	var wholeModels []struct{ Rules []string } // as scripts/prove/whole_models.py ran them
+	if err := json.Unmarshal(must(os.ReadFile("testdata/whole-models.json")), &wholeModels); err != nil {
+		t.Fatal(err)
+	}
+	for _, model := range wholeModels {
+		proven = append(proven, model.Rules...)
+	}
 	for name, golden := range goldens() {
 		_, used := proof.Parse(name, golden)
 		proven = append(proven, used...)
