@@ -82,6 +82,7 @@ type Graph struct {
 	Meta *Meta
 
 	parts         []span // the GraphDef, which a MetaGraph may hold in pieces
+	others        []span // its fields that are no nodes
 	readProducer  int
 	readFunctions []*Body
 	versions      []byte // the VersionDef as it was read

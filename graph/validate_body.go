@@ -15,15 +15,16 @@ type bodyChecker struct {
 	sampleOf []int32
 
 	scope *ir.Scope
-	edges edges
-	feeds []feed // scratch space for one node
+	// unsorted says that some node comes before one of its inputs, or that there
+	// is a loop. Without either there can be no cycle.
+	unsorted bool
+	feeds    []feed // scratch space for one node
 }
 
 func (c *graphChecker) checkStructure(into *tallies) {
 	for _, b := range c.bodies {
 		(&bodyChecker{
 			tallies: into, scrutiny: b.scrutiny, graph: c, body: b.Body, scope: b.scope, sampleOf: b.sampleOf,
-			edges: newEdges(b.Nodes),
 		}).check()
 	}
 }
@@ -44,8 +45,10 @@ func (c *bodyChecker) check() {
 		c.checkReferences(n, c.formOf(ir.ID(i)))
 		c.checkInputs(n, ir.ID(i))
 	}
-	for _, i := range c.edges.cycles() {
-		c.fault(c.body.Nodes[i], "", cause{rule: Cycle, message: "nodes depend on each other in a cycle that is no loop through NextIteration and Merge"})
+	if c.unsorted {
+		for _, i := range edgesOf(c.scope).cycles() {
+			c.fault(c.body.Nodes[i], "", cause{rule: Cycle, message: "nodes depend on each other in a cycle that is no loop through NextIteration and Merge"})
+		}
 	}
 	if c.body.Signature != nil {
 		c.checkReturns()

@@ -1,41 +1,36 @@
 package graph
 
+import "github.com/opcompat/opcompat/internal/ir"
+
 // edge leads from one node of a body to another, by their indexes.
 type edge struct {
 	from, to int32
 	control  bool
 }
 
-// edges is the edges of a body.
+// edges is the edges between the nodes of a body.
 type edges struct {
-	all []edge
-	// unsorted says that some node comes before one of its inputs, or that there
-	// is a loop. Without either there can be no cycle.
-	unsorted bool
-	nodes    []*Node
+	all   []edge
+	nodes []*Node
 }
 
-func newEdges(nodes []*Node) edges {
-	size := 0
-	for _, n := range nodes {
-		size += len(n.Inputs)
+func edgesOf(s *ir.Scope) *edges {
+	e := &edges{nodes: s.Body.Nodes}
+	for to, n := range e.nodes {
+		for _, text := range n.Inputs {
+			if from, in := s.Producer(text, ir.ID(to)); from.IsNode() {
+				e.all = append(e.all, edge{int32(from), int32(to), in.Control})
+			}
+		}
 	}
-	return edges{all: make([]edge, 0, size), nodes: nodes}
+	return e
 }
 
-// add records an edge, unless its producer is not a node.
-func (e *edges) add(from, to int32, control bool) {
-	if from >= 0 {
-		e.all = append(e.all, edge{from, to, control})
-		e.unsorted = e.unsorted || from >= to || e.closesLoop(from, to)
-	}
-}
-
-func (e *edges) closesLoop(from, to int32) bool {
-	if op := e.nodes[to].Op; op != "Merge" && op != "RefMerge" && op != "_XlaMerge" {
+func closesLoop(from, to *Node) bool {
+	if op := to.Op; op != "Merge" && op != "RefMerge" && op != "_XlaMerge" {
 		return false
 	}
-	return e.nodes[from].Op == "NextIteration" || e.nodes[from].Op == "RefNextIteration"
+	return from.Op == "NextIteration" || from.Op == "RefNextIteration"
 }
 
 // cycles returns the nodes that lie on a cycle or between two.
@@ -43,9 +38,6 @@ func (e *edges) closesLoop(from, to int32) bool {
 // TensorFlow imports a node once it has imported its inputs. The Merge of a
 // loop waits for its control inputs and one more, and never for a NextIteration.
 func (e *edges) cycles() []int32 {
-	if !e.unsorted {
-		return nil
-	}
 	waiting, controls, loop := make([]int32, len(e.nodes)), make([]int32, len(e.nodes)), map[int32]bool{}
 	var forward []edge
 	for _, edge := range e.all {
@@ -53,7 +45,7 @@ func (e *edges) cycles() []int32 {
 		if edge.control {
 			controls[edge.to]++
 		}
-		if !e.closesLoop(edge.from, edge.to) {
+		if !closesLoop(e.nodes[edge.from], e.nodes[edge.to]) {
 			forward = append(forward, edge)
 		} else if !edge.control {
 			loop[edge.to] = true

@@ -158,7 +158,7 @@ func (c *formChecker) checkValues() {
 				c.add(UnknownDataType, Error, t.String(), fmt.Sprintf("the target does not have the dtype %s", t))
 			}
 		}
-		pb := attrvalue.Unwrap(a.Value)
+		pb := attrvalue.Outline(a.Value)
 		for _, t := range append([]*tfpb.TensorProto{pb.GetTensor()}, pb.GetList().GetTensor()...) {
 			if fault := tensor.FaultOf(t); t != nil && fault != "" {
 				c.add(MalformedTensor, Error, a.Name, fault)

@@ -88,7 +88,7 @@ func (c *bodyChecker) checkInputs(n *Node, index ir.ID) {
 	for _, text := range n.Inputs {
 		id, in := c.scope.Producer(text, index)
 		from := c.resolve(n, text, id, in)
-		c.edges.add(int32(id), int32(index), in.Control)
+		c.unsorted = c.unsorted || id >= index || id.IsNode() && closesLoop(c.body.Nodes[id], n)
 		if in.Control {
 			afterControl = true
 			continue

@@ -9,6 +9,7 @@ import (
 	"github.com/opcompat/opcompat/internal/ir"
 	"github.com/opcompat/opcompat/internal/provenance"
 	"github.com/opcompat/opcompat/internal/tensor"
+	"github.com/opcompat/opcompat/internal/tfpb"
 	"github.com/opcompat/opcompat/registry"
 )
 
@@ -64,7 +65,13 @@ type sampleKey struct {
 
 // constantAttrs lets Const nodes that differ only in their elements share a
 // sample, since a frozen graph has as many of those as it has weights.
-type constantAttrs map[constantKey]registry.NodeAttrs
+type constantAttrs struct {
+	seen map[constantKey]registry.NodeAttrs
+	// outline is that of the last tensor, and key describes its node.
+	outline *tfpb.AttrValue
+	key     constantKey
+	attrs   registry.NodeAttrs
+}
 
 type constantKey struct {
 	others [4]registry.NodeAttr
@@ -73,21 +80,22 @@ type constantKey struct {
 }
 
 // standIn returns attrs that validation cannot tell from the node's own.
-func (seen constantAttrs) standIn(n *Node) registry.NodeAttrs {
-	var key constantKey
-	if n.Op != "Const" || len(n.Attrs) > len(key.others) {
+func (c *constantAttrs) standIn(n *Node) registry.NodeAttrs {
+	key := constantKey{dtype: c.key.dtype, fault: c.key.fault}
+	last := len(n.Attrs) - 1
+	if n.Op != "Const" || last < 0 || last >= len(key.others) || n.Attrs[last].Name != "value" || n.Attrs[last].Value.Type() != registry.TensorAttr {
 		return n.Attrs
 	}
-	for i, a := range n.Attrs {
-		if key.others[i] = a; a.Name == "value" && a.Value.Type() == registry.TensorAttr {
-			key.others[i].Value, key.dtype = registry.Value{}, a.Value.TensorTypes()[0]
-			key.fault = tensor.FaultOf(attrvalue.Unwrap(a.Value).GetTensor())
+	copy(key.others[:], n.Attrs[:last])
+	if outline := attrvalue.Outline(n.Attrs[last].Value); outline != c.outline {
+		c.outline, key.dtype, key.fault = outline, registry.DataType(outline.GetTensor().GetDtype()), tensor.FaultOf(outline.GetTensor())
+	}
+	if key != c.key || c.attrs == nil {
+		if c.key, c.attrs = key, c.seen[key]; c.attrs == nil {
+			c.attrs, c.seen[key] = n.Attrs, n.Attrs
 		}
 	}
-	if seen[key] == nil {
-		seen[key] = n.Attrs
-	}
-	return seen[key]
+	return c.attrs
 }
 
 func newSurvey(m *Model, index int, e provenance.Evidence, targets []*registry.Registry, loader Loader) *survey {
@@ -112,7 +120,7 @@ func newSurvey(m *Model, index int, e provenance.Evidence, targets []*registry.R
 	// graph reaches. tf.saved_model.load rebuilds every function.
 	rebuilt := m.Kind == SavedModel && loader != SessionLoader
 	called, running := view.Called(false, func(*Node) bool { return true }), view.Running(rebuilt)
-	seen, constants, ops := map[sampleKey]int32{}, constantAttrs{}, map[string]bool{}
+	seen, constants, ops := map[sampleKey]int32{}, constantAttrs{seen: map[constantKey]registry.NodeAttrs{}}, map[string]bool{}
 	for _, scope := range bodies {
 		b := scope.Body
 		how := scrutiny{imported: b == g.Main || rebuilt, uncalled: !rebuilt && !called[scope], runs: running[scope]}
@@ -120,13 +128,9 @@ func newSurvey(m *Model, index int, e provenance.Evidence, targets []*registry.R
 		for i, n := range b.Nodes {
 			k := sampleKey{op: n.Op, size: int32(len(n.Attrs)), scrutiny: how}
 			if len(n.Attrs) > 0 {
-				k.attrs = &n.Attrs[0]
+				k.attrs = &constants.standIn(n)[0]
 			}
 			at, ok := seen[k]
-			if !ok && k.attrs != nil {
-				k.attrs = &constants.standIn(n)[0]
-				at, ok = seen[k]
-			}
 			if !ok {
 				at = int32(len(s.samples))
 				seen[k], s.samples = at, append(s.samples, sample{n, how})

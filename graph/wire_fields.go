@@ -48,6 +48,10 @@ const (
 	valueString = 2 // in a ListValue too
 	valueTensor = 8 // likewise
 
-	tensorDType = 1
-	tensorShape = 2
+	tensorDType   = 1
+	tensorShape   = 2
+	tensorFloats  = 5
+	tensorInts    = 7
+	tensorStrings = 8
+	tensorInt64s  = 10
 )

@@ -63,9 +63,16 @@ func (x *indexer) decode(at span, wire []byte, m proto.Message) {
 func (x *indexer) graph(g *Graph, message span) {
 	g.parts = append(g.parts, message)
 	for f := range x.fields(message) {
+		if f.is(graphNode) {
+			g.Main.Nodes = ir.Append(g.Main.Nodes, x.node(f))
+			continue
+		}
+		if last := len(g.others) - 1; last >= 0 && g.others[last].end == f.start {
+			g.others[last].end = f.end
+		} else {
+			g.others = append(g.others, f.span)
+		}
 		switch {
-		case f.is(graphNode):
-			g.Main.Nodes = append(g.Main.Nodes, x.node(f))
 		case f.is(graphLibrary):
 			for f := range x.fields(f.value) {
 				if f.is(libraryFunction) {

@@ -7,6 +7,7 @@ import (
 	"google.golang.org/protobuf/encoding/protowire"
 
 	"github.com/opcompat/opcompat/internal/ir"
+	"github.com/opcompat/opcompat/internal/tfpb"
 	"github.com/opcompat/opcompat/registry"
 )
 
@@ -15,6 +16,10 @@ type nodeReader struct {
 	words    map[string]string
 	attrs    map[string]registry.NodeAttr
 	attrSets map[string]registry.NodeAttrs
+	outlines map[string]*tfpb.AttrValue
+	arena    ir.Arena
+	// names are those of the last nodes, from which most inputs come.
+	names [4]string
 
 	// Scratch space for one node.
 	entries []span
@@ -22,26 +27,27 @@ type nodeReader struct {
 	value   []byte
 	inputs  []string
 	setKey  []byte
+	set     registry.NodeAttrs
 }
 
 func newNodeReader() nodeReader {
-	return nodeReader{words: map[string]string{}, attrs: map[string]registry.NodeAttr{}, attrSets: map[string]registry.NodeAttrs{}}
+	return nodeReader{words: map[string]string{}, attrs: map[string]registry.NodeAttr{}, attrSets: map[string]registry.NodeAttrs{}, outlines: map[string]*tfpb.AttrValue{}}
 }
 
 func (x *indexer) node(at field) *Node {
 	x.count(nodes)
-	n := new(Node)
+	n := x.arena.Node(Node{})
 	ir.MarkRead(n, at.toRange())
 	x.entries, x.inputs = x.entries[:0], x.inputs[:0]
 	for f := range x.fields(at.value) {
 		switch {
 		case f.is(nodeName):
-			n.Name = x.text(f.value)
+			n.Name = x.arena.Text(x.checkText(f.value))
 		case f.is(nodeOp):
 			n.Op = x.word(f.value)
 		case f.is(nodeInput):
 			x.count(inputs)
-			if x.inputs = append(x.inputs, x.text(f.value)); len(x.inputs) > maxInputs {
+			if x.inputs = append(x.inputs, x.input(f.value)); len(x.inputs) > maxInputs {
 				x.tooBig("the node at byte %d is past the limit of %d inputs", at.start, maxInputs)
 			}
 		case f.is(nodeDevice):
@@ -55,11 +61,19 @@ func (x *indexer) node(at field) *Node {
 			x.skip(f, nodeFields, 0)
 		}
 	}
-	if len(x.inputs) > 0 {
-		n.Inputs = slices.Clip(slices.Clone(x.inputs))
-	}
-	n.Attrs = x.attrSet()
+	n.Inputs, n.Attrs = x.arena.Inputs(x.inputs), x.attrSet()
+	x.names[x.counts[nodes]%len(x.names)] = n.Name
 	return n
+}
+
+func (x *indexer) input(at span) string {
+	raw := x.bytes(at)
+	for i := range x.names {
+		if x.names[i] == string(raw) {
+			return x.names[i]
+		}
+	}
+	return x.arena.Text(x.checkText(at))
 }
 
 // word returns a string that many nodes are likely to hold.
@@ -71,6 +85,15 @@ func (x *indexer) word(at span) string {
 		x.words[word] = word
 	}
 	return word
+}
+
+// maxShared is the size from which the tables of shared attrs take in no more
+// floats and tensors. A graph that has so many repeats few of them.
+const maxShared = 1 << 13
+
+func isNumeric(a registry.NodeAttr) bool {
+	t := a.Value.Type()
+	return t == registry.FloatAttr || t == registry.TensorAttr
 }
 
 // attrSet decodes x.entries, sorted by name.
@@ -85,13 +108,14 @@ func (x *indexer) attrSet() registry.NodeAttrs {
 	if set, ok := x.attrSets[string(x.setKey)]; ok && shared {
 		return set
 	}
-	var set registry.NodeAttrs
+	set := x.set[:0]
 	for _, entry := range slices.Backward(x.entries) {
 		set = append(set, x.attr(entry))
 	}
 	slices.SortStableFunc(set, func(a, b registry.NodeAttr) int { return strings.Compare(a.Name, b.Name) })
-	set = slices.Clip(slices.CompactFunc(set, func(a, b registry.NodeAttr) bool { return a.Name == b.Name }))
-	if shared {
+	x.set = slices.CompactFunc(set, func(a, b registry.NodeAttr) bool { return a.Name == b.Name })
+	set = slices.Clip(append(registry.NodeAttrs(nil), x.set...))
+	if shared && (len(x.attrSets) < maxShared || !slices.ContainsFunc(set, isNumeric)) {
 		x.attrSets[string(x.setKey)] = set
 	}
 	return set
@@ -115,16 +139,18 @@ func (x *indexer) attr(entry span) registry.NodeAttr {
 			x.value, outlined = append(x.value, wire...), outlined || cut
 		}
 	}
-	var err error
-	attr.Value, err = registry.DecodeValue(x.value)
-	x.check(entry, err)
+	if attr.Value = x.packed(x.value); !attr.Value.IsSet() {
+		var err error
+		attr.Value, err = registry.DecodeValue(x.value)
+		x.check(entry, err)
+	}
 	if outlined {
 		stored := new(patch)
 		for _, piece := range x.pieces {
 			stored.copy(piece)
 		}
 		x.model.large[attr.Value] = stored
-	} else if small {
+	} else if small && (len(x.attrs) < maxShared || !isNumeric(attr)) {
 		x.attrs[string(x.bytes(entry))] = attr
 	}
 	return attr

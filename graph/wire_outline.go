@@ -3,7 +3,10 @@ package graph
 import (
 	"google.golang.org/protobuf/encoding/protowire"
 
+	"github.com/opcompat/opcompat/internal/attrvalue"
+	"github.com/opcompat/opcompat/internal/attrvalue/box"
 	"github.com/opcompat/opcompat/internal/tensor"
+	"github.com/opcompat/opcompat/registry"
 )
 
 // The sizes in bytes above which a value stays in the file. They leave room for
@@ -63,6 +66,61 @@ func (x *indexer) appendElement(wire []byte, f field, cut *bool) []byte {
 		return appendBytes(wire, valueTensor, appendMark(kept, f.span))
 	}
 	return append(wire, x.bytes(f.span)...)
+}
+
+// packed returns a small tensor without decoding its elements. The result is not
+// set for any other value, or unless its encoding is plain and sound.
+func (x *indexer) packed(value []byte) (none registry.Value) {
+	number, fields, rest := cutBytes(value)
+	if number != valueTensor || len(rest) > 0 {
+		return none
+	}
+	var buffer [64]byte
+	kept := buffer[:0]
+	for len(fields) > 0 {
+		number, _, size := protowire.ConsumeField(fields)
+		switch plain, data, _ := cutBytes(fields); {
+		case size > 0 && (number == tensorDType || number == tensorShape):
+			kept = append(kept, fields[:size]...)
+		case plain == tensor.ContentField:
+			kept = tensor.AppendContentSize(kept, int64(len(data)))
+		case plain == tensorStrings, plain == tensorFloats && len(data)%4 == 0, (plain == tensorInts || plain == tensorInt64s) && areVarints(data):
+		default:
+			return none
+		}
+		fields = fields[size:]
+	}
+	outline := x.outlines[string(kept)]
+	if outline == nil {
+		decoded, err := registry.DecodeValue(appendBytes(nil, valueTensor, kept))
+		if err != nil {
+			return none
+		}
+		outline = attrvalue.Unwrap(decoded)
+		x.outlines[string(kept)] = outline
+	}
+	return registry.Value(box.Packed(outline, x.arena.Text(value)))
+}
+
+// cutBytes takes a field with a length off a message. The number is 0 if there is none.
+func cutBytes(wire []byte) (_ protowire.Number, value, rest []byte) {
+	if number, kind, tag := protowire.ConsumeTag(wire); tag > 0 && kind == protowire.BytesType {
+		if value, size := protowire.ConsumeBytes(wire[tag:]); size > 0 {
+			return number, value, wire[tag+size:]
+		}
+	}
+	return 0, nil, nil
+}
+
+func areVarints(wire []byte) bool {
+	for len(wire) > 0 {
+		_, size := protowire.ConsumeVarint(wire)
+		if size < 0 {
+			return false
+		}
+		wire = wire[size:]
+	}
+	return true
 }
 
 func appendMark(wire []byte, at span) []byte {

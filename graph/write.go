@@ -52,7 +52,7 @@ func (meta *Meta) infoChanged() bool {
 // Write writes the model's message. An unchanged binary model comes out byte
 // for byte. With ErrTooLarge or ErrLossy, nothing was written.
 func (m *Model) Write(ctx context.Context, w io.Writer, encoding Encoding) error {
-	e := &encoder{source: m.src, large: m.large, hasRest: m.hasRest, attrSets: map[attrSetKey]*patch{}}
+	e := &encoder{source: m.src, large: m.large, hasRest: m.hasRest, attrSets: map[attrSetKey]*encodedAttrs{}, values: map[registry.Value]string{}}
 	p := e.model(m)
 	switch {
 	case e.err != nil:
@@ -93,9 +93,13 @@ func (m *Model) textRelease() string {
 // its position.
 type encoder struct {
 	*source
-	large    map[registry.Value]*patch
-	hasRest  map[*Node]bool
-	attrSets map[attrSetKey]*patch
+	large   map[registry.Value]*patch
+	hasRest map[*Node]bool
+
+	// The first sets of attrs and values are kept as they were encoded.
+	attrSets map[attrSetKey]*encodedAttrs
+	values   map[registry.Value]string
+	scratch  encodedAttrs
 }
 
 func (e *encoder) model(m *Model) *patch {
@@ -175,12 +179,16 @@ func (e *encoder) graph(g *Graph) *patch {
 		e.nodes(p, graphNode, g.Main.Nodes)
 	}
 	var libraries []span
-	for _, part := range g.parts {
+	parts := g.parts
+	if newNodes {
+		parts = g.others
+	}
+	for _, part := range parts {
 		e.copyExcept(p, part, func(f field) bool {
 			if f.is(graphLibrary) {
 				libraries = append(libraries, f.value)
 			}
-			return f.is(graphNode) && newNodes || f.is(graphLibrary) && newLibrary || f.is(graphVersions) && newVersions
+			return f.is(graphLibrary) && newLibrary || f.is(graphVersions) && newVersions
 		})
 	}
 	if newLibrary && len(g.Functions) > 0 {

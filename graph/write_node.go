@@ -3,6 +3,7 @@ package graph
 import (
 	"google.golang.org/protobuf/encoding/protowire"
 
+	"github.com/opcompat/opcompat/internal/attrvalue/box"
 	"github.com/opcompat/opcompat/internal/ir"
 	"github.com/opcompat/opcompat/registry"
 )
@@ -15,22 +16,26 @@ func (e *encoder) nodes(p *patch, number protowire.Number, nodes []*Node) {
 		if read, at := ir.Origin(n); read == n {
 			total += spanOf(at).size()
 		} else {
-			size := int64(headSize(n)+len(e.rest(n))) + e.attrs(n.Attrs).size
+			size := int64(headSize(n)+len(e.rest(n))) + e.attrs(n.Attrs).size()
 			total += int64(protowire.SizeTag(number)+protowire.SizeVarint(uint64(size))) + size
 		}
 	}
 	p.later(total, func(o *output) {
-		var head []byte
+		var wire []byte
 		for _, n := range nodes {
 			if read, at := ir.Origin(n); read == n {
 				o.copyNode(number, spanOf(at))
 				continue
 			}
 			attrs, rest := e.attrs(n.Attrs), e.rest(n)
-			head = appendHead(appendHeader(head[:0], number, int64(headSize(n)+len(rest))+attrs.size), n)
-			o.write(head)
-			o.patch(attrs)
-			o.write(rest)
+			wire = appendHead(appendHeader(wire[:0], number, int64(headSize(n)+len(rest))+attrs.size()), n)
+			if attrs.upToLarge.size > 0 {
+				o.write(wire)
+				o.patch(&attrs.upToLarge)
+				wire = wire[:0]
+			}
+			wire = append(append(wire, attrs.held...), rest...)
+			o.write(wire)
 		}
 	})
 }
@@ -76,31 +81,60 @@ type attrSetKey struct {
 	size  int
 }
 
-func (e *encoder) attrs(attrs registry.NodeAttrs) *patch {
+// encodedAttrs is the attr fields of a node: those up to the last that stayed in
+// the file, and the others.
+type encodedAttrs struct {
+	upToLarge patch
+	held      []byte
+}
+
+func (a *encodedAttrs) size() int64 { return a.upToLarge.size + int64(len(a.held)) }
+
+// attrs returns an encoding, which is valid until the next call.
+func (e *encoder) attrs(attrs registry.NodeAttrs) *encodedAttrs {
 	var key attrSetKey
 	if len(attrs) > 0 {
 		key = attrSetKey{&attrs[0], len(attrs)}
 	}
-	if p := e.attrSets[key]; p != nil {
-		return p
+	if known := e.attrSets[key]; known != nil {
+		return known
 	}
-	p := new(patch)
-	var held []byte
+	made := &e.scratch
+	if len(e.attrSets) < maxShared {
+		made = new(encodedAttrs)
+		e.attrSets[key] = made
+	}
+	made.upToLarge, made.held = patch{}, made.held[:0]
 	for _, attr := range attrs {
-		name := appendString(nil, 1, attr.Name)
-		large := e.large[attr.Value]
-		if large == nil {
-			held = appendBytes(held, nodeAttr, appendBytes(name, 2, attr.Value.Encode()))
-			continue
+		if large := e.large[attr.Value]; large != nil {
+			made.upToLarge.write(appendAttrStart(made.held, attr.Name, large.size))
+			made.upToLarge.add(large)
+			made.held = nil
+		} else {
+			wire := e.value(attr.Value)
+			made.held = append(appendAttrStart(made.held, attr.Name, int64(len(wire))), wire...)
 		}
-		start := appendHeader(name, 2, large.size)
-		p.write(append(appendHeader(held, nodeAttr, int64(len(start))+large.size), start...))
-		p.add(large)
-		held = nil
 	}
-	p.write(held)
-	e.attrSets[key] = p
-	return p
+	return made
+}
+
+// appendAttrStart appends an attr field as far as its value, which has that size.
+func appendAttrStart(wire []byte, name string, size int64) []byte {
+	start := 1 + protowire.SizeBytes(len(name)) + 1 + protowire.SizeVarint(uint64(size))
+	return appendHeader(appendString(appendHeader(wire, nodeAttr, int64(start)+size), 1, name), 2, size)
+}
+
+func (e *encoder) value(v registry.Value) string {
+	wire := box.Value(v).Wire()
+	if wire == "" {
+		wire = e.values[v]
+	}
+	if wire == "" {
+		if wire = string(v.Encode()); len(e.values) < maxShared {
+			e.values[v] = wire
+		}
+	}
+	return wire
 }
 
 // rest returns the fields that Node does not show. A full type describes the

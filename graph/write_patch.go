@@ -6,6 +6,7 @@ import (
 	"context"
 	"fmt"
 	"io"
+	"os"
 
 	"google.golang.org/protobuf/encoding/protowire"
 )
@@ -60,9 +61,9 @@ func appendHeader(wire []byte, number protowire.Number, size int64) []byte {
 }
 
 func (p *patch) writeTo(ctx context.Context, w io.Writer, src *source) error {
-	o := &output{ctx: ctx, to: bufio.NewWriterSize(w, int(min(blockSize, p.size))), src: src}
+	o := &output{ctx: ctx, unbuffered: w, to: bufio.NewWriterSize(w, int(min(blockSize, p.size))), src: src}
 	o.patch(p)
-	if err := cmp.Or(o.err, src.err); err != nil {
+	if err := cmp.Or(o.err, src.err, ctx.Err()); err != nil {
 		return err
 	}
 	return o.to.Flush()
@@ -73,10 +74,11 @@ const blockSize = 1 << 20
 
 // output writes patches. The first failure sticks in err and ends the work.
 type output struct {
-	ctx context.Context
-	to  *bufio.Writer
-	src *source
-	err error
+	ctx        context.Context
+	to         *bufio.Writer
+	unbuffered io.Writer
+	src        *source
+	err        error
 
 	streamed int64
 }
@@ -92,7 +94,7 @@ func (o *output) patch(p *patch) {
 }
 
 func (o *output) write(data []byte) {
-	if o.err == nil {
+	if o.err == nil && len(data) >= o.to.Available() {
 		o.err = o.ctx.Err()
 	}
 	if o.err == nil {
@@ -120,9 +122,26 @@ func (o *output) stream(size int64, write func(io.Writer) error) {
 }
 
 func (o *output) copy(from span) {
+	if file, ok := o.src.r.(*os.File); ok && from.size() >= blockSize {
+		o.copyFrom(file, from)
+		return
+	}
 	for at := from.start; at < from.end && o.err == nil; at += blockSize {
 		data := o.src.bytes(span{at, min(at+blockSize, from.end)})
 		o.err = o.src.err
 		o.write(data)
+	}
+}
+
+// copyFrom leaves the copying to the kernel, if the output is a file too.
+func (o *output) copyFrom(file *os.File, from span) {
+	const step = 64 << 20
+	if o.err == nil {
+		_, err := file.Seek(from.start, io.SeekStart)
+		o.err = cmp.Or(err, o.to.Flush())
+	}
+	for at := from.start; at < from.end && o.err == nil; at += step {
+		_, err := io.CopyN(o.unbuffered, file, min(step, from.end-at))
+		o.err = cmp.Or(err, o.ctx.Err())
 	}
 }

@@ -1,7 +1,9 @@
 package migrate
 
 import (
+	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/opcompat/opcompat/internal/attrvalue"
 	"github.com/opcompat/opcompat/internal/ir"
@@ -18,6 +20,10 @@ type bodyWriter struct {
 	nodes   []*ir.Node
 	ret     map[string]string
 	changed bool
+	arena   ir.Arena
+	// endings holds what follows the last slash in each old name, once it is needed.
+	endings map[string]bool
+	name    []byte // scratch space
 	// relaid holds the nodes whose outputs have other names or are fewer.
 	relaid map[ir.ID]*plan
 	// constants holds the name of each Const that nodes of one kind share.
@@ -25,9 +31,10 @@ type bodyWriter struct {
 }
 
 // constantKey identifies a Const without control inputs, which can serve every
-// node of one plan and device.
+// node of one kind and device.
 type constantKey struct {
 	draft  *placedDraft
+	kind   ir.Kind
 	device string
 }
 
@@ -38,7 +45,26 @@ func newBodyWriter(s *ir.Scope, l *log) *bodyWriter {
 	}
 }
 
-func (w *bodyWriter) keep(n *ir.Node) { w.nodes = append(w.nodes, n) }
+func (w *bodyWriter) keep(n *ir.Node) { w.nodes = ir.Append(w.nodes, n) }
+
+// newName returns an old name with a suffix that starts with a slash, such that
+// no old node has it. The few endings of names mostly settle that, and spare us
+// an index of them all.
+func (w *bodyWriter) newName(old, suffix string) string {
+	if w.endings == nil {
+		w.endings = map[string]bool{}
+		for _, n := range w.scope.Body.Nodes {
+			if slash := strings.LastIndexByte(n.Name, '/'); slash >= 0 {
+				w.endings[n.Name[slash:]] = true
+			}
+		}
+	}
+	if w.endings[suffix] || w.scope.InFunction() {
+		return w.scope.Unused(old + suffix)
+	}
+	w.name = append(append(w.name[:0], old...), suffix...)
+	return w.arena.Text(w.name)
+}
 
 // follow appends what a plan makes of a node.
 func (w *bodyWriter) follow(id ir.ID, p *plan) {
@@ -72,12 +98,12 @@ func (w *bodyWriter) commit() {
 // old name, a slash, and a suffix that occurs once under that name.
 func (w *bodyWriter) instantiate(n *ir.Node, p *plan) {
 	data, control := n.Inputs[:len(p.inputs)], n.Inputs[len(p.inputs):]
-	var buffer [8]string
+	var buffer, inputBuffer [8]string
 	names := append(buffer[:0], make([]string, len(p.drafts))...)
 	var frame []string
 	for i := range p.drafts {
 		d := &p.drafts[i]
-		inputs := make([]string, len(d.inputs), len(d.inputs)+len(control))
+		inputs := append(inputBuffer[:0], make([]string, len(d.inputs))...)
 		readsOld := false
 		for j, t := range d.inputs {
 			switch {
@@ -93,19 +119,22 @@ func (w *bodyWriter) instantiate(n *ir.Node, p *plan) {
 			inputs = append(inputs, control...)
 		}
 		if d.suffix == "" {
-			replacement := *n
-			replacement.Op, replacement.Attrs, replacement.Inputs = d.def.Name, d.attrs, append(inputs, w.awaitUnused(n, p)...)
-			w.keep(&replacement)
+			replacement := w.arena.Node(*n)
+			replacement.Op, replacement.Attrs = d.def.Name, d.attrsFor(n)
+			if inputs = append(inputs, w.awaitUnused(n, p)...); !slices.Equal(inputs, n.Inputs) {
+				replacement.Inputs = w.arena.Inputs(inputs)
+			}
+			w.keep(replacement)
 			return
 		}
-		key := constantKey{d, n.Device}
+		key := constantKey{d, ir.KindOf(n), n.Device}
 		shared := d.def.Name == "Const" && len(inputs) == 0 && !w.hasFrames
 		if shared {
 			if names[i] = w.constants[key]; names[i] != "" {
 				continue
 			}
 		}
-		if names[i] = w.scope.Unused(n.Name + d.suffix); shared {
+		if names[i] = w.newName(n.Name, d.suffix); shared {
 			if len(w.constants) >= maxPlans {
 				clear(w.constants)
 			}
@@ -118,7 +147,7 @@ func (w *bodyWriter) instantiate(n *ir.Node, p *plan) {
 			}
 			inputs = append(inputs, frame...)
 		}
-		w.keep(&ir.Node{Name: names[i], Op: d.def.Name, Device: n.Device, Inputs: inputs, Attrs: d.attrs})
+		w.keep(w.arena.Node(ir.Node{Name: names[i], Op: d.def.Name, Device: n.Device, Inputs: w.arena.Inputs(inputs), Attrs: d.attrsFor(n)}))
 	}
 }
 
@@ -138,7 +167,7 @@ func (w *bodyWriter) awaitUnused(n *ir.Node, p *plan) []string {
 // belong to one branch, and one from a node that is fed would still run it.
 func (w *bodyWriter) await(n *ir.Node, input rulelang.Tensor, suffix string) string {
 	t, _ := rulelang.ToAttr(input.DType, registry.TypeAttr)
-	name := w.scope.Unused(n.Name + suffix)
+	name := w.newName(n.Name, suffix)
 	inputs := append([]string{n.Inputs[input.Index]}, n.Inputs[n.DataInputs():]...)
 	w.keep(&ir.Node{Name: name, Op: "Identity", Device: n.Device, Inputs: inputs, Attrs: attrvalue.With(nil, "T", t)})
 	return "^" + name

@@ -30,14 +30,15 @@ type planner struct {
 	// producer is the graph's, and resultProducer the one that it will have.
 	producer, resultProducer int
 
-	plans map[planKey]*plan
+	plans     map[planKey]*plan
+	templates map[string]*opTemplates
 }
 
 func newPlanner(u *unit, target *registry.Registry) *planner {
 	p := &planner{
 		target: target, line: provenance.LineOf(target.Release), source: u.source.Towards(target), rules: newRuleSet(u.options.Rules), options: u.options,
 		producer: u.graph.Producer, resultProducer: cmp.Or(target.GraphDefVersion, u.graph.Producer), plans: map[planKey]*plan{},
-		trains: u.model.Kind == graph.MetaGraph,
+		trains: u.model.Kind == graph.MetaGraph, templates: map[string]*opTemplates{},
 	}
 	p.route = sync.OnceValue(func() behaviour.Route {
 		return behaviour.RouteOf(p.source, p.producer, target.Release, u.options.Device)
@@ -83,23 +84,38 @@ type placedDraft struct {
 	inputs []rulelang.Tensor
 	ports  registry.Ports
 	suffix string
+	holes  []hole
 }
 
 type planKey struct {
 	ir.Kind
-	toResource, runs, inFunction bool
+	setting
 }
+
+// setting is all that a plan takes from a site without asking the graph.
+type setting struct{ toResource, runs, inFunction bool }
 
 // maxPlans bounds the memory on a graph in which no two nodes are alike.
 const maxPlans = 1 << 14
 
 func (p *planner) planFor(at site) (*plan, error) {
 	n := at.scope.Node(at.id)
-	key := planKey{ir.KindOf(n), at.toResource, at.runs, at.scope.InFunction()}
+	key := planKey{ir.KindOf(n), setting{at.toResource, at.runs, at.scope.InFunction()}}
 	if known := p.plans[key]; known != nil {
 		return known, nil
 	}
+	templates := p.templates[n.Op]
+	if templates == nil {
+		templates = new(opTemplates)
+		p.templates[n.Op] = templates
+	}
+	if known := templates.find(n, key.setting); known != nil {
+		return known, nil
+	}
 	x := &expansion{planner: p, site: at, origin: n}
+	if templates.planned >= templatesAfter {
+		x.origin = withStandIns(n)
+	}
 	made, err := x.plan()
 	if rulelang.IsCannot(err) {
 		made, err = &plan{refusal: err.Error()}, nil
@@ -109,6 +125,9 @@ func (p *planner) planFor(at site) (*plan, error) {
 			clear(p.plans)
 		}
 		p.plans[key] = made
+		if templates.planned++; x.origin != n {
+			templates.add(x.origin, key.setting, made)
+		}
 	}
 	return made, err
 }
@@ -151,6 +170,9 @@ func (x *expansion) plan() (*plan, error) {
 	if len(p.rules) > 0 {
 		x.place(p, live)
 		err = x.keepGradient(p)
+		for i, d := range p.drafts {
+			p.drafts[i].holes = holesIn(d.attrs, x.origin)
+		}
 	}
 	return p, err
 }

@@ -140,7 +140,7 @@ func (a *Attr) allows(e Value) bool {
 
 // mismatch says why v is not of type want, or returns "".
 func (v Value) mismatch(want AttrType) string {
-	if _, ok := v.pb().GetValue().(*tfpb.AttrValue_Placeholder); ok {
+	if _, ok := v.outline().GetValue().(*tfpb.AttrValue_Placeholder); ok {
 		return "is the placeholder $" + v.Placeholder()
 	}
 	for i, n := range v.listLengths() {

@@ -50,7 +50,9 @@ type Release struct {
 }
 
 // Lacks reports whether the release is known not to have a dtype.
-func (r Release) Lacks(t DataType) bool { return r.DataTypes != nil && !slices.Contains(r.DataTypes, t) }
+func (r Release) Lacks(t DataType) bool {
+	return r.DataTypes != nil && !slices.Contains(r.DataTypes, t)
+}
 
 // String names the release for people: "tf@2.19.1", or else its origin.
 func (r Release) String() string {

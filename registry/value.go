@@ -53,6 +53,9 @@ func valueOf(pb *tfpb.AttrValue) Value { return Value(box.Of(pb)) }
 
 func (v Value) pb() *tfpb.AttrValue { return box.Value(v).Message() }
 
+// outline is pb for whoever does not look into a float, a shape or a tensor.
+func (v Value) outline() *tfpb.AttrValue { return box.Value(v).Outline() }
+
 // DecodeValue reads a binary AttrValue.
 func DecodeValue(wire []byte) (Value, error) {
 	v := valueOf(new(tfpb.AttrValue))
@@ -60,7 +63,12 @@ func DecodeValue(wire []byte) (Value, error) {
 }
 
 // Encode returns v as a binary AttrValue.
-func (v Value) Encode() []byte { return encode(v.pb()) }
+func (v Value) Encode() []byte {
+	if wire := box.Value(v).Wire(); wire != "" {
+		return []byte(wire)
+	}
+	return encode(v.pb())
+}
 
 // encode cannot fail: the one cause, invalid UTF-8, is refused on reading.
 func encode(m proto.Message) []byte {
@@ -69,33 +77,33 @@ func encode(m proto.Message) []byte {
 }
 
 // IsSet reports whether v is a value at all.
-func (v Value) IsSet() bool { return v.pb() != nil }
+func (v Value) IsSet() bool { return v.outline() != nil }
 
 // Int returns an int value.
-func (v Value) Int() int64 { return v.pb().GetI() }
+func (v Value) Int() int64 { return v.outline().GetI() }
 
 // Float returns a float value.
 func (v Value) Float() float32 { return v.pb().GetF() }
 
 // Bool returns a bool value.
-func (v Value) Bool() bool { return v.pb().GetB() }
+func (v Value) Bool() bool { return v.outline().GetB() }
 
 // Text returns a string value.
-func (v Value) Text() string { return string(v.pb().GetS()) }
+func (v Value) Text() string { return string(v.outline().GetS()) }
 
 // DataType returns a type value.
-func (v Value) DataType() DataType { return DataType(v.pb().GetType()) }
+func (v Value) DataType() DataType { return DataType(v.outline().GetType()) }
 
 // Placeholder returns the name of the function attr that v stands for ($T).
-func (v Value) Placeholder() string { return v.pb().GetPlaceholder() }
+func (v Value) Placeholder() string { return v.outline().GetPlaceholder() }
 
 // FuncName returns the function that a func value names.
-func (v Value) FuncName() string { return v.pb().GetFunc().GetName() }
+func (v Value) FuncName() string { return v.outline().GetFunc().GetName() }
 
 // Type returns what v holds. It is "" for an empty list, which fits every
 // list type, and for a placeholder.
 func (v Value) Type() AttrType {
-	switch v.pb().GetValue().(type) {
+	switch v.outline().GetValue().(type) {
 	case *tfpb.AttrValue_S:
 		return StringAttr
 	case *tfpb.AttrValue_I:
@@ -123,7 +131,7 @@ func (v Value) Type() AttrType {
 
 // listLengths counts a list's elements of each of elementTypes.
 func (v Value) listLengths() [len(elementTypes)]int {
-	l := v.pb().GetList()
+	l := v.outline().GetList()
 	return [...]int{len(l.GetS()), len(l.GetI()), len(l.GetF()), len(l.GetB()),
 		len(l.GetType()), len(l.GetShape()), len(l.GetTensor()), len(l.GetFunc())}
 }
@@ -141,7 +149,7 @@ func (v Value) Len() int {
 func (v Value) Elements() []Value {
 	all := make([]Value, 0, v.Len())
 	add := func(pb *tfpb.AttrValue) { all = append(all, valueOf(pb)) }
-	l := v.pb().GetList()
+	l := v.outline().GetList()
 	for _, e := range l.GetS() {
 		add(&tfpb.AttrValue{Value: &tfpb.AttrValue_S{S: e}})
 	}
@@ -171,11 +179,11 @@ func (v Value) Elements() []Value {
 
 // DataTypes returns the dtypes in a type or list(type) value.
 func (v Value) DataTypes() []DataType {
-	if t, ok := v.pb().GetValue().(*tfpb.AttrValue_Type); ok {
+	if t, ok := v.outline().GetValue().(*tfpb.AttrValue_Type); ok {
 		return []DataType{DataType(t.Type)}
 	}
-	types := make([]DataType, len(v.pb().GetList().GetType()))
-	for i, t := range v.pb().GetList().GetType() {
+	types := make([]DataType, len(v.outline().GetList().GetType()))
+	for i, t := range v.outline().GetList().GetType() {
 		types[i] = DataType(t)
 	}
 	return types
@@ -184,12 +192,10 @@ func (v Value) DataTypes() []DataType {
 // Equal compares as TensorFlow compares defaults: floats by their bits, and a
 // tensor by its elements, however they are encoded.
 func (v Value) Equal(w Value) bool {
-	a, b := v.pb(), w.pb()
-	switch {
-	case a == b:
-		return true
-	case a == nil || b == nil:
-		return false
+	if v == w || !v.IsSet() || !w.IsSet() {
+		return v == w
+	}
+	switch a, b := v.pb(), w.pb(); {
 	case bytes.Equal(v.Encode(), w.Encode()):
 		return true
 	case a.GetTensor() != nil && b.GetTensor() != nil:

@@ -9,11 +9,11 @@ import (
 
 // TensorTypes returns the dtype of each tensor in a tensor or list(tensor) value.
 func (v Value) TensorTypes() []DataType {
-	if t := v.pb().GetTensor(); t != nil {
+	if t := v.outline().GetTensor(); t != nil {
 		return []DataType{DataType(t.GetDtype())}
 	}
 	var types []DataType
-	for _, t := range v.pb().GetList().GetTensor() {
+	for _, t := range v.outline().GetList().GetTensor() {
 		types = append(types, DataType(t.GetDtype()))
 	}
 	return types
@@ -22,7 +22,7 @@ func (v Value) TensorTypes() []DataType {
 // FuncNames returns the functions in a func or list(func) value, and those in
 // the attrs given to them, in no particular order.
 func (v Value) FuncNames() []string {
-	if v.Type().Element() != FuncAttr {
+	if v.outline().GetFunc() == nil && len(v.outline().GetList().GetFunc()) == 0 {
 		return nil
 	}
 	var names []string

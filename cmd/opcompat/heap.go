@@ -13,7 +13,10 @@ import (
 func init() {
 	if os.Getenv("GOGC") == "" {
 		debug.SetGCPercent(800)
-		useHugePages()
-		runtime.AddCleanup(new([64]byte), func(percent int) { debug.SetGCPercent(percent) }, 200)
+		useHugePages(16 << 20)
+		runtime.AddCleanup(new([64]byte), func(percent int) {
+			useHugePages(512 << 20)
+			debug.SetGCPercent(percent)
+		}, 200)
 	}
 }

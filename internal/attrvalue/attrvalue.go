@@ -15,6 +15,10 @@ func Wrap(pb *tfpb.AttrValue) registry.Value { return registry.Value(box.Of(pb))
 // must not be modified.
 func Unwrap(v registry.Value) *tfpb.AttrValue { return box.Value(v).Message() }
 
+// Outline is Unwrap for whoever does not look into a float, a shape or a tensor's
+// elements. It decodes nothing.
+func Outline(v registry.Value) *tfpb.AttrValue { return box.Value(v).Outline() }
+
 // Append adds e to list, and reports whether it is of a kind that a list can hold.
 func Append(list *tfpb.AttrValue_ListValue, e *tfpb.AttrValue) bool {
 	switch v := e.GetValue().(type) {

@@ -22,8 +22,8 @@ import (
 type Node struct {
 	Name, Op, Device string
 	Inputs           []string
-	// Attrs is one shared slice for all nodes whose attrs have the same bytes,
-	// so the address of its first element can key a cache. A large tensor has
+	// Attrs is, as a rule, one shared slice for all nodes whose attrs have the same
+	// bytes, so the address of its first element can key a cache. A large tensor has
 	// only its dtype and shape here, and a large string only its start: see
 	// Model.Load.
 	Attrs registry.NodeAttrs

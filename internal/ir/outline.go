@@ -18,7 +18,7 @@ func AppendOutline(key []byte, n *Node) []byte {
 			continue
 		}
 		key = append(append(key, a.Name...), 0)
-		switch v := attrvalue.Unwrap(a.Value).GetValue().(type) {
+		switch v := attrvalue.Outline(a.Value).GetValue().(type) {
 		case *tfpb.AttrValue_Type:
 			key = binary.AppendUvarint(append(key, 'y'), uint64(v.Type))
 		case *tfpb.AttrValue_I:

@@ -147,18 +147,18 @@ func (f frame) eval(tree ast.Expr) (Value, error) {
 		}
 		return v, err
 	case *ast.BinaryExpr:
-		left, err := f.eval(e.X)
+		left, err := f.operand(e.X)
 		if decided, ok := left.(Bool); err != nil || ok && (e.Op == token.LAND && !bool(decided) || e.Op == token.LOR && bool(decided)) {
 			return left, err
 		}
-		right, err := f.eval(e.Y)
+		right, err := f.operand(e.Y)
 		if err != nil {
 			return nil, err
 		}
 		if !f.Budget.spend(left) {
 			return nil, errTooLarge
 		}
-		return f.builder().Binary(e.Op, left, right)
+		return f.builder().operate(e.Op, [2]Value{left, right})
 	case *ast.UnaryExpr:
 		return f.with(func(v List) (Value, error) { return f.builder().unary(e.Op, v[0]) }, e.X)
 	case *ast.SelectorExpr:
