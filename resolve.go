@@ -166,6 +166,8 @@ func (r *Resolver) open(name string) (io.ReadCloser, string, error) {
 		return io.NopCloser(bytes.NewReader(data)), name, nil
 	}
 	switch {
+	case errors.Is(err, fs.ErrNotExist) && strings.Contains(name, ".") && strings.Trim(name, "0123456789.") == "":
+		return nil, "", inputerr.At(name, 0, "no such file").Try("For that release of TensorFlow, write tf@%s.", name)
 	case errors.Is(err, fs.ErrNotExist):
 		return nil, "", inputerr.At(name, 0, "no such file").Try("A registry is a path, -, PATH#N, cc:PATH, git:REV:PATH, tf@VERSION or NAME@VERSION.")
 	case err == nil && info.IsDir():

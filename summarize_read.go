@@ -9,6 +9,7 @@ import (
 	"os"
 	"path"
 	"slices"
+	"strings"
 
 	"github.com/opcompat/opcompat/internal/filekind"
 	"github.com/opcompat/opcompat/internal/inputerr"
@@ -112,7 +113,8 @@ func (r *Resolver) readReports(file string, add func(modelReport)) error {
 		switch {
 		case errors.Is(err, io.EOF):
 			return nil
-		case errors.Is(err, io.ErrUnexpectedEOF):
+		// A line cut inside a string may have been ended by whoever joined the files.
+		case errors.Is(err, io.ErrUnexpectedEOF), err != nil && strings.Contains(err.Error(), `'\n' in string`):
 			return inputerr.At(file, line, "the report is cut short").Try("The run that wrote it did not end. Run it again, with --skip-done if it writes models.")
 		case errors.As(err, new(*json.SyntaxError)):
 			return inputerr.At(file, line, "this is not JSON: %v", err).Try(remedy)

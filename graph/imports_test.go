@@ -49,7 +49,9 @@ func TestValidateAgreesWithRecordedImports(t *testing.T) {
 					t.Errorf("%s %s it (excepted: %t); got %+v", row[0], row[1], excepted, findings)
 				}
 				for _, f := range findings {
-					drawn = append(drawn, string(f.Rule))
+					if f.Rule != graph.KernelBehaviour || f.IsError() { // Whether results may differ is no matter of importing.
+						drawn = append(drawn, string(f.Rule))
+					}
 				}
 			}
 			slices.Sort(drawn)

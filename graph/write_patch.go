@@ -4,6 +4,7 @@ import (
 	"bufio"
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -141,7 +142,10 @@ func (o *output) copyFrom(file *os.File, from span) {
 		o.err = cmp.Or(err, o.to.Flush())
 	}
 	for at := from.start; at < from.end && o.err == nil; at += step {
-		_, err := io.CopyN(o.unbuffered, file, min(step, from.end-at))
+		copied, err := io.CopyN(o.unbuffered, file, min(step, from.end-at))
+		if errors.Is(err, io.EOF) {
+			err = fmt.Errorf("reading at byte %d: %w", at+copied, err)
+		}
 		o.err = cmp.Or(err, o.ctx.Err())
 	}
 }

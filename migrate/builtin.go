@@ -131,18 +131,7 @@ func (x *expansion) producerOf(t rulelang.Tensor) ir.ID {
 	if t.Node != rulelang.External {
 		return ir.None
 	}
-	s, v := x.site.scope, x.value(t)
-	for range s.Len() {
-		n := s.Node(v.Node)
-		if n == nil || !s.InFunction() && s.Graph.Fed[ir.Input{Node: n.Name, Index: v.Index}] {
-			break
-		}
-		if n.Op != "Identity" || n.DataInputs() != 1 {
-			return v.Node
-		}
-		v = s.Resolve(n.Inputs[0])
-	}
-	return ir.None
+	return x.site.scope.Computes(x.value(t))
 }
 
 func opOf(a *application, t rulelang.Tensor) (rulelang.Value, error) {

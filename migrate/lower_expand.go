@@ -105,10 +105,12 @@ func refusal(fault error, reasons []string) error {
 	switch {
 	case fault == nil:
 		return rulelang.Cannot(cmp.Or(strings.Join(reasons, "; "), "no rule gives its resource form"))
+	case reasons == nil && strings.HasSuffix(fault.Error(), "."): // It goes on to say what to do.
+		return rulelang.Cannot(strings.TrimSuffix(fault.Error(), "."))
 	case reasons == nil:
 		return rulelang.Cannotf("%v, and no rule rewrites it", fault)
 	}
-	return rulelang.Cannotf("%v; %s", fault, strings.Join(reasons, "; "))
+	return rulelang.Cannotf("%s; %s", strings.TrimSuffix(fault.Error(), "."), strings.Join(reasons, "; "))
 }
 
 // Emit adds a node, rewritten in turn if the target does not accept it. The

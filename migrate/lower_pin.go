@@ -92,11 +92,11 @@ func (p *planner) missingOp(op string) error {
 	line := p.line.String()
 	inTensorFlow := slices.ContainsFunc(p.options.Known, func(r *registry.Registry) bool { return r.BuiltIn && r.Op(op) != nil })
 	if inTensorFlow && p.target.Op("NoOp") == nil && p.target.Op("Placeholder") == nil && p.target.Op("Const") == nil {
-		return rulelang.Cannotf("%s has no op %s, which is one of TensorFlow's; to name both, pass --to tf@VERSION --extra-ops %[1]s, "+
-			"and --from once for each", p.target, op)
+		return rulelang.Cannotf("%s has no op %s, which is one of TensorFlow's. To name both, pass --to tf@VERSION --extra-ops %[1]s, "+
+			"and --from once for each.", p.target, op)
 	}
 	if from, ok := outside.LookupFor(op, line); ok && !inTensorFlow {
-		return rulelang.Cannotf("%s has no op %s (%s)", p.target, op, from.Advice(line))
+		return rulelang.Cannotf("%s has no op %s. %s", p.target, op, from.Advice(line))
 	}
 	return rulelang.Cannotf("%s has no op %s", p.target, op)
 }

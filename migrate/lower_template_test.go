@@ -53,12 +53,13 @@ func TestTemplatesFollowEachNodesValues(t *testing.T) {
 	text := input("x") + typed("h", "HALF") + node("image", "Placeholder", "dtype=type: DT_FLOAT", "shape=shape { dim { size: 1 } dim { size: 2 } dim { size: 2 } dim { size: 3 } }")
 	for i := range 150 {
 		name := func(stem string) string { return fmt.Sprint(stem, i) }
-		text += node(name("a"), "LeakyRelu", "x", float, "alpha=f: "+number()) +
-			node(name("b"), "LeakyRelu", "h", "T=type: DT_HALF", "alpha=f: "+number()) +
+		// A control input keeps nodes from sharing a Const, which templates may do less often.
+		text += node(name("a"), "LeakyRelu", "x", "^x", float, "alpha=f: "+number()) +
+			node(name("b"), "LeakyRelu", "h", "^x", "T=type: DT_HALF", "alpha=f: "+number()) +
 			node(name("c"), "Const", "dtype=type: DT_FLOAT", "value=tensor { dtype: DT_FLOAT tensor_shape { dim { size: 3 } } float_val: "+number()+" }") +
-			node(name("n"), "FusedBatchNormV3", "image", name("c"), name("c"), name("c"), name("c"), float, "U=type: DT_FLOAT", "is_training=b: false", "epsilon=f: "+number()) +
+			node(name("n"), "FusedBatchNormV3", "image", name("c"), name("c"), name("c"), name("c"), "^x", float, "U=type: DT_FLOAT", "is_training=b: false", "epsilon=f: "+number()) +
 			node(name("p"), "Placeholder", "dtype=type: DT_FLOAT", "shape=shape { "+strings.Repeat("dim { size: 2 } ", random.IntN(3))+"}") +
-			node(name("e"), "ApproximateEqual", "x", "x", float, "tolerance=f: "+number())
+			node(name("e"), "ApproximateEqual", "x", "x", "^x", float, "tolerance=f: "+number())
 	}
 	own := rules(`  - {id: own, doc: d, op: ApproximateEqual, trigger: "0.5 < tolerance && tolerance != 2", outputs: "Abs(x - y) < choose(tolerance * 2 > 3, tolerance - x, y)"}`)
 	for _, version := range []int{0, 1994} {

@@ -68,7 +68,7 @@ func Migrate(ctx context.Context, model *graph.Model, target *registry.Registry,
 	// The nodes that are stuck can be tried only while the passes' work stands.
 	candidates := promising(model, target, options, log.stuck)
 	restore()
-	report.Advice = append(report.Advice, mendingAdvice(ctx, model, target, options)...)
+	report.Advice = slices.Concat(report.Advice, packageAdvice(report.Blockers, target), mendingAdvice(ctx, model, target, options))
 	for _, other := range candidates {
 		if Works(ctx, model, other, options) {
 			report.Nearest = &other.Release
@@ -84,19 +84,6 @@ func Works(ctx context.Context, model *graph.Model, target *registry.Registry, o
 	options.Changes = false
 	log, err := attempt(ctx, model, target, options)
 	return err == nil && !log.refused()
-}
-
-// mendingAdvice names the flags with which a refused model would migrate.
-func mendingAdvice(ctx context.Context, model *graph.Model, target *registry.Registry, options Options) []string {
-	repaired, served := options, options
-	repaired.Repair, served.Loader = true, graph.SessionLoader
-	switch {
-	case !options.Repair && Works(ctx, model, target, repaired):
-		return []string{"It would work with --repair, which lists each mend."}
-	case model.Kind == graph.SavedModel && options.Loader == "" && Works(ctx, model, target, served):
-		return []string{"It would work with --loader session, for Serving, C and Java but not for tf.saved_model.load."}
-	}
-	return narrowingAdvice(ctx, model, target, options)
 }
 
 // remember returns a function that takes back all later changes to a model.

@@ -32,10 +32,11 @@ func TestUnusedInputIsStillAwaited(t *testing.T) {
 }
 
 func TestOutputVanishesOnlyIfUnused(t *testing.T) {
-	nodes := input("x") + node("bn", "FusedBatchNormV3", "x", "x", "x", "x", "x", float, "U=type: DT_FLOAT", "_output_shapes=list {"+strings.Repeat(" shape {}", 6)+"}") + producer(38)
+	nodes := input("x") + node("bn", "FusedBatchNormV3", "x", "x", "x", "x", "x", float, "U=type: DT_FLOAT", "_output_shapes=list {"+strings.Repeat(" shape { unknown_rank: true }", 6)+"}") + producer(38)
 	o := run(t, nodes, tf("1.10.0"), none)
 	same(t, o.report.Vanished, []migrate.Output{{Name: "bn:5"}})
-	same(t, o.model.Graphs[0].Main.Nodes[1].Attrs.Get("_output_shapes").Len(), 5)
+	result := o.model.Graphs[0].Main.Nodes
+	same(t, result[len(result)-1].Attrs.Get("_output_shapes").Len(), 5)
 
 	run(t, nodes+node("user", "Identity", "bn:5", float), tf("1.10.0"), none).refuses("bn", "node user uses it")
 	for _, user := range []string{
@@ -76,6 +77,13 @@ func TestRefusalListsEveryNodeAndTheNearestRelease(t *testing.T) {
 	o.refuses("b", "has no op Erfinv")
 	same(t, o.report.Nearest.Version, "2.1.4")
 
+	o = run(t, node("t", "Placeholder", "dtype=type: DT_STRING")+node("y", "CaseFoldUTF8", "t"), tf("2.15.1"), none)
+	o.refuses("y", "comes from tensorflow-text")
+	same(t, len(o.report.Advice) == 1 && strings.Contains(o.report.Advice[0], "--extra-ops"), true)
+
+	// What only validation finds has a nearest release too, however far off.
+	same(t, run(t, input("My>x")+producer(2129), tf("1.14.0"), none).report.Nearest.Version, "2.4.4")
+
 	o = run(t, text+node("d", "Mystery"), tf("1.14.0"), none)
 	o.refuses("d", "--extra-ops")
 	same(t, o.report.Nearest == nil, true)
@@ -92,12 +100,12 @@ func TestKernelThatChangedNeedsAKnownSource(t *testing.T) {
 	text := input("x") + node("y", "LeakyRelu", "x", float, "alpha=f: 2")
 	run(t, text, tf("1.10.0"), none).refuses("y", "--from")
 	run(t, text, tf("1.10.0"), migrate.Options{From: tf("1.14.0")}).has("y = Maximum(y/Mul_1, x)")
-	run(t, text+producer(134), tf("2.19.1"), none).refuses("y", "not known which")
+	run(t, text+producer(134), tf("2.19.1"), none).has("y = LeakyRelu(x) alpha=2")
 
 	quantize := input("x") + node("y", "QuantizeAndDequantize", "x", float) + producer(21)
-	same(t, len(run(t, quantize, tf("2.19.1"), none).report.Warnings), 1)
+	same(t, len(run(t, quantize, tf("2.19.1"), none).report.Caveats), 1)
 	run(t, quantize, tf("2.19.1"), migrate.Options{From: tf("1.1.0")}).refuses("y", "other steps")
-	run(t, `meta_info_def { tensorflow_version: "1.10.1" } graph_def {`+quantize+"}", tf("2.19.1"), none).refuses("y", "other steps")
+	run(t, `meta_info_def { tensorflow_version: "1.8.0" } graph_def {`+quantize+"}", tf("2.19.1"), none).refuses("y", "other steps")
 }
 
 func TestPlaceholderAttrsInFunctions(t *testing.T) {

@@ -25,10 +25,17 @@ func (l *log) noteStuck(u *unit, at site) {
 	}
 }
 
-// promising returns the few known releases closest to the target that take the
-// stuck nodes. Only those are worth a whole attempt.
+// promising returns the known releases that take the stuck nodes, the closest to
+// the target first. Only those are worth a whole attempt, and for a large model
+// only the first few.
 func promising(model *graph.Model, target *registry.Registry, options Options, stuck []stuckNode) []*registry.Registry {
-	const few = 4
+	nodes := 1
+	for _, g := range model.Graphs {
+		for _, body := range g.Bodies() {
+			nodes += len(body.Nodes)
+		}
+	}
+	few := max(4, 200_000/nodes)
 	name := cmp.Or(target.Name, history.TensorFlow)
 	releases := slices.DeleteFunc(slices.Clone(options.Known), func(k *registry.Registry) bool { return k.Name != name })
 	var custom []*registry.Op

@@ -250,3 +250,19 @@ func (s *Scope) HasFrames() bool {
 	}
 	return false
 }
+
+// Computes returns the node that makes a value, past any Identity. It is None for
+// an arg, and for a value that a signature feeds.
+func (s *Scope) Computes(v Value) ID {
+	for range s.Len() {
+		n := s.Node(v.Node)
+		if n == nil || !s.InFunction() && s.Graph.Fed[Input{Node: n.Name, Index: v.Index}] {
+			break
+		}
+		if n.Op != "Identity" || n.DataInputs() != 1 {
+			return v.Node
+		}
+		v = s.Resolve(n.Inputs[0])
+	}
+	return None
+}

@@ -120,7 +120,7 @@ func writeBlockers(b *lineBuilder, blockers []migrate.Blocker, style Style) {
 			continue
 		}
 		b.WriteString(style.paint(red, "blocked") + "  ")
-		b.linef("%s", strings.TrimSpace(g.op+"  "+g.reason))
+		b.linef("%s", strings.TrimSpace(g.op+"  "+strings.TrimPrefix(g.reason, g.op+" ")))
 		writePlaces(b, g.places[:min(few, len(g.places))], len(g.places))
 	}
 }
