@@ -68,7 +68,13 @@ func (b *Behaviour) Judge(r Route, exposure Exposure, made bool) Verdict {
 	if exposure == Safe || !b.Concerns(r) {
 		return Verdict{}
 	}
-	certain := exposure == Certain
+	v := b.judge(r, exposure == Certain, made)
+	// A rule takes the condition for granted: the mend of an integer Mean is wrong for a $T that is float.
+	v.Mend = v.Mend && exposure != Undecided
+	return v
+}
+
+func (b *Behaviour) judge(r Route, certain, made bool) Verdict {
 	some, all := b.Crossing(r)
 	if b.Fails == "" {
 		// A rewrite to one source's values would be wrong for the other's.

@@ -30,17 +30,18 @@ type Exposure int
 
 // The exposures.
 const (
-	Safe     Exposure = iota
-	Possible          // it depends on the data
+	Safe      Exposure = iota
+	Undecided          // it depends on an attr or a constant that the graph does not give
+	Possible           // it depends on the data
 	Certain
 )
 
-// ExposureOf evaluates the conditions. What cannot be decided is Possible.
+// ExposureOf evaluates the conditions.
 func (b *Behaviour) ExposureOf(subject Subject) Exposure {
 	scope := &rulelang.Scope{Host: host{subject}, Node: subject.Node, Budget: new(rulelang.Budget)}
 	if b.When != nil {
 		if holds, err := scope.Holds(b.When); err != nil {
-			return Possible
+			return Undecided
 		} else if !holds {
 			return Safe
 		}

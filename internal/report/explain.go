@@ -76,6 +76,11 @@ var engineCaveats = []Explanation{
 		ID: "unknown-default", Command: "migrate", Summary: "A caveat: a node leaves out an attr, and nothing says which default its source had.",
 		Avoid: "Name the source with --from.",
 	},
+	{
+		ID: "lost-gradient", Command: "migrate", Summary: "A caveat: a node computes the same, but training through it in Python would not.",
+		Why:   "Either the target has no gradient for the op, or the node named its own gradient function, which cannot follow a rewrite into several nodes.",
+		Avoid: "Nothing needs doing if the model only serves. To train it, choose a later target.",
+	},
 }
 
 func migrationRules() []Explanation {

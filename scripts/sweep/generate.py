@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator
 from typing import Any
 
 import calls
+import edges
 import numpy as np
 import seeds
 import tensors
@@ -174,7 +175,7 @@ def each_pair(seed: Call) -> Iterator[tuple[str, Call]]:
 
 
 def cases(release: Release, wanted: Callable[[str], object]) -> Iterator[Case]:
-    """The ops of real models come first, from their seeds, and then each op whose signature is plain enough."""
+    """The ops of real models come first, from their seeds, and then each op whose signature is plain enough, and the edges."""
     seeded = {seed.op for seed in seeds.SEEDS}
     others = [d for name, d in sorted(release.ops.items()) if name not in seeded and not name.startswith(INTERNAL) and wanted(name)]
     plain = [seed for definition in others if (seed := plain_seed(release, definition))]
@@ -185,3 +186,6 @@ def cases(release: Release, wanted: Callable[[str], object]) -> Iterator[Case]:
             if case.digest not in seen:
                 seen.add(case.digest)
                 yield case
+    for call in edges.EDGES:
+        if wanted(call.op):
+            yield calls.to_case(f"edge: {calls.spell(call)}", call, release.ops)
