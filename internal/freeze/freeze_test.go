@@ -194,6 +194,13 @@ func TestAMetaGraphWithItsCheckpoint(t *testing.T) {
 	}
 }
 
+func TestAWholeGraphDefHasItsLikelyEnds(t *testing.T) {
+	f := run(t, "../../testdata/model.pbtxt", prune.Selection{})
+	if len(f.Inputs) != 1 || f.Inputs[0].Names[0] != "x:0" || len(f.Outputs) != 1 || f.Outputs[0].Names[0] != "y:0" {
+		t.Errorf("got %+v", f.Result)
+	}
+}
+
 // heavy returns a MetaGraph whose checkpoint is a sparse file of 2 GiB.
 func heavy(t *testing.T) string {
 	path := meta(t, "DT_FLOAT", "dim { size: 536870912 }", "")

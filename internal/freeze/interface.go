@@ -5,6 +5,7 @@ import (
 
 	"github.com/opcompat/opcompat/graph"
 	"github.com/opcompat/opcompat/internal/attrvalue"
+	"github.com/opcompat/opcompat/internal/ends"
 	"github.com/opcompat/opcompat/internal/flatten"
 	"github.com/opcompat/opcompat/internal/inputerr"
 	"github.com/opcompat/opcompat/internal/ir"
@@ -75,7 +76,7 @@ func (f *freezer) cutAtInputs(g *graph.Graph) {
 }
 
 // describe lists what to feed and fetch. A tensor that no signature names has
-// no key.
+// no key. Of a whole GraphDef, the outputs are those that inspect finds likely.
 func (f *freezer) describe(g *graph.Graph) {
 	fed := map[ir.ID]bool{}
 	for _, s := range f.options.In(g) {
@@ -93,6 +94,12 @@ func (f *freezer) describe(g *graph.Graph) {
 	}
 	for _, name := range f.options.Outputs {
 		if v := f.Resolve(name); v != ir.NoValue {
+			f.Result.Outputs = append(f.Result.Outputs, f.tensor(v))
+		}
+	}
+	if f.options.IsZero() {
+		_, likely := ends.Of(f.Scope)
+		for _, v := range likely {
 			f.Result.Outputs = append(f.Result.Outputs, f.tensor(v))
 		}
 	}
