@@ -91,7 +91,7 @@ func (p *planner) unknownOp(op string) error {
 func (p *planner) missingOp(op string) error {
 	line := p.line.String()
 	inTensorFlow := slices.ContainsFunc(p.options.Known, func(r *registry.Registry) bool { return r.BuiltIn && r.Op(op) != nil })
-	if inTensorFlow && p.target.Op("NoOp") == nil && p.target.Op("Placeholder") == nil && p.target.Op("Const") == nil {
+	if inTensorFlow && !hasTensorFlow(p.target) {
 		return rulelang.Cannotf("%s has no op %s, which is one of TensorFlow's. To name both, pass --to tf@VERSION --extra-ops %[1]s, "+
 			"and --from once for each.", p.target, op)
 	}
@@ -99,4 +99,9 @@ func (p *planner) missingOp(op string) error {
 		return rulelang.Cannotf("%s has no op %s. %s", p.target, op, from.Advice(line))
 	}
 	return rulelang.Cannotf("%s has no op %s", p.target, op)
+}
+
+// hasTensorFlow tells a registry with TensorFlow's own ops from a library's.
+func hasTensorFlow(r *registry.Registry) bool {
+	return r.Op("NoOp") != nil || r.Op("Placeholder") != nil || r.Op("Const") != nil
 }

@@ -36,6 +36,9 @@ func promising(model *graph.Model, target *registry.Registry, options Options, s
 		}
 	}
 	few := max(4, 200_000/nodes)
+	if target.Name == "" && !hasTensorFlow(target) { // The file of an op library is near no release.
+		return nil
+	}
 	name := cmp.Or(target.Name, history.TensorFlow)
 	releases := slices.DeleteFunc(slices.Clone(options.Known), func(k *registry.Registry) bool { return k.Name != name })
 	var custom []*registry.Op

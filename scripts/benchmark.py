@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
 """Measures opcompat beside its peers, in one run, on Linux.
 
-Usage: scripts/benchmark.py TF_DIR WORK_DIR [check|heavy|wide|scale]...
+Usage: scripts/benchmark.py TF_DIR WORK_DIR [check|heavy|wide|scale|costs]...
 
 It needs the real data and the peers in ../shared, whose oracle/build.sh fills
 TF_DIR. WORK_DIR gets 4 GB of files. Commands take turns, so that noise hits
@@ -14,6 +14,8 @@ import sys
 import time
 from pathlib import Path
 
+import costly_inputs
+
 ROOT = Path(__file__).resolve().parent.parent
 SHARED = ROOT.parent / "shared"
 
@@ -25,6 +27,8 @@ def once(command):
     _, status, usage = os.wait4(child.pid, 0)
     seconds = time.perf_counter() - start
     allowed = (0, 1) if "check" in command or command[0] == Path("tfcheck").resolve() else (0,)
+    if "--rules" in command or str(command[-1]).startswith("fields-"):
+        allowed = (0, 2)
     if os.waitstatus_to_exitcode(status) not in allowed:
         sys.exit(f"failed: {' '.join(map(str, command))}")
     return seconds, usage.ru_maxrss / 1024
@@ -43,13 +47,13 @@ def race(rounds, **commands):
 
 
 def meets(what, value, limit):
-    print(f"  {what}: {value:.2f}, target at most {limit}: {'met' if value <= limit else 'MISSED'}", flush=True)
+    print(f"  {what}: {value:.3f}, target at most {limit}: {'met' if value <= limit else 'MISSED'}", flush=True)
     return value <= limit
 
 
-def large(name, layers, width):
+def large(name, layers, width, *options):
     if not Path(name).exists():
-        subprocess.run([sys.executable, SHARED / "oracle/make_large.py", name + ".part", str(layers), str(width)], check=True)
+        subprocess.run([sys.executable, SHARED / "oracle/make_large.py", name + ".part", str(layers), str(width), *options], check=True)
         os.rename(name + ".part", name)
     return name
 
@@ -66,7 +70,7 @@ def check():
     tfcheck, met = Path("tfcheck").resolve(), True
     source = [SHARED / "registries/source" / name for name in ("tf-1.15.0.pbtxt", "tf-2.21.0-dev.pbtxt")]
     runtime = [SHARED / "registries/runtime" / name for name in ("tf-1.14.0.pb", "tf-2.19.1.pb")]
-    for title, ours, theirs, limit in (("two source registries", source, source, 0.5), ("two built-in releases", ["tf@1.14", "tf@2.19"], runtime, 0.6)):
+    for title, ours, theirs, limit in (("two source registries", source, source, 0.3), ("two built-in releases", ["tf@1.14", "tf@2.19"], runtime, 0.3)):
         print("check of", title)
         m = race(61, opcompat=["./opcompat", "check", *ours], tfcheck=[tfcheck, *theirs])
         met &= meets("time ratio", m["opcompat"][0] / m["tfcheck"][0], limit)
@@ -79,16 +83,19 @@ def heavy():
     m = race(5, migrate=migrate(model), dd=["dd", "if=" + model, "of=out.pb", "bs=1M", "conv=fsync"],
              validate=["./opcompat", "validate", model, "--against", "tf@2.18"])
     race(1, strip_defaults=strip_defaults(model))
-    return meets("time ratio to dd", m["migrate"][0] / m["dd"][0], 1.5) & meets("MiB", m["migrate"][1], 200)
+    return meets("time ratio to dd", m["migrate"][0] / m["dd"][0], 1.1) & meets("MiB", m["migrate"][1], 50)
 
 
 def wide():
-    print("a million nodes")
-    model = large("wide.pb", 333333, 1)
-    m = race(3, migrate=migrate(model), strip_defaults=strip_defaults(model),
-             validate=["./opcompat", "validate", model, "--against", "tf@2.18"], inspect=["./opcompat", "inspect", model])
-    ours, theirs = m["migrate"], m["strip_defaults"]
-    return meets("time ratio", ours[0] / theirs[0], 0.2) & meets("memory ratio", ours[1] / theirs[1], 1)
+    met = True
+    for title, model, time_limit, memory_limit in (("a million nodes", large("wide.pb", 333333, 1), 0.06, 0.25),
+                                                   ("a million distinct nodes", large("distinct.pb", 333333, 1, "distinct"), 0.2, 0.5)):
+        print(title)
+        m = race(3, migrate=migrate(model), strip_defaults=strip_defaults(model),
+                 validate=["./opcompat", "validate", model, "--against", "tf@2.18"], inspect=["./opcompat", "inspect", model])
+        ours, theirs = m["migrate"], m["strip_defaults"]
+        met &= meets("time ratio", ours[0] / theirs[0], time_limit) & meets("memory ratio", ours[1] / theirs[1], memory_limit)
+    return met
 
 
 def registry(ops, version):
@@ -123,6 +130,18 @@ def scale():
     return met
 
 
+def costs():
+    """The same bound, on inputs that are made to be costly."""
+    met = True
+    for write, size in ((costly_inputs.consumers, 5000), (costly_inputs.arguments, 5000), (costly_inputs.selects, 5000),
+                        (costly_inputs.constants, 500000), (costly_inputs.unknown_ops, 5000), (costly_inputs.doubling_rule, 40),
+                        (costly_inputs.unknown_fields, 1000)):
+        print(write.__doc__)
+        small, big = race(3, **{str(n): ["./opcompat", *write(n)] for n in (size, 10 * size)}).values()
+        met &= meets("growth in time", big[0] / small[0], 12) & meets("growth in memory", big[1] / small[1], 12)
+    return met
+
+
 def main(tf_dir, work, *names):
     tf_dir, work = Path(tf_dir).resolve(), Path(work).resolve()
     subprocess.run([SHARED / "oracle/build.sh", tf_dir], check=True)
@@ -131,7 +150,7 @@ def main(tf_dir, work, *names):
     for name, peer in (("tfcheck", "tfcheck"), ("python", "e2.19.1/bin/python")):
         Path(name).unlink(missing_ok=True)
         Path(name).symlink_to(tf_dir / peer)
-    parts = {part.__name__: part for part in (check, heavy, wide, scale)}
+    parts = {part.__name__: part for part in (check, heavy, wide, scale, costs)}
     return int(not all([parts[name]() for name in names or parts]))
 
 
