@@ -156,10 +156,7 @@ func (s *survey) exposureOf(b *behaviour.Behaviour, scope *ir.Scope, id ir.ID) (
 		},
 		OpOf: func(t rulelang.Tensor) string {
 			local = true
-			if from := scope.Node(scope.Computes(scope.Resolve(n.Inputs[t.Index]))); from != nil {
-				return from.Op
-			}
-			return ""
+			return scope.OpOf(scope.Resolve(n.Inputs[t.Index]))
 		},
 		Used: func(output int) bool {
 			local = true

@@ -142,10 +142,7 @@ func (x *expansion) opOf(t rulelang.Tensor) string {
 	if t.Node != rulelang.External {
 		return x.drafts[t.Node].def.Name
 	}
-	if n := x.site.scope.Node(x.producerOf(t)); n != nil {
-		return n.Op
-	}
-	return ""
+	return ask(x, t, (*ir.Scope).OpOf, func(a, b string) bool { return a == b })
 }
 
 func inputOf(a *application, t rulelang.Tensor, position rulelang.Int) (rulelang.Value, error) {

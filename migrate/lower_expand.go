@@ -26,12 +26,15 @@ type expansion struct {
 
 	drafts []draft
 	far    []ir.Value
+	facts  map[int]infer.Fact // of the external tensors
 	fired  []*Rule
 	active []*Rule // the rules being applied, outermost first
 	budget rulelang.Budget
-	// local is set once the graph around the node has been asked, so that the
-	// result does not hold for other nodes of its kind.
-	local bool
+	// premises are the answers that the graph around the node has given. Another
+	// node of its kind gets the same result if they hold there too, unless local
+	// says that the result names other parts of the graph.
+	premises []premise
+	local    bool
 }
 
 // draft is a node that the target accepts, before it has a name.
@@ -182,10 +185,27 @@ func (x *expansion) value(t rulelang.Tensor) ir.Value {
 	return x.site.scope.Resolve(x.origin.Inputs[t.Index])
 }
 
+// ask puts a question about an external tensor to the graph, and notes the answer.
+func ask[T any](x *expansion, t rulelang.Tensor, question func(*ir.Scope, ir.Value) T, equal func(a, b T) bool) T {
+	if t.Index >= len(x.first.Inputs) {
+		return question(x.site.scope, x.value(t))
+	}
+	askAt := func(at site) T { return question(at.scope, at.scope.Resolve(at.scope.Node(at.id).Inputs[t.Index])) }
+	answer := askAt(x.site)
+	x.premises = append(x.premises, func(at site) bool { return equal(askAt(at), answer) })
+	return answer
+}
+
 // fact returns what is known about a tensor of the expansion.
 func (x *expansion) fact(t rulelang.Tensor) infer.Fact {
 	if t.Node == rulelang.External {
-		return x.site.scope.Fact(x.value(t))
+		if _, asked := x.facts[t.Index]; !asked {
+			if x.facts == nil {
+				x.facts = map[int]infer.Fact{}
+			}
+			x.facts[t.Index] = ask(x, t, (*ir.Scope).Fact, infer.Fact.Equal)
+		}
+		return x.facts[t.Index]
 	}
 	d := &x.drafts[t.Node]
 	if d.facts == nil {
@@ -211,6 +231,8 @@ func (x *expansion) used(n *rulelang.Node, output int) bool {
 	if n != x.first {
 		return true
 	}
-	x.local = true
-	return x.site.scope.MayBeRead(ir.Value{Node: x.site.id, Index: output})
+	read := func(at site) bool { return at.scope.MayBeRead(ir.Value{Node: at.id, Index: output}) }
+	answer := read(x.site)
+	x.premises = append(x.premises, func(at site) bool { return read(at) == answer })
+	return answer
 }

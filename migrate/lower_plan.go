@@ -109,7 +109,7 @@ func (p *planner) planFor(at site) (*plan, error) {
 		templates = new(opTemplates)
 		p.templates[n.Op] = templates
 	}
-	if known := templates.find(n, key.setting); known != nil {
+	if known := templates.find(at, key.setting); known != nil {
 		return known, nil
 	}
 	x := &expansion{planner: p, site: at, origin: n}
@@ -120,16 +120,19 @@ func (p *planner) planFor(at site) (*plan, error) {
 	if rulelang.IsCannot(err) {
 		made, err = &plan{refusal: err.Error()}, nil
 	}
-	if err == nil && !x.local {
+	if err != nil || x.local {
+		return made, err
+	}
+	if templates.planned++; x.origin != n {
+		templates.add(template{key.setting, n.DataInputs(), x.origin.Attrs, x.premises, made})
+	}
+	if x.premises == nil {
 		if len(p.plans) >= maxPlans {
 			clear(p.plans)
 		}
 		p.plans[key] = made
-		if templates.planned++; x.origin != n {
-			templates.add(x.origin, key.setting, made)
-		}
 	}
-	return made, err
+	return made, nil
 }
 
 func (x *expansion) plan() (*plan, error) {

@@ -204,6 +204,7 @@ func (a *application) Fact(t rulelang.Tensor) infer.Fact { return a.x.fact(t) }
 
 func (a *application) InputName(t rulelang.Tensor) string {
 	if t.Node == rulelang.External && t.Index < len(a.x.first.Inputs) {
+		a.x.local = true
 		return a.x.origin.Inputs[t.Index]
 	}
 	return ""

@@ -12,6 +12,8 @@ import (
 // nodes are of a kind. Their plans are still alike, as few look at those values.
 // So a node of such an op is planned with stand-ins for its floats, shapes and
 // tensors, and the plan serves each node that the stand-ins' watches admit.
+// Likewise a plan that asked about the node's inputs serves where the answers are
+// the same.
 
 // templatesAfter is how many plans an op gets before it is worth templates.
 var templatesAfter = 64
@@ -29,27 +31,32 @@ type template struct {
 	setting setting
 	inputs  int
 	// attrs has the stand-ins.
-	attrs registry.NodeAttrs
-	plan  *plan
+	attrs    registry.NodeAttrs
+	premises []premise
+	plan     *plan
 }
 
+// premise reports whether the graph gives an answer at another site too.
+type premise func(site) bool
+
 // find returns a plan that serves a node, or nil.
-func (ts *opTemplates) find(n *ir.Node, in setting) *plan {
+func (ts *opTemplates) find(at site, in setting) *plan {
+	n, fails := at.scope.Node(at.id), func(holds premise) bool { return !holds(at) }
 	admits := func(own, a registry.NodeAttr) bool {
 		watch := box.Value(own.Value).Watch()
 		return own == a || own.Name == a.Name && watch != nil && watch.Admits(box.Value(a.Value))
 	}
 	for i := len(ts.recent) - 1; i >= 0; i-- {
-		if t := &ts.recent[i]; t.setting == in && slices.EqualFunc(t.attrs, n.Attrs, admits) && t.inputs == n.DataInputs() {
+		t := &ts.recent[i]
+		if t.setting == in && slices.EqualFunc(t.attrs, n.Attrs, admits) && t.inputs == n.DataInputs() && !slices.ContainsFunc(t.premises, fails) {
 			return t.plan
 		}
 	}
 	return nil
 }
 
-// add keeps the plan of a node that withStandIns returned.
-func (ts *opTemplates) add(n *ir.Node, in setting, p *plan) {
-	ts.recent = append(ts.recent[max(0, len(ts.recent)+1-maxTemplates):], template{in, n.DataInputs(), n.Attrs, p})
+func (ts *opTemplates) add(t template) {
+	ts.recent = append(ts.recent[max(0, len(ts.recent)+1-maxTemplates):], t)
 }
 
 func withStandIns(n *ir.Node) *ir.Node {

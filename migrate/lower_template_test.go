@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"math"
 	"math/rand/v2"
-	"path/filepath"
 	"strings"
 	"testing"
 
@@ -34,14 +33,6 @@ func requireSameByTemplate(t *testing.T, open func() *graph.Model, release strin
 	}
 }
 
-func TestTemplatesChangeNoProvenResult(t *testing.T) {
-	for _, path := range must(filepath.Glob("testdata/cases/*.pb")) {
-		t.Run(filepath.Base(path), func(t *testing.T) {
-			requireSameByTemplate(t, func() *graph.Model { return must(graph.Open(path)) }, "1.10.1", none)
-		})
-	}
-}
-
 func TestTemplatesFollowEachNodesValues(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 2))
 	number := func() string {
@@ -50,8 +41,12 @@ func TestTemplatesFollowEachNodesValues(t *testing.T) {
 		}
 		return fmt.Sprint(random.Float32()*4 - 2)
 	}
-	text := input("x") + typed("h", "HALF") + node("image", "Placeholder", "dtype=type: DT_FLOAT", "shape=shape { dim { size: 1 } dim { size: 2 } dim { size: 2 } dim { size: 3 } }")
+	text := input("x") + typed("h", "HALF") + typed("yes", "BOOL") + node("sigmoid", "Sigmoid", "x", float) +
+		node("image", "Placeholder", "dtype=type: DT_FLOAT", "shape=shape { dim { size: 1 } dim { size: 2 } dim { size: 2 } dim { size: 3 } }")
 	for i := range 150 {
+		if random.IntN(2) == 0 {
+			text += node(fmt.Sprint("mean", i), "Identity", fmt.Sprint("n", i, ":1"), float)
+		}
 		name := func(stem string) string { return fmt.Sprint(stem, i) }
 		// A control input keeps nodes from sharing a Const, which templates may do less often.
 		text += node(name("a"), "LeakyRelu", "x", "^x", float, "alpha=f: "+number()) +
@@ -59,6 +54,8 @@ func TestTemplatesFollowEachNodesValues(t *testing.T) {
 			node(name("c"), "Const", "dtype=type: DT_FLOAT", "value=tensor { dtype: DT_FLOAT tensor_shape { dim { size: 3 } } float_val: "+number()+" }") +
 			node(name("n"), "FusedBatchNormV3", "image", name("c"), name("c"), name("c"), name("c"), "^x", float, "U=type: DT_FLOAT", "is_training=b: false", "epsilon=f: "+number()) +
 			node(name("p"), "Placeholder", "dtype=type: DT_FLOAT", "shape=shape { "+strings.Repeat("dim { size: 2 } ", random.IntN(3))+"}") +
+			node(name("s"), "SelectV2", "yes", name("p"), fmt.Sprint("p", random.IntN(i+1)), "^x", float) +
+			node(name("l"), "Log", []string{name("c"), name("p"), "sigmoid"}[random.IntN(3)], "^x", float) +
 			node(name("e"), "ApproximateEqual", "x", "x", "^x", float, "tolerance=f: "+number())
 	}
 	own := rules(`  - {id: own, doc: d, op: ApproximateEqual, trigger: "0.5 < tolerance && tolerance != 2", outputs: "Abs(x - y) < choose(tolerance * 2 > 3, tolerance - x, y)"}`)

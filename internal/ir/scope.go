@@ -266,3 +266,11 @@ func (s *Scope) Computes(v Value) ID {
 	}
 	return None
 }
+
+// OpOf returns the op of the node that Computes a value, or "".
+func (s *Scope) OpOf(v Value) string {
+	if n := s.Node(s.Computes(v)); n != nil {
+		return n.Op
+	}
+	return ""
+}
