@@ -1,8 +1,8 @@
 // Package freeze makes one GraphDef of a model and its checkpoint, with no
 // variables and no functions.
 //
-// It trusts no naming convention. A variable gets the value that the model's
-// own restore op, or else its initializer, would assign to it.
+// A variable gets the value that the model's own restore op, or else its
+// initializer, would assign to it. Names count only in a MetaGraph with no saver.
 package freeze
 
 import (

@@ -3,6 +3,7 @@ package freeze
 import (
 	"slices"
 
+	"github.com/opcompat/opcompat/graph"
 	"github.com/opcompat/opcompat/internal/flatten"
 	"github.com/opcompat/opcompat/internal/ir"
 	"github.com/opcompat/opcompat/internal/prune"
@@ -116,6 +117,7 @@ func (f *freezer) settleLoading() error {
 	for _, id := range assigns {
 		f.disarm(id)
 	}
+	f.restoreByName()
 
 	// A step that is given no resource may prepare anything.
 	var kept []ir.ID
@@ -143,6 +145,19 @@ func (f *freezer) settleLoading() error {
 	}
 	final.DropRest()
 	return nil
+}
+
+// restoreByName stands in for the Saver that Python makes for a .meta file that
+// has none. It restores each variable from the tensor of the same name.
+func (f *freezer) restoreByName() {
+	if f.model.Kind != graph.MetaGraph || f.restoreOp() != "" {
+		return
+	}
+	for _, n := range f.Body.Nodes {
+		if r := resourceOf(n); isVariable(n) && f.values[r] == nil {
+			f.values[r] = &assignment{saved: &savedTensor{key: n.Name, dtype: n.Attrs.Get("dtype").DataType()}}
+		}
+	}
 }
 
 // addValues adds what the variables in a set are computed from, and returns the

@@ -49,13 +49,17 @@ type Guess struct {
 	Rank        int
 	// Integers lie from Low to High.
 	Low, High int64
+	// Sparse takes plain inputs for the parts of sparse tensors, which is how
+	// TensorFlow 2 and Transform list those in a signature.
+	Sparse bool
 }
 
 // Guesses returns the guesses in the order in which to try them.
 func Guesses() []Guess {
 	return []Guess{
-		{4, 16, 2, 0, 3}, {1, 64, 2, 0, 1}, {4, 4, 1, 0, 3}, {2, 2, 2, 1, 1}, {1, 1, 0, 0, 0}, {3, 3, 3, 1, 2}, {3, 3, 4, 0, 1},
-		{1, 224, 2, 1, 1}, {1, 16000, 2, 1, 1}, {1, 1, 2, 0, 0},
+		{4, 16, 2, 0, 3, false}, {1, 64, 2, 0, 1, false}, {4, 4, 1, 0, 3, false}, {4, 1, 1, 0, 3, true},
+		{2, 2, 2, 1, 1, false}, {1, 1, 0, 0, 0, false}, {3, 3, 3, 1, 2, false}, {3, 3, 4, 0, 1, false},
+		{1, 224, 2, 1, 1, false}, {1, 16000, 2, 1, 1, false}, {1, 1, 2, 0, 0, false},
 	}
 }
 
@@ -81,6 +85,9 @@ func (m *Maker) Make(in Input, guess Guess, signed bool) (tfrun.Tensor, error) {
 	name := fnv.New64a()
 	_, _ = fmt.Fprint(name, in.Tensor, signed)
 	d := draw{m, guess, rand.New(rand.NewPCG(m.Seed, name.Sum64())), signed}
+	if guess.Sparse {
+		in = asSparsePart(in)
+	}
 	t := tfrun.Tensor{Type: in.Type, Shape: d.shape(in)}
 	if in.Part != Dense {
 		if t = layout(in, t); in.Part != Values {
@@ -122,6 +129,25 @@ func (m *Maker) Make(in Input, guess Guess, signed bool) (tfrun.Tensor, error) {
 		}
 	}
 	return t, nil
+}
+
+// asSparsePart tells the indices and the dense shape of a sparse tensor by their
+// dtype and shape. Its values need nothing special.
+func asSparsePart(in Input) Input {
+	const maxRank = 8
+	if in.Part != Dense || in.Type != registry.DataType(tfpb.DataType_DT_INT64) {
+		return in
+	}
+	part, rank := DenseShape, in.Shape.Dim(0)
+	if in.Shape.Rank() == 2 && rank == infer.Unknown {
+		part, rank = Indices, in.Shape.Dim(1)
+	} else if in.Shape.Rank() != 1 {
+		return in
+	}
+	if rank >= 2 && rank <= maxRank {
+		in.Part, in.Shape = part, infer.OfRank(int(rank))
+	}
+	return in
 }
 
 // keepsAll matches the input of a TensorFlow 1 dropout, which 1 turns off.

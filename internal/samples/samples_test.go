@@ -113,3 +113,21 @@ func TestWhatCannotBeMadeIsAnError(t *testing.T) {
 		t.Error("a variant was made")
 	}
 }
+
+func TestPlainInputsCanBeThePartsOfASparseTensor(t *testing.T) {
+	maker := &samples.Maker{Graph: flatten(t, `node { name: "y" op: "Identity" input: "x" }`)}
+	for _, c := range []struct {
+		shape infer.Shape
+		want  []int64
+	}{
+		{infer.Shaped(infer.Unknown, 2), []int64{0, 0, 1, 0, 2, 0}},
+		{infer.Shaped(2), []int64{3, 1}},
+		{infer.Shaped(infer.Unknown), []int64{7, 7, 7}},
+	} {
+		in := samples.Input{Tensor: flatgraph.Tensor{Node: "x"}, Shape: c.shape}
+		in.Type, _ = registry.ParseDataType("int64")
+		if x, err := maker.Make(in, samples.Guess{Batch: 3, Size: 1, Low: 7, High: 7, Sparse: true}, false); err != nil || !slices.Equal(x.Ints, c.want) {
+			t.Errorf("%v: got %v, %v, want %v", c.shape, x.Ints, err, c.want)
+		}
+	}
+}

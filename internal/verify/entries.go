@@ -115,6 +115,27 @@ func (s *side) entries(options Options) ([]entry, error) {
 	return slices.DeleteFunc(entries, func(e entry) bool { return len(e.outputs) == 0 }), nil
 }
 
+// keepFrozenEntries passes over the signatures that were left out when the new
+// model was frozen, unless the user chose them or none would be left.
+func (v *verifier) keepFrozenEntries() {
+	if v.new.model.Kind != graph.GraphDef || len(v.Signatures)+len(v.Outputs) > 0 {
+		return
+	}
+	var kept []entry
+	var absent []string
+	for _, e := range v.entries {
+		if slices.ContainsFunc(e.outputs, func(p port) bool { return v.new.nodes[p.tensor.Node] == nil }) {
+			absent = append(absent, e.signature)
+		} else {
+			kept = append(kept, e)
+		}
+	}
+	if len(kept) > 0 && len(absent) > 0 {
+		v.entries = kept
+		v.warn("The frozen graph lacks outputs of these signatures, which were not compared: %s.", words.Few(absent, 10))
+	}
+}
+
 func (s *side) inputsOf(sig graph.Signature) []input {
 	var inputs []input
 	for _, t := range sig.Inputs {
@@ -169,9 +190,32 @@ func (s *side) flatten(outputs []port, more ...string) *flatgraph.Graph {
 
 func (s *side) placeholders(outputs []port) []input {
 	var inputs []input
-	for _, n := range s.flatten(outputs).Order {
-		if isPlaceholder(n.Node) && n.Function == "" {
+	flat := s.flatten(outputs)
+	for _, n := range flat.Order {
+		switch {
+		case n.Function != "":
+		case isPlaceholder(n.Node):
 			inputs = append(inputs, s.placeholder(port{key: n.Name, tensor: flatgraph.Tensor{Node: n.Name}}))
+		case n.Op == "IteratorGetNext":
+			inputs = append(inputs, fedElements(flat, n)...)
+		}
+	}
+	return inputs
+}
+
+// fedElements returns the outputs of an IteratorGetNext whose dataset the
+// training program chose by a handle. That dataset is not in the graph.
+func fedElements(flat *flatgraph.Graph, next *flatgraph.Node) (inputs []input) {
+	if len(next.Data) == 0 {
+		return nil
+	}
+	if from := flat.Node(flat.Origin(next.Data[0]).Node); from == nil || !strings.HasPrefix(from.Op, "IteratorFromStringHandle") {
+		return nil
+	}
+	for i, shape := range infer.Shapes(next.Attrs.Get("output_shapes")) {
+		if p, ok := flat.Outputs(next.Node).At(i); ok {
+			t := flatgraph.Tensor{Node: next.Name, Index: i}
+			inputs = append(inputs, input{port{key: t.String(), tensor: t}, samples.Input{Tensor: t, Type: p.Type, Shape: shape}})
 		}
 	}
 	return inputs

@@ -39,7 +39,7 @@ func TestOneChangedWeightIsFoundInTensorFlow(t *testing.T) {
 			t.Fatalf("%s: %v\n%s", python, err, out)
 		}
 		options := verify.Options{OldPython: python, NewPython: python}
-		for _, name := range []string{"convolution", "loop", "decoders", "examples", "sparse", "training", "random", "functions"} {
+		for _, name := range []string{"convolution", "loop", "decoders", "examples", "sparse", "iterator", "training", "random", "functions"} {
 			t.Run(name, func(t *testing.T) {
 				old, changed, options := filepath.Join(folder, name), filepath.Join(folder, name+"-changed"), options
 				switch name {

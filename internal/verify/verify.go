@@ -104,6 +104,7 @@ func (v *verifier) record(ctx context.Context) (err error) {
 	if v.entries, err = v.old.entries(v.Options); err != nil {
 		return err
 	}
+	v.keepFrozenEntries()
 	if err := v.old.loadAnywhere(ctx); err != nil {
 		return inputerr.At(v.old.model.Path, 0, "TensorFlow %s cannot load it: %s", v.old.TensorFlow, brief(err)).
 			Try("Give --old-python a release in which it works, and --import what registers its custom ops.")

@@ -65,6 +65,13 @@ def sparse(session, path, changed):
     save_model(session, path, {"x": x}, {"y": dense * tf.Variable(weights(changed, 2), name="w")})
 
 
+def iterator(_session, path, changed):
+    """The training program chose the dataset."""
+    batches = v1.data.Iterator.from_string_handle(v1.placeholder(tf.string, []), tf.float32, tf.TensorShape([None, 2]))
+    tf.matmul(batches.get_next(), tf.constant(weights(changed, 2, 2), name="w"))
+    save_graph(path)
+
+
 def training(session, path, changed):
     """A training graph, whose variable also changes with each call."""
     w, calls = tf.Variable(weights(changed, 2, 2), name="w"), tf.Variable(0.0)
@@ -94,6 +101,6 @@ for suffix, change in ("", 0), ("-changed", 0.25):
     if tf.__version__ >= "2":
         functions(os.path.join(folder, "functions" + suffix), change)
     # Early releases cannot save a signature with a sparse tensor.
-    for build in [convolution, loop, decoders, examples, training, random] + [sparse] * (tf.__version__ >= "2"):
+    for build in [convolution, loop, decoders, examples, iterator, training, random] + [sparse] * (tf.__version__ >= "2"):
         with tf.Graph().as_default(), v1.Session() as s:
             build(s, os.path.join(folder, build.__name__ + suffix), change)
