@@ -35,6 +35,9 @@ var builtIns = map[string]builtIn{
 	"einsum": binary("an equation and a list of tensors", func(a *application, equation rulelang.Text, inputs rulelang.List) (rulelang.Value, error) {
 		return einsum(rulelang.Builder{Emitter: a}, equation, inputs)
 	}),
+	"sums_alone": unary("an equation", func(_ *application, equation rulelang.Text) (rulelang.Value, error) {
+		return rulelang.Bool(sumsAlone(equation)), nil
+	}),
 
 	"differs": aboutBehaviour(func(a *application, b *behaviour.Behaviour) (bool, error) {
 		return slices.Contains(b.Ops, a.node.Op) && a.x.verdict(a.node, b).Mend, nil

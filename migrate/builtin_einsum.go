@@ -11,10 +11,9 @@ import (
 // one BatchMatMul. All sizes are taken at run time, so no shape need be known.
 // An ellipsis is folded into one axis, and unfolded in the result.
 func einsum(b rulelang.Builder, equation rulelang.Text, inputs rulelang.List) (rulelang.Value, error) {
-	left, result, ok := strings.Cut(strings.NewReplacer("...", ellipsis, " ", "").Replace(string(equation)), "->")
-	terms := strings.Split(left, ",")
+	terms, result, ok := parseEquation(equation)
 	if !ok || len(terms) != len(inputs) || len(terms) > 2 || !validLabels(terms, result) {
-		return nil, rulelang.Cannotf("the equation %s is not valid, or repeats a label in its result", equation)
+		return nil, rulelang.Cannotf("the equation %s is not valid", equation)
 	}
 	c := &contraction{build: b}
 	operands := make([]labelled, len(terms))
@@ -32,7 +31,7 @@ func einsum(b rulelang.Builder, equation rulelang.Text, inputs rulelang.List) (r
 	if len(operands) == 2 {
 		out = c.contract(operands[0], operands[1], result)
 	}
-	t := c.arrange(out, result).tensor
+	t := c.arrange(c.inflate(out, result), result).tensor
 	if at := strings.Index(result, ellipsis); at >= 0 {
 		shape := c.op("Shape", t)
 		t = c.op("Reshape", t, c.concat(c.part(shape, rulelang.Int(0), rulelang.Int(at)), folded, c.part(shape, rulelang.Int(at+1), nil)))
@@ -43,15 +42,31 @@ func einsum(b rulelang.Builder, equation rulelang.Text, inputs rulelang.List) (r
 // ellipsis is the label that stands for "...".
 const ellipsis = "*"
 
+func parseEquation(equation rulelang.Text) (terms []string, result string, ok bool) {
+	left, result, ok := strings.Cut(strings.NewReplacer("...", ellipsis, " ", "").Replace(string(equation)), "->")
+	return strings.Split(left, ","), result, ok
+}
+
+// sumsAlone reports whether an equation sums over a label that only one operand has.
+func sumsAlone(equation rulelang.Text) bool {
+	terms, result, _ := parseEquation(equation)
+	for i, term := range terms {
+		if among(term, result+strings.Join(slices.Concat(terms[:i], terms[i+1:]), ""), false) != "" {
+			return true
+		}
+	}
+	return false
+}
+
 func validLabels(terms []string, result string) bool {
 	all := strings.Join(terms, "")
 	for _, label := range all + result {
 		isLetter := label >= 'a' && label <= 'z' || label >= 'A' && label <= 'Z'
-		if strings.Count(result, string(label)) > 1 || string(label) != ellipsis && (!isLetter || !strings.ContainsRune(all, label)) {
+		if string(label) != ellipsis && (!isLetter || !strings.ContainsRune(all, label)) {
 			return false
 		}
 	}
-	return !slices.ContainsFunc(terms, func(term string) bool { return strings.Count(term, ellipsis) > 1 })
+	return !slices.ContainsFunc(append(slices.Clip(terms), result), func(term string) bool { return strings.Count(term, ellipsis) > 1 })
 }
 
 // labelled is a tensor with one label for each axis.
@@ -67,11 +82,12 @@ func (l labelled) labelsIf(wanted bool) string {
 	return ""
 }
 
-// axes returns the position of each of these labels.
+// axes returns the position of each of these labels. One that is given again gets its next position.
 func (l labelled) axes(labels string) rulelang.List {
-	axes := rulelang.List{}
+	axes, left := rulelang.List{}, []rune(l.labels)
 	for _, label := range labels {
-		axes = append(axes, rulelang.Int(strings.IndexRune(l.labels, label)))
+		at := slices.Index(left, label)
+		axes, left[at] = append(axes, rulelang.Int(at)), 0
 	}
 	return axes
 }
@@ -175,6 +191,17 @@ func (c *contraction) diagonals(l labelled) labelled {
 		}
 		pairLast := c.op("Transpose", l.tensor, append(order, rulelang.Int(first), rulelang.Int(second)))
 		return c.diagonals(labelled{c.op("MatrixDiagPart", pairLast), labels + string(label)})
+	}
+	return l
+}
+
+// inflate spreads an axis over a diagonal for each time that the result repeats its label.
+func (c *contraction) inflate(l labelled, result string) labelled {
+	for _, r := range result {
+		if label := string(r); strings.Count(l.labels, label) < strings.Count(result, label) {
+			l = c.arrange(l, strings.Replace(l.labels, label, "", 1)+label)
+			l = labelled{c.op("MatrixDiag", l.tensor), l.labels + label}
+		}
 	}
 	return l
 }

@@ -80,6 +80,16 @@ rules:
       batch: BroadcastArgs(Shape(matrix)[:-2], Shape(rhs)[:-2])
     become: Self(with_batch(matrix, batch), with_batch(rhs, batch))
 
+  - id: einsum-of-halves
+    doc: Expands an equation that sums half or bfloat16 over a label of one operand, as the next rule does.
+    op: Einsum
+    trigger: rejected || differs("einsum-empty")
+    when: is_known(T) && one_of(T, half, bfloat16) && sums_alone(equation)
+    caveat: >-
+      Einsum adds the numbers of one operand up one after another, so that a sum of halves stops growing at 2,048 times their size.
+      Its rewrite can come closer to the true sum.
+    outputs: einsum(equation, inputs)
+
   - id: einsum
     doc: Expands into transposes, sums and one BatchMatMul, which also take the empty inputs that crash the first kernels.
     op: Einsum

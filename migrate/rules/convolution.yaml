@@ -21,8 +21,12 @@ define:
   pick(images, at, axis): GatherV2(images, Maximum(Minimum(cast(at, int32), Shape(images)[axis] - 1), 0), axis)
   blend(low, high, weight): low + (high - low) * weight
   interpolate(images, at, axis): >-
-    blend(pick(images, Floor(at), axis), pick(images, Ceil(at), axis),
-          Reshape(at - Floor(at), choose(axis == 1, list(-1, 1, 1), list(-1, 1))))
+    unless_kept(pick(images, Floor(at), axis),
+      blend(pick(images, Floor(at), axis), pick(images, Ceil(at), axis),
+            Reshape(at - Floor(at), choose(axis == 1, list(-1, 1, 1), list(-1, 1)))))
+  # The kernel copies an image that keeps its size, where blending would turn an infinity into NaN.
+  unless_kept(copied, blended): choose(is_resized(input(0)), blended, Select(All(Shape(input(0))[1:3] == size, 0), copied, blended))
+  is_resized(images): is_constant(size) && any(i, 2, dim(images, i + 1) >= 0 && dim(images, i + 1) != value(size)[i])
 
 rules:
   - id: conv-explicit-padding
@@ -30,6 +34,24 @@ rules:
     op: [Conv2D, DepthwiseConv2dNative]
     when: padding == "EXPLICIT"
     become: 'Self{padding: "VALID", explicit_paddings: list()}(Pad(input, pairs(explicit_paddings)), filter)'
+
+  - id: conv-transpose-four-sizes
+    doc: Adds the batch and the channels to a height and width.
+    op: Conv2DBackpropInput
+    trigger: differs("transposed-convolution-sizes")
+    when: dim(input_sizes, 0) == 2
+    let:
+      batch: Shape(out_backprop)[:1]
+      depth: Shape(filter)[2:3]
+    become: Self(ConcatV2(choose(data_format == "NCHW", list(batch, depth, input_sizes), list(batch, input_sizes, depth)), 0), filter, out_backprop)
+
+  - id: conv-transpose-zeros
+    doc: Gives zeros for a gradient with no channels.
+    op: Conv2DBackpropInput
+    trigger: differs("transposed-convolution-no-channels")
+    when: dim(input_sizes, 0) == 4
+    outputs: Fill(input_sizes, cast(0, T))
+    drop: [data_format, dilations, explicit_paddings, padding, strides, use_cudnn_on_gpu]
 
   - id: conv-transpose-explicit-padding
     doc: Computes the padded result, and cuts the padding off.

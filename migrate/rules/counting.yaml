@@ -24,6 +24,7 @@ rules:
   - id: dense-bincount
     doc: Sums the weights into one segment for each row and bin.
     op: DenseBincount
+    trigger: rejected || differs("bincount-scalar")
     outputs: bins(flat(input), dense_rows(input), Shape(input)[:-1], binary_output)
 
   - id: ragged-bincount
@@ -34,14 +35,28 @@ rules:
   - id: sparse-bincount
     doc: Does the same for a sparse tensor.
     op: SparseBincount
+    trigger: rejected || differs("sparse-bincount-range")
     let:
       # In a matrix, the kernel skips negative values.
       counted: Select(values < 0 && Size(dense_shape) > 1, Fill(Shape(values), size), values)
     outputs: bins(counted, sparse_rows(), sparse_outer(), binary_output)
 
+  - id: count-without-limit
+    doc: Writes -1 for a maxlength of 0, which meant no limit before 2.10.
+    trigger: differs("count-nothing") || maxlength == 0 && (rejected || differs("count-large-values"))
+    when: source_before("count-nothing")
+    rename:
+      DenseCountSparseOutput: DenseCountSparseOutput
+      RaggedCountSparseOutput: RaggedCountSparseOutput
+      SparseCountSparseOutput: SparseCountSparseOutput
+    attrs:
+      maxlength: -1
+
   - id: count-sparse-output
     doc: Sums the weights of each distinct row and value, and sorts those.
     op: [DenseCountSparseOutput, RaggedCountSparseOutput, SparseCountSparseOutput]
+    trigger: rejected || differs("count-nothing") || differs("count-large-values")
+    when: maxlength != 0 || !source_before("count-nothing")
     let:
       dense: op == "DenseCountSparseOutput"
       ragged: op == "RaggedCountSparseOutput"
@@ -49,14 +64,17 @@ rules:
       outer: cast(choose(dense, Shape(values)[:-1], choose(ragged, Shape(splits) - 1, sparse_outer())), int64)
       every: cast(flat(values), int64)
       kept: choose(maxlength < 0, upto(Size(every)), flat(Where(every < maxlength)))
-      width: largest(Gather(every, kept)) + 1
-      distinct: Unique(Gather(cast(rows, int64) * width + every, kept))
+      # A key holds the place of a value among the others, since the value itself can take all 64 bits.
+      seen: Unique(Gather(every, kept))
+      by_size: ascending(seen.y)
+      width: cast(Maximum(Size(by_size), 1), int64)
+      distinct: Unique(cast(Gather(rows, kept), int64) * width + cast(Gather(InvertPermutation(by_size), seen.idx), int64))
       order: ascending(distinct.y)
       keys: column(Gather(distinct.y, order))
     outputs:
-      - Slice(ConcatV2(list(keys / width, keys % width), 1), list(0, 1 - Size(outer)), list(-1, -1))
+      - Slice(ConcatV2(list(keys / width, Gather(Gather(seen.y, by_size), keys % width)), 1), list(0, 1 - Size(outer)), list(-1, -1))
       - Gather(capped(UnsortedSegmentSum(Gather(weights_of(values, binary_output), kept), distinct.idx, Size(distinct.y)), binary_output), order)
-      - join(outer, list(choose(maxlength < 0, Maximum(width, minlength), maxlength)))
+      - join(outer, list(choose(maxlength < 0, Maximum(largest(seen.y) + 1, minlength), maxlength)))
 
   - id: boosted-trees-bucketize
     doc: Searches the boundaries with LowerBound. The last bucket has no upper end.

@@ -43,9 +43,12 @@ rules:
     outputs: cast(choose(op == "Softmax", Exp(shifted) / total, shifted - Log(total)), T)
 
   - id: div-no-nan
-    doc: Selects zero where the divisor is zero.
+    doc: Selects zero where the divisor is zero, and as releases from 2.6 do, where a complex product underflows.
     op: DivNoNan
-    outputs: zero_where(y == 0, x / y)
+    trigger: rejected || differs("complex-div-no-nan")
+    let:
+      underflows: is_known(T) && is_complex(T) && !source_before("complex-div-no-nan")
+    outputs: zero_where(choose(underflows, y == 0 || x * Conj(y) == 0, y == 0), x / y)
 
   - id: mul-no-nan
     doc: Selects zero where the second factor is zero.
@@ -62,3 +65,11 @@ rules:
     op: ClipByValue
     settles: maximum-nan
     outputs: Maximum(Minimum(t, clip_value_max), clip_value_min)
+
+  - id: cross-entropy-broadcast
+    doc: Broadcasts the logits and the labels to one shape.
+    op: SoftmaxCrossEntropyWithLogits
+    trigger: differs("cross-entropy-broadcast") || differs("cross-entropy-shapes")
+    let:
+      shape: BroadcastArgs(Shape(features), Shape(labels))
+    become: Self(BroadcastTo(features, shape), BroadcastTo(labels, shape))

@@ -84,3 +84,37 @@ rules:
     op: Range
     trigger: differs("loose-scalars")
     become: Self(scalar(start), scalar(limit), scalar(delta))
+
+  - id: one-hot-in-int32
+    doc: Casts the indices to int32.
+    op: OneHot
+    trigger: differs("one-hot-bytes")
+    become: Self(int(indices), depth, on_value, off_value)
+
+  - id: roll-forwards
+    doc: Counts the axes from the start, and makes each shift positive.
+    op: Roll
+    trigger: differs("roll-negative")
+    let:
+      at: int(axis) % Rank(input)
+    become: Self(input, shift % cast(Maximum(Gather(Shape(input), at), 1), Tshift), at)
+
+  - id: sparse-slice-within
+    doc: Moves a start that is past the end to the end.
+    op: SparseSlice
+    trigger: differs("sparse-slice-beyond")
+    become: Self(indices, values, shape, Minimum(start, shape), size)
+
+  - id: reshape-beside-zero
+    doc: Works out the size that -1 stands for from the sizes that are not 0.
+    op: Reshape
+    trigger: differs("reshape-empty")
+    let:
+      rest: cast(count(Maximum(Shape(tensor), 1)), Tshape) / Prod(Maximum(shape, 1), 0)
+    become: Self(tensor, shape + cast(shape == -1, Tshape) * (rest + 1))
+
+  - id: draw-boxes-in-float
+    doc: Draws on the image as floats.
+    op: [DrawBoundingBoxes, DrawBoundingBoxesV2]
+    trigger: differs("draw-boxes-half")
+    outputs: cast(choose(op == "DrawBoundingBoxes", Self(cast(images, float), boxes), Self(cast(images, float), boxes, input(2))), T)

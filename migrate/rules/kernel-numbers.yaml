@@ -91,6 +91,22 @@ rules:
     when: target_before("bfloat16-sum")
     outputs: cast(Self(cast(input, float), reduction_indices), T)
 
+  - id: half-in-float
+    doc: Works in float where releases before 1.13 would stop a sum of halves from growing.
+    op: [Softmax, LogSoftmax, L2Loss]
+    trigger: differs("half-softmax") || differs("half-sum")
+    when: target_before("half-sum")
+    outputs: cast(Self(cast(input(0), float)), T)
+
+  - id: max-keeps-nan
+    doc: Gives NaN where one is among the numbers, as releases from 2.4 do.
+    op: [Max, Min]
+    trigger: differs("max-nan")
+    when: target_before("max-nan")
+    let:
+      extreme: Self(input, reduction_indices)
+    outputs: "Select(Any{keep_dims: keep_dims}(IsNan(input), reduction_indices), extreme + 0.0 / 0.0, extreme)"
+
   - id: axes-once
     doc: Gives each axis of a reduction once.
     op: [Sum, Mean, Prod, Max, Min, All, Any, EuclideanNorm]
@@ -109,3 +125,19 @@ rules:
     trigger: differs("norm-of-one")
     when: target_before("norm-of-one")
     become: 'Self(choose(is_complex(T), cast(ComplexAbs{Tout: choose(T == complex64, float, double)}(input), T), Abs(input)), reduction_indices)'
+
+  - id: norm-keeps-sign
+    doc: Passes the input on where there is nothing to add up, as releases before 2.1 do.
+    op: EuclideanNorm
+    trigger: differs("norm-of-one") || rejected
+    when: source_before("norm-of-one")
+    let:
+      norm: Self(input, reduction_indices)
+    outputs: "Select(Size(norm) == Size(input), Sum{keep_dims: keep_dims}(input, reduction_indices), norm)"
+
+  - id: accumulate-by-add-n
+    doc: Uses AddN, which needs no shape.
+    op: AccumulateNV2
+    trigger: rejected || differs("accumulate-partial-shape")
+    become: AddN(inputs)
+    drop: shape

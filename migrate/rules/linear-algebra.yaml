@@ -23,16 +23,26 @@ rules:
   - id: banded-triangular-solve
     doc: Builds the whole matrix for MatrixTriangularSolve.
     op: BandedTriangularSolve
+    settles: triangular-solve-singular # This op rejects a singular matrix in every release.
     warn: A banded matrix of M rows now takes M * M elements of memory.
     become: MatrixTriangularSolve(unbanded(matrix, choose(lower, below(matrix), Shape(matrix)[-2] - 1 + below(matrix))), rhs)
 
   - id: tridiagonal-solve
     doc: Builds the whole matrix for MatrixSolve, which pivots in the same way.
     op: TridiagonalSolve
+    when: source_before("tridiagonal-solve-singular")
+    warn: A tridiagonal matrix of M rows now takes M * M elements of memory.
+    outputs: MatrixSolve(unbanded(diagonals, 1 + below(diagonals)), rhs)
+    drop: partial_pivoting
+
+  - id: tridiagonal-solve-regular
+    doc: Does the same for a model from 2.6 on, which counts on NaN for a singular matrix.
+    op: TridiagonalSolve
     require:
       - that: "!perturb_singular"
         else: no older op perturbs a singular matrix
-    warn: A tridiagonal matrix of M rows now takes M * M elements of memory, and fails if it is singular.
+    warn: A tridiagonal matrix of M rows now takes M * M elements of memory.
+    caveat: The rewrite of TridiagonalSolve fails on a singular matrix, for which releases from 2.6 give NaN.
     outputs: MatrixSolve(unbanded(diagonals, 1 + below(diagonals)), rhs)
     drop: partial_pivoting
 

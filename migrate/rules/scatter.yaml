@@ -11,6 +11,9 @@ define:
   # Of two updates to one place, the later wins.
   overwritten(old, ids, new): Gather(join(old, new), UnsortedSegmentMax(upto(Shape(old)[0] + Size(ids)), join(upto(Shape(old)[0]), ids), Shape(old)[0]))
   reports_bad_indices(): bad_indices_policy == "" || bad_indices_policy == "DEFAULT" || bad_indices_policy == "ERROR"
+  sliced(x): >-
+    StridedSlice{begin_mask: begin_mask, end_mask: end_mask, ellipsis_mask: ellipsis_mask, new_axis_mask: new_axis_mask,
+      shrink_axis_mask: shrink_axis_mask}(x, begin, end, strides)
   by_row(vector, x): Reshape(vector, join(Shape(vector), Fill(list(Rank(x) - 1), 1)))
   # What each index receives of the gradient of a sparse segment reduction.
   shares(): >-
@@ -22,6 +25,7 @@ rules:
   - id: tensor-scatter-update
     doc: Gathers each slice from the tensor, or from its last update.
     op: TensorScatterUpdate
+    trigger: rejected || differs("scatter-strings")
     require:
       - that: reports_bad_indices()
         else: it ignores indices that are out of range
@@ -44,14 +48,19 @@ rules:
     outputs: Reshape(Select(UnsortedSegmentSum(int(beats), ids, places()) > 0, best, old), Shape(tensor))
     drop: bad_indices_policy
 
+  - id: slice-update-broadcast
+    doc: Broadcasts the value to the shape of the slice.
+    op: TensorStridedSliceUpdate
+    trigger: differs("slice-update-broadcast") && !rejected
+    become: Self(input, begin, end, strides, BroadcastTo(value, Shape(sliced(input))))
+
   - id: tensor-strided-slice-update
     doc: Slices the positions of the elements, and writes the value there.
     op: TensorStridedSliceUpdate
     let:
-      at: >-
-        StridedSlice{begin_mask: begin_mask, end_mask: end_mask, ellipsis_mask: ellipsis_mask, new_axis_mask: new_axis_mask,
-          shrink_axis_mask: shrink_axis_mask}(Reshape(upto(Size(input)), Shape(input)), begin, end, strides)
+      at: sliced(Reshape(upto(Size(input)), Shape(input)))
     outputs: Reshape(overwritten(flat(input), flat(at), flat(BroadcastTo(value, Shape(at)))), Shape(input))
+    drop: [begin_mask, end_mask, ellipsis_mask, new_axis_mask, shrink_axis_mask] # sliced reads them.
 
   - id: gather-nd-ignoring
     doc: Gives zeros for the indices that are out of range, by pointing them at an added slice.

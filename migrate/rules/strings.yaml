@@ -11,6 +11,7 @@ rules:
   - id: string-ngrams
     doc: Gathers the tokens and pads of each n-gram into a row, and joins that.
     op: StringNGrams
+    trigger: rejected || differs("ngrams-empty-row")
     let:
       splits: int(data_splits)
       lengths: column(lengths_of(splits))
@@ -72,3 +73,37 @@ rules:
       changed: Select(letter >= 0 && letter < 26, Gather(alphabet, letter % 26), split.values)
     outputs: Reshape(ReduceJoin(SparseToDense(split.indices, Maximum(split.shape, list(0, 1)), changed, ""), 1), Shape(input))
     drop: encoding
+
+  - id: substr-from-the-start
+    doc: Adds the length of the string to a negative position.
+    op: Substr
+    trigger: differs("substr-negative")
+    when: unit == "BYTE"
+    settles: substr-broadcast
+    let:
+      start: pos + cast(pos < 0, T) * cast(StringLength(input(0)), T)
+    become: Self(BroadcastTo(input(0), Shape(start)), start, BroadcastTo(input(2), Shape(start)))
+
+  - id: substr-broadcast
+    doc: Broadcasts the strings and positions first, which releases before 2.11 do to another shape.
+    op: Substr
+    trigger: differs("substr-broadcast")
+    when: target_before("substr-broadcast")
+    let:
+      shape: BroadcastArgs(Shape(input(0)), Shape(pos))
+    become: Self(BroadcastTo(input(0), shape), BroadcastTo(pos, shape), BroadcastTo(input(2), shape))
+
+  - id: csv-vector-defaults
+    doc: Makes a vector of each default.
+    op: DecodeCSV
+    trigger: differs("csv-scalar-defaults")
+    become: Self(records, each(i, len(record_defaults), flat(record_defaults[i])))
+
+  - id: decode-raw-swap
+    doc: Swaps the parts of big-endian complex numbers back.
+    op: DecodeRaw
+    trigger: differs("decode-raw-complex")
+    let:
+      swapped: Self(bytes)
+      part: choose(out_type == complex64, float, double)
+    outputs: "Complex{Tout: out_type}(Imag{Tout: part}(swapped), Real{Tout: part}(swapped))"

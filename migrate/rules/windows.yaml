@@ -6,7 +6,7 @@ define:
   # and place in it, the position in the input, which may lie outside.
   windows(axis): >-
     choose(padding == "SAME", Shape(input)[axis] + strides[axis] - 1, Shape(input)[axis] - ksizes[axis] + strides[axis]) / strides[axis]
-  margin(axis): choose(padding == "SAME", ((windows(axis) - 1) * strides[axis] + ksizes[axis] - Shape(input)[axis]) / 2, 0)
+  margin(axis): choose(padding == "SAME", Maximum((windows(axis) - 1) * strides[axis] + ksizes[axis] - Shape(input)[axis], 0) / 2, 0)
   never_inset(axis): >-
     strides[axis] - ksizes[axis] < 2 || dim(input, axis) > 0 && (dim(input, axis) - 1) % strides[axis] + 1 - ksizes[axis] < 2
   positions(axis): column(upto(windows(axis)) * strides[axis] - margin(axis)) + upto(ksizes[axis])
@@ -16,7 +16,34 @@ define:
     Reshape(ExpandDims(ExpandDims(a, 1), 3) + ExpandDims(b, 1), Shape(a) * Shape(b))
   crossed_all(a, b, c): crossed(crossed(a, b), c)
 
+  # The part of the input that SAME windows cover, which leaves them no choice of where to start.
+  covered(window, centred): Slice(input(0), spare(window) / 2 * choose(centred, 1, 0), Shape(input(0)) - spare(window))
+  spare(window): Minimum(Maximum((Shape(input(0)) - 1) % strides + 1 - window, 0), Shape(input(0)))
+  # The reach of a filter along each axis of its input.
+  reach(filter): (Gather(join(Shape(filter)[:-2], list(1)), filter_axes(len(strides))) - 1) * choose(len(dilations) == 0, 1, dilations) + 1
+  filter_axes(n): each(i, n, choose(contains(data_format, "NC"), choose(i < 2, n - 2, i - 2), choose(i == 0 || i == n - 1, n - 2, i - 1)))
+
 rules:
+  - id: windows-of-the-source
+    doc: Cuts off what the windows of SAME padding leave over, on the sides that the source left it.
+    op: [Conv2D, ExtractImagePatches]
+    trigger: differs("same-padding-inset")
+    let:
+      centred: source_before("same-padding-inset")
+    outputs: >-
+      choose(op == "Conv2D", Self(covered(reach(input(1)), centred), input(1)),
+        Self(covered(each(i, 4, (ksizes[i] - 1) * rates[i] + 1), centred)))
+
+  - id: windows-of-the-source-3d
+    doc: Does the same in three dimensions.
+    op: [Conv3D, MaxPool3D, AvgPool3D, ExtractVolumePatches]
+    trigger: differs("same-padding-inset-3d")
+    let:
+      centred: '!source_before("same-padding-inset-3d")'
+    outputs: >-
+      choose(op == "Conv3D", Self(covered(reach(input(1)), centred), input(1)),
+        Self(covered(choose(contains(op, "Pool"), ksize, ksizes), centred)))
+
   - id: conv
     doc: Folds the batch axes into one, for a Conv2D or Conv3D.
     op: Conv
@@ -44,8 +71,8 @@ rules:
     op: ExtractVolumePatches
     drop: [padding, strides] # The functions above read them.
     require:
-      - that: padding == "VALID" || never_inset(1) && never_inset(2) && never_inset(3)
-        else: releases disagree on where the patches start when they leave gaps
+      - that: padding == "VALID" || never_inset(1) && never_inset(2) && never_inset(3) || !original || source_before("same-padding-inset-3d")
+        else: releases from 2.5 start the patches elsewhere when they leave gaps
     let:
       sizes: Shape(input)
       voxels: count(sizes[1:4])

@@ -1,22 +1,25 @@
 """Kernels that changed under one signature, in both directions."""
+from typing import List, Tuple
+
 import numpy as np
 import tensorflow as tf
 
-from case import case
+from case import Graph, case
+from hints import Tensor, Values
 
 NEW = "2.22.0"
 CPU = ["--device", "cpu"]
 
 
-def laid(sizes, first):
+def laid(sizes: List[Values], first: bool) -> List[Values]:
     return [sizes[0], sizes[-1]] + sizes[1:-1] if first else sizes
 
 
-def layers(g, first):
+def layers(g: Graph, first: bool) -> Tuple[List[Tensor], List[Tensor]]:
     """Each convolution and pooling with its gradients. Channels first, they take the same numbers transposed."""
     g.random = np.random.RandomState(3)
 
-    def image(*dims):
+    def image(*dims: int) -> Tensor:
         value = g.values(*dims)
         return tf.constant(np.moveaxis(value, -1, 1) if first else value)
 
@@ -51,7 +54,7 @@ def layers(g, first):
 
 
 @case(NEW, [NEW, "1.15.5", "1.10.0"], flags=CPU)
-def channels_first_on_a_cpu(g):
+def channels_first_on_a_cpu(g: Graph) -> List[Tensor]:
     with tf.Graph().as_default(), tf.compat.v1.Session() as session:  # No CPU runs the graph itself.
         images, filters = session.run(layers(g, first=False))
     g.expected = [np.moveaxis(image, -1, 1) for image in images] + filters
@@ -59,8 +62,8 @@ def channels_first_on_a_cpu(g):
 
 
 @case(NEW, ["1.15.5", "1.10.0"], flags=CPU)
-def channels_first_normalization(g):
-    def vector():
+def channels_first_normalization(g: Graph) -> List[Tensor]:
+    def vector() -> Tensor:
         return tf.abs(g.known(3))
 
     x = g.known(2, 3, 2, 4)
@@ -74,13 +77,13 @@ def channels_first_normalization(g):
         g.BiasAddGrad(out_backprop=g.noise(2, 3, 4), data_format="NCHW"), g.BiasAdd(value=g.known(2, 1, 2, 1, 2, 3), bias=vector())]
 
 
-def integer_means(g):
+def integer_means(g: Graph) -> List[Tensor]:
     return [tf.reduce_mean(g.feed(values, dtype), axis=1, keepdims=keep) for keep in (True, False) for values, dtype in (
         ([[100, 120, 7], [-100, -101, -3]], np.int8), ([[200, 200], [1, 2]], np.uint8), ([[2**30, 2**30, 2**30], [-3, -4, 0]], np.int32))]
 
 
 @case(NEW, ["1.15.5", "1.10.0"])
-def numbers_of_new_kernels(g):
+def numbers_of_new_kernels(g: Graph) -> List[Tensor]:
     root = tf.sqrt(tf.abs(g.known(4)))
     halfway = np.array([1.00390625, 1.01171875, -1.00390625, 1.007, np.inf, np.nan, 3.4e38, 0], np.float32)
     coarse = tf.cast(g.feed([1.0, 2.5]), tf.bfloat16)
@@ -93,7 +96,7 @@ def numbers_of_new_kernels(g):
 
 
 @case("1.10.0", [NEW], flags=["--from", "tf@1.10"])
-def numbers_of_old_kernels(g):
+def numbers_of_old_kernels(g: Graph) -> List[Tensor]:
     return integer_means(g) + [
         tf.cast(tf.cast(g.feed([259, -1023], np.int32), tf.bfloat16), tf.float32),
         g.Sum(input=g.noise(2, 3), reduction_indices=[1, 1]), g.Max(input=g.known(2, 3), reduction_indices=[-2, 0], keep_dims=True),
@@ -103,13 +106,13 @@ def numbers_of_old_kernels(g):
 
 
 @case(NEW, ["1.3.0"])
-def dtypes_of_first_kernels(g):
+def dtypes_of_first_kernels(g: Graph) -> List[Tensor]:
     return [g.Sum(input=g.noise(2, 3), reduction_indices=g.feed([1], np.int64)),
             tf.cast(tf.cast(g.feed([3, -1023], np.int32), tf.bfloat16), tf.int32)]
 
 
 @case(NEW, ["1.15.5", "1.10.0"])
-def arrays_of_new_kernels(g):
+def arrays_of_new_kernels(g: Graph) -> List[Tensor]:
     one, two = g.feed([1], np.int32), g.feed(2, np.int32)
     return [
         g.ArgMax(input=g.known(2, 1, 3, 2, 1, 2), dimension=-4), g.Tile(input=g.feed([1, -2], np.int8), multiples=[2]),
@@ -121,12 +124,12 @@ def arrays_of_new_kernels(g):
 
 
 @case(NEW, ["1.15.5"])
-def empty_and_single_axes(g):
+def empty_and_single_axes(g: Graph) -> List[Tensor]:
     return [g.Einsum(inputs=[g.noise(0, 3)], equation="ab->b"), g.EuclideanNorm(input=g.noise(3, 1), reduction_indices=[1]),
             g.EuclideanNorm(input=g.feed([[3 - 4j]], np.complex64), reduction_indices=[1])]
 
 
-def suppressions(g, scores, thresholds):
+def suppressions(g: Graph, scores: List[float], thresholds: List[float]) -> List[Tensor]:
     """Boxes of which the first two overlap by a half, the next two wholly, and the rest not at all."""
     corners = [[0, 0, 1, 1], [0, 0, 1, 0.5], [0, 2, 1, 3], [0, 2, 1, 3]] + [[2, i, 3, i + 0.5] for i in range(len(scores) - 4)]
     overlaps = np.eye(len(scores), dtype=np.float32)
@@ -143,17 +146,17 @@ def suppressions(g, scores, thresholds):
 
 
 @case(NEW, ["2.4.3", "1.15.5", "1.14.0"])
-def suppression_of_new_kernels(g):
+def suppression_of_new_kernels(g: Graph) -> List[Tensor]:
     return suppressions(g, [0.5] * 8 + [-np.inf, 0.1], [0, 0.5, 1])
 
 
 @case("1.15.5", [NEW, "1.14.0"])
-def suppression_of_old_kernels(g):
+def suppression_of_old_kernels(g: Graph) -> List[Tensor]:
     return suppressions(g, [0.9, 0.8, 0.7, 0.6, 0.5, -np.inf, 0.1], [0, 0.5, 1])
 
 
 @case(NEW, ["2.4.3", "1.15.5"])
-def suppression_soft_and_half(g):
+def suppression_soft_and_half(g: Graph) -> List[Tensor]:
     corners, scores = [[0, 0, 1, 1], [0, 0, 1, 0.5], [0, 0, 1, 0.75]], [0.9, 0.8, 0.7]
     half = {"boxes": g.feed(corners, np.float16), "scores": g.feed(scores, np.float16), "max_output_size": 3}
     soft = g.NonMaxSuppressionV5(boxes=g.feed(corners, np.float32), scores=g.feed(scores, np.float32), max_output_size=3,

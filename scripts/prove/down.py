@@ -80,9 +80,10 @@ def einsum(g):
         g.Einsum(inputs=[g.noise(2, 3, dtype=dtype), g.noise(3, 2, dtype=dtype)], equation="ab,bc->ca") for dtype in (np.float64, np.float16, np.int32)]
 
 
-@case(NEW, ["2.4.3"], refused_on=["1.14.0"])
+@case(NEW, ["2.4.3", "1.15.5", "1.14.0"])
 def einsum_inflating(g):
-    return [g.Einsum(inputs=[g.noise(2)], equation="i->ii")]
+    return [g.Einsum(inputs=[g.noise(2)], equation="i->ii"), g.Einsum(inputs=[g.noise(3, 2, 4)], equation="...ab->ba...b")] + [
+        g.Einsum(inputs=[g.noise(rows, 4), g.noise(4, 3)], equation="ab,bc->aaca") for rows in (0, 2)]
 
 
 @case(NEW, ALL)
@@ -112,10 +113,10 @@ def softmax(g):
     return [op(logits=x) for x in inputs for op in (g.Softmax, g.LogSoftmax)]
 
 
-def batch_norm(g, dims, op="FusedBatchNormV3", dtype=np.float32, empty=False, **attrs):
+def batch_norm(g, dims, op="FusedBatchNormV3", dtype=np.float32, empty=False, ranked=False, **attrs):
     channels = dims[1 if attrs.get("data_format", "").startswith("NC") else -1]
     mean, variance = (g.noise(0), g.noise(0)) if empty else (g.noise(channels), tf.abs(g.noise(channels)))
-    return list(getattr(g, op)(x=g.noise(*dims, dtype=dtype), scale=g.noise(channels), offset=g.noise(channels), mean=mean, variance=variance, epsilon=0.01, **attrs))
+    return list(getattr(g, op)(x=g.noise(*dims, dtype=dtype, shape=dims if ranked else None), scale=g.noise(channels), offset=g.noise(channels), mean=mean, variance=variance, epsilon=0.01, **attrs))
 
 
 @case(NEW, ALL)
@@ -134,12 +135,13 @@ def fused_batch_norm_statistics(g):
 
 @case("1.14.0", ["1.10.0", "1.3.0"], producer=0)
 def fused_batch_norm_frozen(g):
-    return batch_norm(g, [2, 3, 3, 4], is_training=False)[:1] + batch_norm(g, [2, 3, 3, 4], is_training=True, empty=True)[:3]
+    return batch_norm(g, [2, 3, 3, 4], is_training=False)[:1] + batch_norm(g, [2, 3, 3, 4], is_training=True, empty=True)[:3] + batch_norm(
+        g, [2, 3, 3, 4], ranked=True, is_training=False)[:1]
 
 
 @case(NEW, ["1.14.0"], refused_on=["1.10.0"])
 def fused_batch_norm_sixth_output(g):
-    return [tf.reduce_sum(tf.zeros_like(batch_norm(g, [2, 3, 3, 4], is_training=False)[5]))]
+    return [tf.reduce_sum(tf.zeros_like(batch_norm(g, [2, 3, 3, 4], ranked=True, is_training=False)[5]))]
 
 
 @case(NEW, ALL)
@@ -326,7 +328,7 @@ def scatter_and_segments(g):
             g.SparseSegmentMean(data=x, indices=[0, 2], segment_ids=np.array([0, 0], np.int64))]
 
 
-@case(NEW, ["2.4.3", "1.14.0"], refused_on=["1.10.0"])
+@case(NEW, ["2.4.3", "1.14.0", "1.10.0"])
 def switch_case(g):
     x = g.known(3)
     return [tf.switch_case(g.feed(1, np.int32, []), [lambda: x, lambda: x * 2])]

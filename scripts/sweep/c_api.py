@@ -50,6 +50,7 @@ class TensorFlow:
     def run_inline(self) -> None:
         if self.can_inline:
             self.run_options = self.new("NewBufferFromString", INLINE, c_size_t(len(INLINE)))
+            flush_subnormals()
 
     def call(self, name: str, *arguments: object, result: Any = None) -> Any:
         function = getattr(self.library, "TF_" + name)
@@ -145,6 +146,14 @@ class TensorFlow:
         if self.offset_strings:
             return dtype, shape, offset_strings(data, shape)
         return dtype, shape, tuple(tstring(data[at:at + TSTRING_SIZE]) for at in range(0, size, TSTRING_SIZE))
+
+
+def flush_subnormals() -> None:
+    """Makes this thread take subnormal floats for zero, as TensorFlow's own threads do."""
+    libm, environment = ctypes.CDLL("libm.so.6"), (ctypes.c_uint32 * 8)()
+    libm.fegetenv(environment)
+    environment[-1] |= 0x8040  # The last word of a fenv_t is the MXCSR register, and these are its bits FTZ and DAZ.
+    libm.fesetenv(environment)
 
 
 def contents(buffer: c_void_p) -> bytes:

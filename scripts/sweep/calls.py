@@ -132,13 +132,14 @@ class Builder:
         return node.name + ":0", source.dtype
 
     def function(self, kind: str) -> str:
-        """Adds a function that applies an op to one float tensor."""
+        """Adds a function that applies an op to one float tensor, which it gives to every input."""
         function, dtype = self.graph.library.function.add(), tensors.enum("float")
         function.signature.name = "apply_" + kind
         function.signature.input_arg.add(name="x", type=dtype)
         function.signature.output_arg.add(name="y", type=dtype)
-        function.node_def.add(name="body", op=kind, input=["x"]).attr["T"].type = dtype
-        function.ret["y"] = "body:y:0"
+        definition = self.definitions[kind]
+        function.node_def.add(name="body", op=kind, input=["x"] * len(definition.input_arg)).attr["T"].type = dtype
+        function.ret["y"] = f"body:{definition.output_arg[0].name}:0"
         return str(function.signature.name)
 
     def call(self, call: Call) -> list[tuple[str, str]]:

@@ -140,7 +140,7 @@ NUMBERS = [
     *(op.Pow(fed(base * 4, dtype), fed(power * 4, dtype)) for base, power, dtype in (
         ([0, -2, -8, -1], [0, 3, 0.5, 1e10], "float"), ([0, 0, 1j], [0, 2, 0], "complex64"), ([2, -3, 0], [40, 3, 0], "int32"))),
     *(op.Pow(fed([0, -0.0, -2, 4, inf, -inf] * 3), power) for power in (0.5, -0.5, 2.0, 3.0, -1.0, 0.0)),
-    *(call for x in (fed([1e-40, -1e-40] * 9), fed([1e-310] * 9, "double"), fed([1e-9, -1e-9, 1e-5] * 6), fed([1e9, -1e9, 1e30] * 6),
+    *(call for x in (fed([1e-9, -1e-9, 1e-5] * 6), fed([1e9, -1e9, 1e30] * 6),
                      fed([1e200, -1e200, 750, -750] * 3, "double"), fed([-20, -50, -100] * 6), fed([1e-9j, 1e-9, -1, -2j, 2, 1e-25] * 3, "complex64"))
       for call in each("Sign Abs ComplexAbs Log Log1p Expm1 Exp Sqrt Rsqrt Sin Cos Tan Sinh Cosh Tanh Asinh Acosh Atanh Asin Acos Atan Sigmoid Softplus "
                        "Softsign Elu Selu Erf Erfc Lgamma Digamma Reciprocal Round Rint Floor Ceil", x)),

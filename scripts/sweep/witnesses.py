@@ -2,7 +2,7 @@
 import numpy as np
 from calls import Call, Input, const, fed, inf, nan, op, ramp
 
-ONES, TWOS = [1, 1, 1, 1], [1, 2, 2, 1]
+ONES, TWOS, DEEP = [1, 1, 1, 1], [1, 2, 2, 1], [1, 1, 1, 2]
 PAIR, IMAGE, NOTHING = fed([1, 2]), ramp(1, 2, 2, 2), ramp(0)
 HALF_COVERED = [[0, 0, 1, 1], [0, 0, 1, 0.5]]
 SCORES = fed([0.9, 0.8])
@@ -67,6 +67,14 @@ ELEMENTWISE = {
     "quantize-ties": op.QuantizeAndDequantizeV2(fed([0.5, 2.5]), 0.0, 255.0, range_given=True, signed_input=False),
     "quantize-scaled": op.Dequantize(fed([127], "qint8"), -3.0, 2.0, mode="SCALED"),
     "fake-quant-ties": op.FakeQuantWithMinMaxArgs(fed([0, 0.1, -0.1, 0.31]), min=-0.3, max=0.7, num_bits=4),
+    "half-softmax": op.Max(op.Softmax(fed(np.ones((1, 3000)), "half")), [0, 1]),
+    "cross-entropy-shapes": op.SoftmaxCrossEntropyWithLogits(fed([[1, 2], [4, 3]]), fed([[1, 0]])).only(0),
+    "lowest-by-minus-one": op.FloorMod(fed(-2**31, "int32"), fed(-1, "int32")),
+    "complex-log-range": first(op.Log(vector(1e-25, "complex64"))),
+    "sine-range": op.LessEqual(op.Abs(first(op.Sin(vector(1e9)))), 1.0),
+    "range-overflow": op.Range(-2**31, 2**31 - 1, 2**30),
+    "unsigned-folding": op.Bitcast(op.Add([1, 2, 3, 4, 5], 1), type="uint32"),
+    "accumulate-partial-shape": op.AccumulateNV2((PAIR, PAIR), shape=[-1]),
 }
 
 REDUCTIONS = {
@@ -91,6 +99,9 @@ REDUCTIONS = {
     "in-top-k-range": op.InTopKV2(fed([[1, 2]]), [5], 1),
     "histogram-overflow": op.HistogramFixedWidth(fed([2**31 - 1], "int32"), [-1, 1], 2),
     "count-nothing": op.DenseCountSparseOutput([1, 1], const([], "int64"), binary_output=False, maxlength=0).only(1),
+    "bincount-scalar": op.DenseBincount(1, 3, NOTHING),
+    "sparse-bincount-range": op.SparseBincount(const([[0, 0]], "int64"), [7], const([1, 1], "int64"), 2, NOTHING),
+    "count-large-values": op.DenseCountSparseOutput(fed([2**40 + 1], "int64"), const([], "int64"), binary_output=False).only(0),
 }
 
 PIXEL, SQUARE, TAPS, VALID = ramp(1, 1, 1, 2), ramp(1, 3, 3, 1), ramp(2, 2, 1, 1), {"strides": ONES, "padding": "VALID"}
@@ -112,7 +123,7 @@ IMAGES = {
     "bias-gradient-rank": op.BiasAddGrad(ramp(2, 2, 2), data_format="NCHW"),
     "bias-rank": op.BiasAdd(ramp(1, 1, 1, 1, 1, 2), PAIR),
     "argmax-pool-batch": op.MaxPoolWithArgmax(ramp(2, 1, 1, 1), ksize=ONES, **VALID).only(1),
-    "argmax-pool-depth": first(op.Reshape(op.MaxPoolWithArgmax(unranked(PIXEL), ksize=[1, 1, 1, 2], strides=[1, 1, 1, 2], padding="VALID"), [-1])),
+    "argmax-pool-depth": first(op.Reshape(op.MaxPoolWithArgmax(unranked(ramp(1, 2, 2, 4)), ksize=DEEP, strides=DEEP, padding="VALID"), [-1])),
     "batch-norm-channels-first": op.FusedBatchNorm(ramp(1, 2, 1, 1), *STATISTICS, is_training=False, data_format="NCHW").only(0),
     "batch-norm-statistics": op.Equal(op.FusedBatchNorm(IMAGE, *STATISTICS, is_training=False).only(1), PAIR),
     "batch-norm-given-mean": op.FusedBatchNorm(PIXEL, *STATISTICS).only(0),
@@ -128,6 +139,9 @@ IMAGES = {
     "resize-infinity": op.ResizeBilinear(fed([[[[1], [inf]]]]), [1, 1]),
     "draw-boxes-half": op.DrawBoundingBoxes(ramp(1, 2, 2, 1, dtype="half"), [[[0.0, 0, 1, 1]]]),
     "bmp-signature": op.DecodeBmp(text(BMP)),
+    "same-padding-inset": op.Conv2D(ramp(1, 3, 1, 1), fed([[[[1]]]]), strides=[1, 3, 1, 1], padding="SAME"),
+    "same-padding-inset-3d": op.MaxPool3D(ramp(1, 3, 1, 1, 1), ksize=[1] * 5, strides=[1, 3, 1, 1, 1], padding="SAME"),
+    "transposed-convolution-no-channels": op.Equal(op.Conv2DBackpropInput([1, 1, 1, 1], ramp(1, 1, 1, 0), ramp(1, 1, 1, 0), **VALID), 0.0),
 }
 
 ARRAYS = {
@@ -153,6 +167,14 @@ ARRAYS = {
     "format-map-rank": op.DataFormatDimMap(fed([4], "int32"), src_format="NDHWC", dst_format="NCDHW"),
     "format-permute-pair": op.DataFormatVecPermute(fed([1, 2], "int32")),
     "stateless-lowering": op.StatelessIf(fed(True, "bool"), (PAIR,), Tout=["float"], then_branch="Neg", else_branch="Square", _lower_using_switch_merge=True),
+    "roll-negative": op.Roll(fed([[1, 2, 3]]), 1, -1),
+    "sparse-slice-beyond": op.SparseSlice(const([[0]], "int64"), fed([1]), *(const([n], "int64") for n in (2, 7, 1))).only(2),
+    "scatter-strings": op.TensorScatterUpdate(text(["a", "b"]), [[1]], text(["c"])),
+    "slice-update-broadcast": op.TensorStridedSliceUpdate(PAIR, [0], [2], [1], 5.0),
+    "unravel-nothing": op.UnravelIndex([], [2, 3]),
+    "symbolic-gradient-add": op.SymbolicGradient((PAIR, PAIR), Tout=["float"], f="AddV2"),
+    "one-hot-bytes": op.Sum(op.OneHot(fed(np.ones(256), "uint8"), 2, 1.0, 0.0, axis=0), 1),
+    "zeros-of-optional": op.OptionalHasValue(op.ZerosLike(op.OptionalFromValue((PAIR,)))),
 }
 
 MATRICES = {
@@ -180,6 +202,12 @@ STRINGS = {
     "decode-raw-empty": op.Size(op.DecodeRaw(unranked(text("")), out_type="int16")),
     "fingerprint-empty": op.Fingerprint(NOTHING, "farmhash64"),
     "ctc-log-probability": op.CTCBeamSearchDecoder(ramp(2, 1, 2), [2], beam_width=2, top_paths=1).only(3),
+    "csv-scalar-defaults": op.DecodeCSV(text(["1"]), (const(7),)),
+    "padded-raw-rows": op.DecodePaddedRaw(text(["ab", "cd", "ef"]), 2, out_type="int16"),
+    "ngrams-empty-row": op.StringNGrams(text(["a"]), const([0, 0, 1], "int64"), separator="|", ngram_widths=[2], left_pad="<", right_pad=">", pad_width=-1, preserve_short_sequences=False).only(0),
+    "number-long-forms": op.StringToNumber(text("infinity")),
+    "unicode-13-scripts": op.UnicodeScript(fed([0x16FE4], "int32")),
+    "unicode-15-scripts": op.UnicodeScript(fed([0x11F00], "int32")),
 }
 
 WITNESSES: dict[str, Call] = ELEMENTWISE | REDUCTIONS | IMAGES | ARRAYS | MATRICES | STRINGS

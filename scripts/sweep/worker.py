@@ -93,8 +93,11 @@ def main() -> None:
     resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
     tensorflow = TensorFlow()
     resource.setrlimit(resource.RLIMIT_DATA, (MEMORY, MEMORY))
-    pickle.dump((tensorflow.op_list(), tensorflow.kernel_list(), tensorflow.empty_graph()), out)
-    out.flush()
+    if not os.fork():  # Even an empty graph starts a pool of threads, for which later children would wait in vain.
+        pickle.dump((tensorflow.op_list(), tensorflow.kernel_list(), tensorflow.empty_graph()), out)
+        out.flush()
+        os._exit(0)
+    os.wait()
     while True:
         try:
             jobs = pickle.load(sys.stdin.buffer)

@@ -66,3 +66,22 @@ behaviours:
     changed_in: "1.14"
     inputs: A NaN.
     witness: tanh-nan
+
+  - id: half-softmax
+    ops: [Softmax, LogSoftmax]
+    when: T == half && (dim(logits, -1) < 0 || dim(logits, -1) > 256)
+    before: Adds the exponentials of halves one after another, so that their sum stops growing.
+    after: Adds them in pairs.
+    changed_in: "1.13"
+    inputs: Hundreds of classes.
+    witness: half-softmax
+
+  - id: cross-entropy-shapes
+    ops: [SoftmaxCrossEntropyWithLogits]
+    when: '!same_shape(features, labels)'
+    before: Needs logits and labels of one shape.
+    after: Broadcasts between matrices.
+    changed_in: "1.8"
+    fails: before
+    inputs: Logits and labels of different shapes.
+    witness: cross-entropy-shapes

@@ -1,5 +1,7 @@
 define:
   is_whole(t): is_constant(t) && one_of(value(t), 1, -1, 2, -2)
+  may_be_minus_one(t): may_hold("negative", t) && (!is_constant(t) || rank(t) != 0 || value(t) == -1)
+  exceeds_int32(n): n > 2147483647 || n < -2147483647
 
 behaviours:
   - id: maximum-nan
@@ -23,10 +25,10 @@ behaviours:
   - id: sqrt-infinity
     ops: [Sqrt]
     when: T == float && may_hold("inf", x)
-    before: Can give NaN for infinity, and gives 0 below 1e-38.
-    after: Gives infinity, and the root of a subnormal number.
+    before: Can give NaN for infinity.
+    after: Gives infinity.
     changed_in: "2.9"
-    inputs: Infinity, or a number below 1e-38.
+    inputs: Infinity.
     witness: sqrt-infinity
 
   - id: rsqrt-infinity
@@ -68,7 +70,7 @@ behaviours:
     witness: divide-by-sqrt
 
   - id: complex-division
-    ops: [RealDiv, Div]
+    ops: [RealDiv, Div, Reciprocal, Inv]
     when: T == complex64
     before: Can give NaN where the square of the divisor is out of range.
     after: Scales first.
@@ -143,3 +145,49 @@ behaviours:
     changed_in: "2.12"
     inputs: A fractional step, taken thousands of times.
     witness: range-steps
+
+  - id: lowest-by-minus-one
+    ops: [Div, FloorDiv, TruncateDiv, FloorMod, TruncateMod]
+    when: one_of(T, int32, int64) && may_hold("negative", x) && may_be_minus_one(y)
+    before: Crashes on the lowest integer divided by -1.
+    after: Wraps around.
+    changed_in: "2.6"
+    fails: before
+    inputs: The lowest integer, with a divisor of -1.
+    witness: lowest-by-minus-one
+
+  - id: complex-log-range
+    ops: [Log]
+    when: T == complex64
+    before: Can give NaN where the square of the magnitude underflows.
+    after: Gives the logarithm.
+    since: "2.17"
+    inputs: A magnitude below 1e-19.
+    witness: complex-log-range
+
+  - id: sine-range
+    ops: [Sin]
+    when: T == float && may_hold("inf", x)
+    before: Can give numbers far outside -1 to 1 for a large angle.
+    after: Reduces the angle first.
+    changed_in: "1.14"
+    inputs: An angle beyond about 100,000.
+    witness: sine-range
+
+  - id: range-overflow
+    ops: [Range]
+    when: Tidx == int32 && is_constant(start) && is_constant(limit) && rank(start) == 0 && rank(limit) == 0 && exceeds_int32(value(limit) - value(start))
+    before: Overflows as it counts the steps, and gives too few.
+    after: Counts them without a sign.
+    changed_in: "2.19"
+    fails: before
+    witness: range-overflow
+
+  - id: accumulate-partial-shape
+    ops: [AccumulateNV2]
+    before: Crashes on a shape attr with a size that is not known.
+    after: Takes it.
+    changed_in: "1.8"
+    fails: before
+    inputs: Any, if the shape attr is not complete.
+    witness: accumulate-partial-shape

@@ -204,3 +204,59 @@ behaviours:
     changed_in: "2.3"
     fails: before
     witness: format-permute-pair
+
+  - id: roll-negative
+    ops: [Roll]
+    when: may_hold("negative", axis) || may_hold("negative", shift)
+    before: Ignores a negative axis, and can crash on a negative shift.
+    after: Counts them from the end.
+    changed_in: "1.9"
+    fails: before
+    inputs: A negative axis or shift.
+    witness: roll-negative
+
+  - id: sparse-slice-beyond
+    ops: [SparseSlice]
+    before: Crashes on a slice that starts past the end.
+    after: Gives an empty one.
+    changed_in: "2.3"
+    fails: before
+    inputs: A start beyond the shape.
+    witness: sparse-slice-beyond
+
+  - id: scatter-strings
+    ops: [TensorScatterUpdate]
+    when: T == string
+    before: Does not take strings, though it lists a kernel for them.
+    after: Takes them.
+    changed_in: "1.15"
+    fails: before
+    witness: scatter-strings
+
+  - id: slice-update-broadcast
+    ops: [TensorStridedSliceUpdate]
+    before: Needs a value of the shape of the slice.
+    after: Broadcasts the value.
+    changed_in: "2.10"
+    fails: before
+    inputs: A value of another shape than the slice.
+    witness: slice-update-broadcast
+
+  - id: unravel-nothing
+    ops: [UnravelIndex]
+    when: is_empty(indices)
+    before: Gives no coordinates for no indices.
+    after: Rejects that.
+    changed_in: "2.17"
+    fails: after
+    witness: unravel-nothing
+
+  - id: one-hot-bytes
+    ops: [OneHot]
+    when: TI == uint8 && axis != -1
+    before: Crashes on uint8 indices with 256 or more elements after the new axis.
+    after: Takes them.
+    changed_in: "1.14"
+    fails: before
+    inputs: Indices with 256 or more elements after the new axis.
+    witness: one-hot-bytes

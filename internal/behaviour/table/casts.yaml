@@ -1,5 +1,6 @@
 define:
   is_quantized(t): one_of(t, qint8, quint8, qint16, quint16, qint32)
+  is_wide_unsigned(t): one_of(t, uint32, uint64)
 
 behaviours:
   - id: bfloat16-rounding
@@ -36,3 +37,15 @@ behaviours:
     changed_in: "2.13"
     inputs: A NaN, or a number outside the range of the integer.
     witness: narrow-cast-overflow
+
+  - id: unsigned-folding
+    ops: [Const, Cast, Bitcast]
+    when: >-
+      op == "Const" && is_wide_unsigned(dtype) ||
+      op != "Const" && is_wide_unsigned(attr(choose(op == "Cast", "DstT", "type"))) && is_constant(input(0)) && rank(input(0)) > 0 && len(value(input(0))) > 4
+    before: The optimizer writes zeros for a uint32 or uint64 tensor of more than four elements that it works out from constants.
+    after: It writes the values.
+    changed_in: "1.15"
+    fails: before
+    inputs: Any, where such a tensor depends on constants alone.
+    witness: unsigned-folding

@@ -3,6 +3,11 @@ define:
   channels(t, format): dim(t, choose(channels_first(format), 1, -1))
   is_empty(t): any(i, len(dims(t)), dim(t, i) == 0)
   is_dilated(rates): any(i, len(rates), rates[i] != 1)
+  # Whether SAME windows can leave two or more elements of an axis over. A size that is not known is -1.
+  leaves_over(size, window, stride): stride - choose(window < 0, 1, window) >= 2 && (size < 0 || (size - 1) % stride + 1 - window >= 2)
+  spatial(i): i + choose(contains(op, "Extract") || !channels_first(data_format), 1, 2)
+  window(i): choose(contains(op, "Conv"), dim(input(1), i), attr(choose(contains(op, "Extract"), "ksizes", "ksize"))[spatial(i)])
+  has_spare(axes): padding == "SAME" && any(i, axes, leaves_over(dim(input(0), spatial(i)), window(i), strides[spatial(i)]))
 
 behaviours:
   - id: convolution-channels-first
@@ -159,3 +164,30 @@ behaviours:
     changed_in: "2.12"
     fails: before
     witness: argmax-pool-depth
+
+  - id: same-padding-inset
+    ops: [Conv2D, ExtractImagePatches]
+    when: has_spare(2)
+    before: Centres the windows of SAME padding where they leave part of the image over.
+    after: Starts them at the first pixel.
+    changed_in: "1.7"
+    inputs: A size at which the last window ends two or more elements short, which takes a stride that exceeds the window by two or more.
+    witness: same-padding-inset
+
+  - id: same-padding-inset-3d
+    ops: [Conv3D, MaxPool3D, AvgPool3D, ExtractVolumePatches]
+    when: has_spare(3)
+    before: Starts the windows of SAME padding at the first voxel.
+    after: Centres them where they leave part of the volume over.
+    changed_in: "2.5"
+    inputs: A size at which the last window ends two or more elements short, which takes a stride that exceeds the window by two or more.
+    witness: same-padding-inset-3d
+
+  - id: transposed-convolution-no-channels
+    ops: [Conv2DBackpropInput]
+    when: dim(filter, 3) == 0
+    before: Leaves its result unset where the gradient has no channels.
+    after: Gives zeros.
+    changed_in: "2.7"
+    fails: before
+    witness: transposed-convolution-no-channels

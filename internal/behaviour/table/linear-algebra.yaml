@@ -36,7 +36,7 @@ behaviours:
 
   - id: triangular-solve-singular
     ops: [MatrixTriangularSolve]
-    when: may_hold("zero", matrix)
+    when: may_hold("zero", matrix) && op_of(matrix) != "Cholesky"
     before: Rejects a zero on the diagonal.
     after: Gives infinities or NaN.
     changed_in: "2.9"

@@ -13,8 +13,8 @@ behaviours:
     witness: integer-mean
 
   - id: half-sum
-    ops: [Sum, Mean]
-    when: T == half && may_be_long(input, 256)
+    ops: [Sum, Mean, L2Loss]
+    when: T == half && may_be_long(input(0), 256)
     before: Adds one number after another, so that a sum stops growing at 2,048 times their size.
     after: Adds the last axis in pairs.
     changed_in: "1.13"
@@ -192,3 +192,33 @@ behaviours:
     after: Counts nothing.
     changed_in: "2.10"
     witness: count-nothing
+
+  - id: bincount-scalar
+    ops: [DenseBincount]
+    when: rank(input) == 0
+    before: Gives no result for a scalar.
+    after: Counts it.
+    changed_in: "2.17"
+    fails: before
+    witness: bincount-scalar
+
+  - id: sparse-bincount-range
+    ops: [SparseBincount]
+    when: dim(dense_shape, 0) != 1
+    before: Rejects a value beyond the last bin in a matrix.
+    after: Leaves it out.
+    since: "2.4"
+    changed_in: "2.14"
+    fails: before
+    inputs: A value of size or more.
+    witness: sparse-bincount-range
+
+  - id: count-large-values
+    ops: [DenseCountSparseOutput, SparseCountSparseOutput, RaggedCountSparseOutput]
+    when: T == int64 && (maxlength <= 0 || maxlength > 2147483647)
+    before: Keeps only 32 bits of each value.
+    after: Keeps all 64.
+    changed_in: "2.10"
+    fails: before
+    inputs: A value of 2^31 or more.
+    witness: count-large-values

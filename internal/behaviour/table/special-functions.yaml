@@ -58,8 +58,8 @@ behaviours:
   - id: erf-infinity
     ops: [Erf]
     when: T == double && may_hold("inf", x)
-    before: Can give NaN for an infinite double.
+    before: Can give NaN for a huge or infinite double.
     after: Gives 1 or -1.
     since: "2.20"
-    inputs: An infinity.
+    inputs: A magnitude such as 1e200, or an infinity.
     witness: erf-infinity

@@ -103,3 +103,61 @@ behaviours:
     changed_in: "1.11"
     inputs: Any, if the log probability is read. The paths are the same.
     witness: ctc-log-probability
+
+  - id: csv-scalar-defaults
+    ops: [DecodeCSV]
+    when: any(i, len(record_defaults), rank(record_defaults[i]) < 1)
+    before: Needs a vector for each default.
+    after: Takes a scalar too.
+    changed_in: "1.12"
+    fails: before
+    inputs: A scalar for a default.
+    certain: any(i, len(record_defaults), rank(record_defaults[i]) == 0)
+    witness: csv-scalar-defaults
+
+  - id: padded-raw-rows
+    ops: [DecodePaddedRaw]
+    when: '!one_of(out_type, uint8, int8)'
+    before: Writes each row after the first to the wrong place, for a dtype wider than a byte.
+    after: Writes it to its own row.
+    changed_in: "2.1"
+    fails: before
+    inputs: More than one string.
+    witness: padded-raw-rows
+
+  - id: ngrams-empty-row
+    ops: [StringNGrams]
+    when: pad_width != 0
+    before: Crashes on a sequence with no tokens, if it pads.
+    after: Gives the n-grams of the padding.
+    changed_in: "2.1"
+    fails: before
+    inputs: An empty sequence among others.
+    witness: ngrams-empty-row
+
+  - id: number-long-forms
+    ops: [StringToNumber]
+    when: is_float(out_type)
+    before: Rejects the word infinity, and a float of 32 characters or more.
+    after: Takes them.
+    since: "1.9"
+    changed_in: "2.19"
+    fails: before
+    inputs: The word infinity, or a very long number.
+    witness: number-long-forms
+
+  - id: unicode-13-scripts
+    ops: [UnicodeScript]
+    before: Does not know the scripts that Unicode 13 added.
+    after: Knows them.
+    changed_in: "2.5"
+    inputs: A recent character, such as U+16FE4.
+    witness: unicode-13-scripts
+
+  - id: unicode-15-scripts
+    ops: [UnicodeScript]
+    before: Does not know the scripts that Unicode 15 added.
+    after: Knows them.
+    changed_in: "2.22"
+    inputs: A recent character, such as U+11F00.
+    witness: unicode-15-scripts
