@@ -15,9 +15,9 @@ func (f *Findings) addBehaviours(result *opcompat.CheckResult) int {
 			ID: b.ID, Command: "check", Summary: "An op behaves differently under the same signature.",
 			Why: fmt.Sprintf("In %s: %s In %s: %s", result.Old.Release, b.Old, result.New.Release, b.New),
 		})
-		item := Finding{Level: LevelInfo, Rule: b.ID, Message: "behaviour changed: " + b.New, Effect: "Before: " + b.Old}
+		item := Finding{Level: LevelInfo, Rule: b.ID, Message: "behaviour changed. Before: " + b.Old + " Now: " + b.New}
 		if b.Inputs != "" {
-			item.Effect += " Inputs that differ: " + b.Inputs
+			item.Effect = "Inputs that differ: " + b.Inputs
 		}
 		for _, item.Op = range b.Ops {
 			f.Items = append(f.Items, item)
