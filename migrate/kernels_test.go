@@ -48,6 +48,14 @@ func TestWhatOnlyAGPURunsFollowsTheDevice(t *testing.T) {
 	run(t, uncalled, tf("2.19.1"), onCPU).caveats()
 }
 
+func TestAccumulateNV2NeedsTheKernelsThatReplaceIt(t *testing.T) {
+	sum := func(dtype string) string {
+		return typed("x", dtype) + node("y", "AccumulateNV2", "x", "T=type: DT_"+dtype, "N=i: 1", "shape=shape {}") + producer(1395)
+	}
+	run(t, sum("FLOAT"), tf("2.12.1"), onCPU).caveats()
+	run(t, sum("QUINT16"), tf("2.12.1"), onCPU).refuses("y", "AccumulateNV2 has no CPU kernel")
+}
+
 func TestAnUnknownKernelLabelIsRefused(t *testing.T) {
 	run(t, input("x")+node("y", "Tanh", "x", float, `_kernel=s: "fast"`)+producer(2129), tf("2.19.1"), none).refuses("y", "label")
 }

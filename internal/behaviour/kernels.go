@@ -23,7 +23,7 @@ const (
 // for any. Nothing is claimed about kernels that are not known.
 func KernelGap(release registry.Release, op *registry.Op, attrs registry.NodeAttrs, device registry.Device) Gap {
 	k := release.Kernels()
-	switch {
+	switch op = executed(op); {
 	case !k.Covers(op.Name) || k.Runs(op, attrs, registry.CPU):
 		return NoGap
 	case device == registry.CPU:
@@ -38,6 +38,15 @@ func KernelGap(release registry.Release, op *registry.Op, attrs registry.NodeAtt
 	return NeedsGPU
 }
 
+// executed returns the op whose kernels decide whether a node runs. TensorFlow
+// replaces AccumulateNV2 by a variable and its updates before it places a graph.
+func executed(op *registry.Op) *registry.Op {
+	if op.Name == "AccumulateNV2" {
+		return &registry.Op{Name: "AssignAdd", Attrs: op.Attrs}
+	}
+	return op
+}
+
 // forAccelerator reports whether a node is meant for a TPU or for XLA, about
 // which a list of kernels says nothing.
 func forAccelerator(op string, attrs registry.NodeAttrs) bool {
@@ -48,7 +57,8 @@ func forAccelerator(op string, attrs registry.NodeAttrs) bool {
 
 // KernelMessage describes a gap, and returns the dtypes or label that it is about.
 func KernelMessage(release registry.Release, op *registry.Op, attrs registry.NodeAttrs, device registry.Device, gap Gap) (subject, message string) {
-	k, kind := release.Kernels(), "kernel"
+	k, kind, name := release.Kernels(), "kernel", op.Name
+	op = executed(op)
 	if gap == NeedsGPU || device == registry.CPU {
 		kind = "CPU kernel"
 	}
@@ -64,7 +74,7 @@ func KernelMessage(release registry.Release, op *registry.Op, attrs registry.Nod
 	if label := attrs.Get("_kernel"); label.Text() != "" {
 		given = append(given, "label "+label.String())
 	}
-	message = fmt.Sprintf("%s has no %s in %s", op.Name, kind, release)
+	message = fmt.Sprintf("%s has no %s in %s", name, kind, release)
 	if subject = strings.Join(given, ", "); subject != "" {
 		message += " for " + subject
 	}
