@@ -26,7 +26,7 @@ var plainAdvice = map[graph.RuleID]advice{
 			"No release loads it.", repair},
 	graph.EdgeTypeMismatch: {"gets an input of the wrong dtype",
 		"Either the graph was edited, or one of the two ops has other inputs or outputs in the release that wrote it.", validate},
-	StaleOutputShapes: {"has a recorded shape that the runtime contradicts",
+	graph.StaleOutputShapes: {"has a recorded shape that the runtime contradicts",
 		"_output_shapes holds what the writer inferred. This release infers something else, or the graph was edited since. The record can go.",
 		Remedy{Command: Migrate}},
 	graph.ShortOutputShapes: {"has fewer recorded shapes than outputs",
@@ -66,6 +66,19 @@ var plainAdvice = map[graph.RuleID]advice{
 	KerasLoader: {"Keras 3 does not load a SavedModel",
 		"TensorFlow 2.16 and later come with Keras 3. Load the model with tf.saved_model.load or keras.layers.TFSMLayer, or install tf-keras " +
 			"and set TF_USE_LEGACY_KERAS=1.", inspect},
+}
+
+// OwnRules describes the kinds of error that are no finding of validate.
+func OwnRules() []graph.Rule {
+	var rules []graph.Rule
+	for _, id := range []graph.RuleID{Uninitialized, MissingTags, NotASavedModel, NotAGraph, UnknownTextField, PythonLoader, KerasLoader} {
+		a := plainAdvice[id]
+		if id == Uninitialized {
+			a.problem = "A node " + a.problem
+		}
+		rules = append(rules, graph.Rule{ID: id, Summary: a.problem, Explanation: a.explanation})
+	}
+	return rules
 }
 
 // ignoresUnknownAttrs reports whether a release logs an unknown attr, where earlier ones refuse it.

@@ -180,6 +180,15 @@ func TestSeveralErrorsNarrowTheRuntimeAndTheWriter(t *testing.T) {
 	}
 }
 
+func TestLinesAreCountedWithAnyLineEnd(t *testing.T) {
+	const message = "Op type not registered 'Eig'"
+	for _, log := range []string{"start\n" + message, "start\r\n" + message + "\r\n", "start\r" + message + "\r", "10%\r20%\r30%\n" + message} {
+		if d := diagnose.Read(log, known(), nil); len(d.Findings) != 1 || d.Findings[0].Line != 2 {
+			t.Errorf("%q gives %+v, want one finding on line 2", log, d.Findings)
+		}
+	}
+}
+
 func FuzzRead(f *testing.F) {
 	for _, m := range readRecorded(f, "testdata/messages.jsonl")[:40] {
 		f.Add(m.Text)

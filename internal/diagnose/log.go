@@ -30,6 +30,10 @@ var (
 func squeeze(log string) squeezed {
 	var text strings.Builder
 	var starts []int
+	// Beside line feeds, a bare carriage return is a progress bar's, and starts no line.
+	if !strings.Contains(log, "\n") {
+		log = strings.ReplaceAll(log, "\r", "\n")
+	}
 	for line := range strings.Lines(log) {
 		starts = append(starts, text.Len())
 		line = line[len(margin.FindString(line)):]

@@ -10,14 +10,13 @@ import (
 
 // The kinds of error that are no finding of validate.
 const (
-	StaleOutputShapes graph.RuleID = "stale-output-shapes"
-	Uninitialized     graph.RuleID = "uninitialized"
-	MissingTags       graph.RuleID = "missing-tags"
-	NotASavedModel    graph.RuleID = "not-a-saved-model"
-	NotAGraph         graph.RuleID = "not-a-graph"
-	UnknownTextField  graph.RuleID = "unknown-text-field"
-	PythonLoader      graph.RuleID = "python-loader"
-	KerasLoader       graph.RuleID = "keras-loader"
+	Uninitialized    graph.RuleID = "uninitialized"
+	MissingTags      graph.RuleID = "missing-tags"
+	NotASavedModel   graph.RuleID = "not-a-saved-model"
+	NotAGraph        graph.RuleID = "not-a-graph"
+	UnknownTextField graph.RuleID = "unknown-text-field"
+	PythonLoader     graph.RuleID = "python-loader"
+	KerasLoader      graph.RuleID = "keras-loader"
 )
 
 // form is one way in which TensorFlow words an error. Its groups are named for
@@ -64,7 +63,7 @@ var forms = []form{
 	{graph.EdgeTypeMismatch, pattern(`incompatible with expected (?P<value>[a-z0-9]+)\.`)},
 	{graph.RefExpected, pattern(`to an input of type (?P<value>[a-z0-9]+_ref|resource)`)},
 	{graph.EdgeTypeMismatch, pattern(`to an input of type (?P<value>[a-z0-9]+)\.`)},
-	{StaleOutputShapes, pattern(`has an _output_shapes attribute inconsistent`)},
+	{graph.StaleOutputShapes, pattern(`has an _output_shapes attribute inconsistent`)},
 	{graph.ShortOutputShapes, pattern(`but the _output_shapes attribute specifies shapes for`)},
 	{graph.WrongInputCount, pattern(`NodeDef expected inputs '[^']*' do not match`)},
 	{graph.DanglingInput, pattern(`Unknown input node '(?P<value>[^']{1,500})'`)},
