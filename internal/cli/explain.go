@@ -14,7 +14,7 @@ import (
 func (a *app) explainCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:     "explain [RULE]",
-		Short:   "List the rules of check, validate and migrate and the behaviours of kernels, or explain one",
+		Short:   "List the rules of each command and the behaviours of kernels, or explain one",
 		Example: "  opcompat explain attr-values-removed\n  opcompat explain integer-mean",
 		Args:    withUsage(cobra.MaximumNArgs(1)),
 		ValidArgsFunction: func(*cobra.Command, []string, string) ([]cobra.Completion, cobra.ShellCompDirective) {

@@ -7,6 +7,7 @@ import (
 
 	"github.com/opcompat/opcompat/compat"
 	"github.com/opcompat/opcompat/graph"
+	"github.com/opcompat/opcompat/internal/diagnose"
 	"github.com/opcompat/opcompat/migrate"
 	"github.com/opcompat/opcompat/policies"
 	"github.com/opcompat/opcompat/registry"
@@ -41,7 +42,7 @@ func Explanations() ([]Explanation, error) {
 			return nil, err
 		}
 	}
-	return slices.Concat(all, ValidationRules(), migrationRules(), engineCaveats, behaviourExplanations()), nil
+	return slices.Concat(all, ValidationRules(), migrationRules(), engineCaveats, modelRules("diagnose", diagnose.OwnRules()), behaviourExplanations()), nil
 }
 
 // checkRules starts with compat.Rules, in their order, and has no examples.
@@ -54,10 +55,12 @@ func checkRules() []Explanation {
 }
 
 // ValidationRules describes the rules of validate.
-func ValidationRules() []Explanation {
+func ValidationRules() []Explanation { return modelRules("validate", graph.Rules()) }
+
+func modelRules(command string, rules []graph.Rule) []Explanation {
 	var all []Explanation
-	for _, r := range graph.Rules() {
-		all = append(all, Explanation{ID: string(r.ID), Command: "validate", Summary: r.Summary + ".", Why: r.Explanation})
+	for _, r := range rules {
+		all = append(all, Explanation{ID: string(r.ID), Command: command, Summary: r.Summary + ".", Why: r.Explanation})
 	}
 	return all
 }
