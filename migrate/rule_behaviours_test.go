@@ -15,9 +15,10 @@ func TestNoBuiltInRuleComparesVersions(t *testing.T) {
 	for _, name := range names {
 		data, _ := ruleFiles.ReadFile(name)
 		for rule := range strings.SplitSeq(prose.ReplaceAllString(string(data), ""), "- id: ") {
+			id, body, _ := strings.Cut(rule, "\n")
 			// The kernel of a reduction itself reads the graph's producer.
-			if found := version.FindString(rule); found != "" && !strings.HasPrefix(rule, "reduction-indices\n") {
-				t.Errorf("%s: %s reads %q; name a behaviour", name, strings.Fields(rule)[0], found)
+			if found := version.FindString(body); found != "" && id != "reduction-indices" {
+				t.Errorf("%s: %s reads %q; name a behaviour", name, id, found)
 			}
 		}
 	}

@@ -11,6 +11,7 @@ rules:
     op: MaxPoolWithArgmax
     trigger: differs("argmax-pool-batch")
     when: target_before("argmax-pool-batch")
+    settles: lowest-by-minus-one
     let:
       pooled: Self(input)
     outputs:

@@ -50,6 +50,7 @@ rules:
     require:
       - that: T == int32 || T == int64
         else: the sums of its float steps would be rounded differently
+    settles: lowest-by-minus-one
     let:
       zeros: flat(ZerosLike(starts + limits + deltas))
       from: zeros + starts
