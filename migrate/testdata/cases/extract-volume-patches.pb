@@ -1,8 +1,8 @@
 
 6
-PlaceholderPlaceholder*
-shape:*
-dtype0
+PlaceholderPlaceholder*
+dtype0*
+shape:
 8
 Placeholder_1Placeholder*
 dtype0*
@@ -12,9 +12,9 @@
 shape:*
 dtype0
 8
-Placeholder_3Placeholder*
-shape:*
-dtype0
+Placeholder_3Placeholder*
+dtype0*
+shape:
 €
 ExtractVolumePatchesExtractVolumePatchesPlaceholder*
 T0*
@@ -32,13 +32,13 @@
 strides	
 
 „
-ExtractVolumePatches_2ExtractVolumePatchesPlaceholder_2*
+ExtractVolumePatches_2ExtractVolumePatchesPlaceholder_2*
+strides	
+*
 paddingSAME*
 T0*
 ksizes	
-*
-strides	
-
+
 …
 ExtractVolumePatches_3ExtractVolumePatchesPlaceholder_3*
 T0*
