@@ -46,6 +46,9 @@ func TestResultsAreThoseThatTensorFlowRan(t *testing.T) {
 			if got != want {
 				t.Errorf("if this change is meant, run scripts/prove/prove.py TF_DIR --stale\n%s", shortDiff(want, got))
 			}
+			if i := slices.Index(c.Flags, "--from"); i >= 0 {
+				c.Flags = slices.Delete(c.Flags, i, i+2) // A result is the target's, whatever made the input.
+			}
 			for _, target := range c.Targets {
 				result, err := os.ReadFile(c.Output(folder, target))
 				if err != nil {
