@@ -66,7 +66,7 @@ func holdsValuesOnly(def *registry.Op) bool {
 
 // widen runs a node in the narrowest wider dtypes with which the target takes it.
 func (x *expansion) widen(n *rulelang.Node) (result rulelang.Outputs, tried bool, err error) {
-	if x.planner.target.Op(n.Op) == nil || !holdsValuesOnly(n.Def) || x.malformed(n) != nil {
+	if fits := x.planner.target.Op(n.Op) != nil && holdsValuesOnly(n.Def) && x.malformed(n) == nil; !fits {
 		return result, false, nil
 	}
 	choices := []registry.NodeAttrs{n.All()}

@@ -99,7 +99,8 @@ func (f workFolder) whileStaging(line, out string, act func(*os.Process)) (exitC
 			act(cmd.Process)
 		}
 		_ = cmd.Process.Signal(syscall.SIGCONT)
-		if <-ended; caught {
+		_ = <-ended // The exit code tells more.
+		if caught {
 			return cmd.ProcessState.ExitCode(), errs.String()
 		}
 	}

@@ -22,8 +22,9 @@ const (
 	ports = `input_arg { name: "a" type: DT_FLOAT } output_arg { name: "r" type: DT_FLOAT }`
 )
 
-func function(name, signature, nodes, result string) string {
-	return fmt.Sprintf(`function { signature { name: %q %s } %s ret { key: "r" value: %q } }`, name, signature, nodes, result)
+// function spells a function called F.
+func function(signature, nodes, result string) string {
+	return fmt.Sprintf(`function { signature { name: "F" %s } %s ret { key: "r" value: %q } }`, signature, nodes, result)
 }
 
 // flattened returns the nodes, a line each, and the faults.
@@ -55,7 +56,7 @@ func flattened(t *testing.T, nodes, functions string) (string, []flatten.Fault) 
 
 func TestAFunctionWithAttrsIsInstantiated(t *testing.T) {
 	got, faults := flattened(t, `node { name: "y" op: "F" input: "x" `+float+` } node { name: "y/n" op: "NoOp" }`,
-		function("F", `input_arg { name: "a" type_attr: "T" } output_arg { name: "r" type_attr: "T" } attr { name: "T" type: "type" }`,
+		function(`input_arg { name: "a" type_attr: "T" } output_arg { name: "r" type_attr: "T" } attr { name: "T" type: "type" }`,
 			`node_def { name: "n" op: "Neg" input: "a" attr { key: "T" value { placeholder: "T" } } }`, "n:y:0"))
 	if !strings.Contains(got, "y = Identity[y/n_] float") || !strings.Contains(got, "y/n_ = Neg[x] float") || faults != nil {
 		t.Errorf("got\n%s\n%v", got, faults)
@@ -64,7 +65,7 @@ func TestAFunctionWithAttrsIsInstantiated(t *testing.T) {
 
 func TestACallInAnOldBranchStaysInIt(t *testing.T) {
 	got, _ := flattened(t, `node { name: "s" op: "Switch" input: ["x", "x"] `+float+` } node { name: "y" op: "F" input: "s:1" }`,
-		function("F", ports, `node_def { name: "c" op: "Const" attr { key: "dtype" value { type: DT_FLOAT } } }`, "c:output:0"))
+		function(ports, `node_def { name: "c" op: "Const" attr { key: "dtype" value { type: DT_FLOAT } } }`, "c:output:0"))
 	if !strings.Contains(got, "y/Identity_1 = Identity[s:1]") || !strings.Contains(got, "y/c = Const[^y/Identity_1]") {
 		t.Errorf("got\n%s", got)
 	}
@@ -72,11 +73,11 @@ func TestACallInAnOldBranchStaysInIt(t *testing.T) {
 
 func TestWhatCannotBeInlined(t *testing.T) {
 	for want, f := range map[string]string{
-		"calls itself":            function("F", ports, `node_def { name: "n" op: "F" input: "a" }`, "n:r:0"),
-		"does not exist":          function("F", ports, "", "gone:y:0"),
-		"op that nothing defines": function("F", ports, `node_def { name: "n" op: "Mine" input: "a" }`, "n:y:0"),
-		"inputs do not fit":       function("F", `output_arg { name: "r" type: DT_FLOAT }`, "", "a"),
-		`has no function "Absent"`: function("F", ports, `node_def { name: "n" op: "PartitionedCall" attr { key: "f" value { func { name: "Absent" } } }
+		"calls itself":            function(ports, `node_def { name: "n" op: "F" input: "a" }`, "n:r:0"),
+		"does not exist":          function(ports, "", "gone:y:0"),
+		"op that nothing defines": function(ports, `node_def { name: "n" op: "Mine" input: "a" }`, "n:y:0"),
+		"inputs do not fit":       function(`output_arg { name: "r" type: DT_FLOAT }`, "", "a"),
+		`has no function "Absent"`: function(ports, `node_def { name: "n" op: "PartitionedCall" attr { key: "f" value { func { name: "Absent" } } }
 			attr { key: "Tin" value { list {} } } attr { key: "Tout" value { list { type: DT_FLOAT } } } }`, "n:output:0"),
 	} {
 		if _, faults := flattened(t, `node { name: "y" op: "F" input: "x" }`, f); len(faults) != 1 || !strings.Contains(faults[0].Reason, want) {

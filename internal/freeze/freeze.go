@@ -112,4 +112,3 @@ func (f *freezer) inline(ctx context.Context) (err error) {
 	f.Result.Result, err = flatten.Calls(ctx, f.Scope, flatten.Options{Frozen: true, Named: func(n *ir.Node) bool { return named[n.Name] }})
 	return err
 }
-

@@ -130,9 +130,9 @@ func (infer inference) excluding(rule func(*context) Special) inference {
 	}
 }
 
-// picking adds that each element of the first output is one of an input's.
-func (infer inference) picking(i int) inference {
-	return infer.excluding(func(c *context) Special { return c.in(i).excluded() })
+// picking adds that each element of the first output is one of the first input's.
+func (infer inference) picking() inference {
+	return infer.excluding(func(c *context) Special { return c.in(0).excluded() })
 }
 
 // counting adds that the first output holds sizes or indices.

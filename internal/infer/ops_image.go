@@ -7,7 +7,7 @@ func imageOps() family {
 	}
 	return family{
 		"ResizeArea ResizeBicubic ResizeBilinear ResizeNearestNeighborGrad ScaleAndTranslate ExtractGlimpse ExtractGlimpseV2": each(resized(1)),
-		"ResizeNearestNeighbor":                                 each(resized(1)).picking(0),
+		"ResizeNearestNeighbor":                                 each(resized(1)).picking(),
 		"ImageProjectiveTransformV2 ImageProjectiveTransformV3": each(resized(2)),
 		"ResizeBicubicGrad ResizeBilinearGrad ScaleAndTranslateGrad": each(func(c *context) Shape {
 			return Shaped(c.dim(0, 0), c.dim(1, 1), c.dim(1, 2), c.dim(0, 3))

@@ -18,13 +18,13 @@ func indexOps() family {
 
 		"Where":                       each(func(c *context) Shape { return Shaped(Unknown, int64(c.in(0).Rank())) }).counting(),
 		"ListDiff":                    listDiff,
-		"Unique UniqueWithCounts":     shapes(vector, like(0), vector).picking(0),
-		"UniqueV2 UniqueWithCountsV2": shapes(uniqueAlong, vector, vector).picking(0),
+		"Unique UniqueWithCounts":     shapes(vector, like(0), vector).picking(),
+		"UniqueV2 UniqueWithCountsV2": shapes(uniqueAlong, vector, vector).picking(),
 		"LowerBound UpperBound":       each(like(1)).counting(),
 
 		"TopK":            topK(func(c *context) int64 { return c.sizeAttr("k") }),
 		"TopKV2":          topK(func(c *context) int64 { return c.size(1) }),
-		"NthElement":      each(func(c *context) Shape { return c.in(0).batch(1) }).picking(0),
+		"NthElement":      each(func(c *context) Shape { return c.in(0).batch(1) }).picking(),
 		"InTopK InTopKV2": each(func(c *context) Shape { return Shaped(either(c.dim(0, 0), c.dim(1, 0))) }),
 
 		"Bincount":            each(func(c *context) Shape { return Shaped(c.size(1)) }),
@@ -94,7 +94,7 @@ func uniqueAlong(c *context) Shape {
 }
 
 func topK(k func(*context) int64) inference {
-	return each(func(c *context) Shape { return c.in(0).with(-1, k(c)) }).picking(0)
+	return each(func(c *context) Shape { return c.in(0).with(-1, k(c)) }).picking()
 }
 
 // bins counts a vector into a vector, and each row of a matrix into a row.

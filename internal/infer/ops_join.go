@@ -20,9 +20,9 @@ func joinOps() family {
 		"Pad":    each(pad).excluding(keeping(nonFinite | Negative)),
 		"PadV2":  each(pad).excluding(func(c *context) Special { return excludedByAll(c.in(0), c.in(2)) }),
 
-		"MirrorPad":                    each(pad).picking(0),
+		"MirrorPad":                    each(pad).picking(),
 		"ReverseV2":                    every(reverse),
-		"Reverse ReverseSequence Roll": each(like(0)).picking(0),
+		"Reverse ReverseSequence Roll": each(like(0)).picking(),
 		"DynamicPartition": each(func(c *context) Shape {
 			return concat(Shaped(Unknown), c.in(0).from(c.in(1).Rank()))
 		}),

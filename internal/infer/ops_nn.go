@@ -36,11 +36,11 @@ func nnOps() family {
 			func(c *context) Shape { return Shaped(c.dim(0, 0), c.dim(0, 1), Unknown) }, like(1)),
 
 		"SpaceToBatchND": each(func(c *context) Shape { return blocks(c, c.spelled(1), 2, true) }).excluding(keeping(nonFinite | Negative)),
-		"BatchToSpaceND": each(func(c *context) Shape { return blocks(c, c.spelled(1), 2, false) }).picking(0),
+		"BatchToSpaceND": each(func(c *context) Shape { return blocks(c, c.spelled(1), 2, false) }).picking(),
 		"SpaceToBatch":   each(func(c *context) Shape { return blocks(c, squareBlock(c), 1, true) }),
 		"BatchToSpace":   each(func(c *context) Shape { return blocks(c, squareBlock(c), 1, false) }),
-		"SpaceToDepth":   each(func(c *context) Shape { return depthBlocks(c, quotient, times) }).picking(0),
-		"DepthToSpace":   each(func(c *context) Shape { return depthBlocks(c, times, quotient) }).picking(0),
+		"SpaceToDepth":   each(func(c *context) Shape { return depthBlocks(c, quotient, times) }).picking(),
+		"DepthToSpace":   each(func(c *context) Shape { return depthBlocks(c, times, quotient) }).picking(),
 	}
 }
 

@@ -31,7 +31,7 @@ func reshapeOps() family {
 		"ConjugateTranspose": each(func(c *context) Shape { return transpose(c).Shape }),
 		"BroadcastTo": every(func(c *context) Fact {
 			return folded(c.spelled(1), c.in(0).broadcastAt, c.in(0))
-		}).picking(0),
+		}).picking(),
 	}
 }
 

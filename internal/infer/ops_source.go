@@ -25,7 +25,7 @@ func sourceOps() family {
 		"RandomGamma RandomPoisson RandomPoissonV2": each(func(c *context) Shape { return concat(c.spelled(0), c.shape(1)) }),
 		"Multinomial StatelessMultinomial":          each(func(c *context) Shape { return Shaped(c.dim(0, 0), c.size(1)) }),
 		"SobolSample":                               each(func(c *context) Shape { return Shaped(c.size(1), c.size(0)) }),
-		"RandomShuffle":                             each(like(0)).picking(0),
+		"RandomShuffle":                             each(like(0)).picking(),
 		"StatelessRandomGetKeyCounter":              shapes(fixed(1), vector),
 		"RngReadAndSkip":                            each(vector),
 	}

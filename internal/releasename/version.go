@@ -151,7 +151,9 @@ func Skipped(older, newer string) string {
 		return ""
 	}
 	from, to := a.Segments64(), b.Segments64()
-	spell := func(major, minor int64) string { return strconv.FormatInt(major, 10) + "." + strconv.FormatInt(minor, 10) }
+	spell := func(major, minor int64) string {
+		return strconv.FormatInt(major, 10) + "." + strconv.FormatInt(minor, 10)
+	}
 	first, last := spell(to[0], 0), spell(to[0], to[1]-1)
 	switch {
 	case from[0] == to[0] && to[1]-from[1] > 1:
