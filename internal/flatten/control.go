@@ -122,8 +122,7 @@ func (at *site) loop() (outcome, error) {
 	entered, before := make([]ir.Value, len(types)), make([]argument, len(types))
 	for i, t := range types {
 		constant := i != pace && step.unchanged(i)
-		a := typed(t).with("frame_name", frame).with("is_constant", attrvalue.Bool(constant)).with("parallel_iterations", parallel)
-		entered[i] = at.after(at.gate, "Enter", a, starts[i])
+		entered[i] = at.enter(t, starts[i], attrs{"frame_name": frame, "is_constant": attrvalue.Bool(constant), "parallel_iterations": parallel})
 		if before[i] = (argument{entered[i], !constant}); !constant {
 			before[i].Value = at.merge(t, entered[i], entered[i])
 		}

@@ -67,6 +67,16 @@ func (e *emitter) identity(t registry.DataType, v ir.Value, controls ...ir.ID) i
 	return e.after(controls, "Identity", typed(t), v)
 }
 
+// enter takes a value into a loop, after the gate. The control edges go to an
+// Identity: Grappler takes any constant input of an Enter, even a control, for the
+// first value of the counter, and may then drop the loop.
+func (e *emitter) enter(t registry.DataType, v ir.Value, a attrs) ir.Value {
+	if len(e.gate) > 0 {
+		v = e.identity(t, v, e.gate...)
+	}
+	return e.op("Enter", a.with("T", attrvalue.Type(t)), v)
+}
+
 func (e *emitter) merge(t registry.DataType, inputs ...ir.Value) ir.Value {
 	return e.op("Merge", typed(t).with("N", attrvalue.Int(int64(len(inputs)))), inputs...)
 }

@@ -3,6 +3,7 @@ package flatten
 import (
 	"github.com/opcompat/opcompat/internal/attrvalue"
 	"github.com/opcompat/opcompat/internal/ir"
+	"github.com/opcompat/opcompat/registry"
 )
 
 // concatItems copies the items, whose lengths may differ, into an array of their
@@ -24,15 +25,15 @@ func (at *listSite) concatItems() []ir.Value {
 // copyItems adds a loop over the items, and returns its exit.
 func (at *listSite) copyItems(array, count ir.Value) ir.ID {
 	frame := attrvalue.Text(at.Fresh(at.node.Name + "/frame"))
-	enter := func(a attrs, v ir.Value, constant bool) ir.Value {
-		return at.after(at.gate, "Enter", a.with("frame_name", frame).with("is_constant", attrvalue.Bool(constant)), v)
+	enter := func(t registry.DataType, v ir.Value, constant bool) ir.Value {
+		return at.enter(t, v, attrs{"frame_name": frame, "is_constant": attrvalue.Bool(constant)})
 	}
-	start := enter(typed(dtInt32), at.scalar(0), false)
+	start := enter(dtInt32, at.scalar(0), false)
 	port, _ := at.Graph.Form(at.node).Inputs.At(1)
 	inner := *at
-	inner.list = list{enter(typed(dtInt32), at.slots, true), enter(typed(dtResource), at.store, true), enter(typed(dtInt32), at.shape, true)}
-	inner.inputs = []ir.Value{inner.slots, enter(typed(port.Type), at.inputs[1], true)}
-	array, count = enter(typed(dtResource), array, true), enter(typed(dtInt32), count, true)
+	inner.list = list{enter(dtInt32, at.slots, true), enter(dtResource, at.store, true), enter(dtInt32, at.shape, true)}
+	inner.inputs = []ir.Value{inner.slots, enter(port.Type, at.inputs[1], true)}
+	array, count = enter(dtResource, array, true), enter(dtInt32, count, true)
 
 	counter := at.merge(dtInt32, start, start)
 	branch := at.ints("Switch", counter, at.op("LoopCond", nil, at.ints("Less", counter, count)))

@@ -22,6 +22,11 @@ define:
     choose(is_constant(threshold) && value(threshold) > 0 && value(threshold) < 1, cast(boxes, float),
            cast(boxes, float) * (1 - at_the_end(threshold)) + at_the_end(threshold) * stand_in())
 
+  # Each box with no area becomes a square of its own, away from all the others.
+  with_area(boxes): Select(is_flat(boxes), squares(cast(Range(0, Shape(boxes)[0], 1), float) * 2, Max(Abs(boxes), list(0, 1))), boxes)
+  is_flat(boxes): Prod(Sum(Reshape(boxes, list(-1, 2, 2)) * list(list(-1), list(1)), 1), 1) == 0
+  squares(left, reach): Reshape(left, list(-1, 1)) * list(0, 1, 0, 1) + Maximum(reach, 1) * list(2, 0, 3, 0) + list(0, 0, 0, 1)
+
 rules:
   - id: nms-v5
     doc: Uses V4 and gathers the scores. Soft suppression has no older form.
@@ -161,3 +166,36 @@ rules:
     when: target_before("nms-soft") && value(soft_nms_sigma) > 0
     become: Self(boxes, scores, max_output_size, 1, score_threshold, soft_nms_sigma)
     caveat: Soft suppression before 2.5 drops the second of two boxes that are exactly the same, and later releases lower its score.
+
+  - id: nms-flat-boxes
+    doc: Gives every box an area for releases 1.15 to 2.1, which would take one that has none again and again.
+    op: [NonMaxSuppressionV3, NonMaxSuppressionV4]
+    trigger: differs("nms-flat-boxes")
+    settles: &of-finite-boxes [maximum-nan, max-nan]
+    become: Self(with_area(cast(boxes, float)), cast(scores, float), max_output_size, cast(iou_threshold, float), cast(score_threshold, float))
+
+  - id: nms-flat-boxes-v2
+    doc: Does the same for V2, which also stands in for the first version.
+    op: [NonMaxSuppression, NonMaxSuppressionV2]
+    trigger: differs("nms-flat-boxes")
+    settles: *of-finite-boxes
+    become: NonMaxSuppressionV2(with_area(cast(boxes, float)), cast(scores, float), max_output_size, cast(iou_threshold, float))
+
+  - id: nms-flat-boxes-v5
+    doc: Does the same for V5.
+    op: NonMaxSuppressionV5
+    trigger: differs("nms-flat-boxes")
+    settles: *of-finite-boxes
+    let:
+      wide: >-
+        Self(with_area(cast(boxes, float)), cast(scores, float), max_output_size, cast(iou_threshold, float),
+             cast(score_threshold, float), cast(soft_nms_sigma, float))
+    outputs: [wide.selected_indices, "cast(wide.selected_scores, T)", wide.valid_outputs]
+
+  - id: nms-flat-boxes-overlaps
+    doc: Makes each box suppress itself, for the same releases.
+    op: NonMaxSuppressionWithOverlaps
+    trigger: differs("nms-flat-boxes")
+    let:
+      own: Fill(Shape(scores), Abs(overlap_threshold) * 2 + 1)
+    become: Self(MatrixSetDiag(overlaps, own), scores, max_output_size, overlap_threshold, score_threshold)

@@ -19,7 +19,7 @@ rules:
     when: target_before("bfloat16-rounding")
     let:
       wide: cast(x, float)
-      rounded: 'Bitcast{"type": float}(bits(wide) + 32767 + FloorDiv(bits(wide), 65536) % 2)'
+      rounded: 'Bitcast{"type": float}(FloorDiv(bits(wide) + 32767 + FloorDiv(bits(wide), 65536) % 2, 65536) * 65536)'
     become: Self(Select(IsNan(wide), wide, rounded))
 
   - id: bfloat16-truncating

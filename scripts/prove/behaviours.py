@@ -150,6 +150,37 @@ def suppression_of_new_kernels(g: Graph) -> List[Tensor]:
     return suppressions(g, [0.5] * 8 + [-np.inf, 0.1], [0, 0.5, 1])
 
 
+def flat_boxes(g: Graph) -> List[Tensor]:
+    corners = [[0, 0, 90, 90], [5, 5, 5, 9], [0, 0, 0, 0], [0, 0, 90, 80], [0, 0, 0, 0], [-70, 3, -60, 1], [7, 1, 3, 1]]
+    scores = g.feed([0.9, 0.8, 0.7, 0.6, 0.5, 0.4, 0.3], np.float32)
+    given = {"boxes": g.feed(corners, np.float32), "scores": scores, "max_output_size": 9, "iou_threshold": 0.5}
+    none = dict(given, boxes=g.feed(np.zeros((0, 4)), np.float32), scores=g.feed([], np.float32))
+    return [
+        g.NonMaxSuppression(**given), g.NonMaxSuppressionV2(**given), g.NonMaxSuppressionV2(**none),
+        g.NonMaxSuppressionV3(score_threshold=0.35, **given), *g.NonMaxSuppressionV4(score_threshold=0.0, **given),
+        *g.NonMaxSuppressionV5(score_threshold=0.0, soft_nms_sigma=0.0, **given),
+        *g.NonMaxSuppressionV5(score_threshold=0.0, soft_nms_sigma=0.5, **given),
+        g.NonMaxSuppressionWithOverlaps(overlaps=np.zeros((7, 7), np.float32), scores=scores, max_output_size=9,
+                                        overlap_threshold=0.5, score_threshold=0.0)]
+
+
+@case(NEW, ["2.1.4", "1.15.5"])
+def suppression_of_flat_boxes(g: Graph) -> List[Tensor]:
+    return flat_boxes(g)
+
+
+@case("2.4.4", ["2.1.4"])
+def suppression_of_flat_boxes_of_2_4(g: Graph) -> List[Tensor]:
+    return flat_boxes(g)
+
+
+@case("1.10.1", ["1.7.1"], flags=["--from", "tf@1.10"])
+def suppression_above_a_score(g: Graph) -> List[Tensor]:
+    corners = g.feed([[0, 0, 1, 1], [0, 0, 1, 0.9], [2, 2, 3, 3], [4, 4, 5, 5]], np.float32)
+    return [g.NonMaxSuppressionV3(boxes=corners, scores=g.feed([0.8, 0.9, 0.2, 0.5], np.float32), max_output_size=3,
+                                  iou_threshold=0.5, score_threshold=0.3)]
+
+
 @case("1.15.5", [NEW, "1.14.0"])
 def suppression_of_old_kernels(g: Graph) -> List[Tensor]:
     return suppressions(g, [0.9, 0.8, 0.7, 0.6, 0.5, -np.inf, 0.1], [0, 0.5, 1])

@@ -135,8 +135,8 @@ def fused_batch_norm_statistics(g):
 
 @case("1.14.0", ["1.10.0", "1.3.0"], producer=0)
 def fused_batch_norm_frozen(g):
-    return batch_norm(g, [2, 3, 3, 4], is_training=False)[:1] + batch_norm(g, [2, 3, 3, 4], is_training=True, empty=True)[:3] + batch_norm(
-        g, [2, 3, 3, 4], ranked=True, is_training=False)[:1]
+    return batch_norm(g, [2, 3, 3, 4], is_training=False)[:1] + batch_norm(
+        g, [2, 3, 3, 4], ranked=True, is_training=True, empty=True)[:3] + batch_norm(g, [2, 3, 3, 4], ranked=True, is_training=False)[:1]
 
 
 @case(NEW, ["1.14.0"], refused_on=["1.10.0"])

@@ -83,7 +83,7 @@ def strings_of_new_kernels(g: Graph) -> List[Tensor]:
         g.Substr(input=texts(g, [[b"abcdef"]]), pos=[1, 2, 3], len=[1, 2, 1]),
         g.Substr(input=texts(g, [b"abc", b"defgh"]), pos=-2, len=5),
         g.Substr(input=texts(g, [b"abc", b"defgh"]), pos=g.feed([[-3, 1], [0, -1]], np.int32), len=[[2, 2], [1, 1]]),
-        g.DecodeCSV(records=texts(g, [b"1", b""]), record_defaults=[g.feed(7, np.int32)], field_delim=",")[0],
+        g.DecodeCSV(records=texts(g, [b"1,2", b",3"]), record_defaults=[g.feed(7, np.int32), [0]], field_delim=",")[0],
         g.StringNGrams(data=texts(g, [b"a", b"b"]), data_splits=longs(g, [0, 0, 2]), **grams)[0],
         g.TensorScatterUpdate(tensor=texts(g, [b"a", b"b"]), indices=[[1]], updates=texts(g, [b"c"])),
     ]

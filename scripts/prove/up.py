@@ -3,6 +3,7 @@ import os
 
 import numpy as np
 import tensorflow as tf
+from tensorflow.python.framework import function
 
 from case import case
 
@@ -231,3 +232,9 @@ def tables_and_accumulators(g):
     query = g.feed([b"b", b"z"], object)
     return [g.LookupTableFind(table_handle=table, keys=query, default_value=np.int64(-1)) for table in (fixed, mutable)] + [
         g.LookupTableSize(table_handle=mutable), count, g.AccumulatorTakeGradient(handle=accumulator, num_required=count, dtype=tf.float32)]
+
+
+@case("1.5.1", ["1.13.2"])
+def defaults_in_a_function(g):
+    """Cast gained Truncate between the two."""
+    return [function.Defun(tf.float32, func_name="Whole")(lambda x: tf.cast(x, tf.int32))(g.feed([1.5, -2.5], np.float32))]

@@ -20,6 +20,16 @@ behaviours:
     inputs: Equal scores.
     witness: nms-ties
 
+  - id: nms-flat-boxes
+    ops: [NonMaxSuppression, NonMaxSuppressionV2, NonMaxSuppressionV3, NonMaxSuppressionV4, NonMaxSuppressionV5, NonMaxSuppressionWithOverlaps]
+    before: Takes a box that does not suppress itself again and again, in place of those that follow.
+    after: Takes each box once.
+    since: "1.15"
+    changed_in: "2.2"
+    fails: before
+    inputs: A box with no area, as padding and clipping give, or given overlaps with a low diagonal.
+    witness: nms-flat-boxes
+
   - id: nms-sort
     ops: [NonMaxSuppression, NonMaxSuppressionV2]
     before: Sorts all boxes, so it keeps one whose score is the lowest float or -inf.
