@@ -3,6 +3,7 @@
 Each function writes one into the current folder, and returns the arguments with
 which opcompat is to read it.
 """
+
 import struct
 from collections.abc import Iterable
 from pathlib import Path
@@ -85,7 +86,9 @@ def doubling_rule(count: int) -> list[str]:
     """The lines of a rule that doubles a list, which is refused."""
     lets = "".join(f"      a{i + 1}: list(a{i}, a{i})\n" for i in range(count))
     path = Path(f"doubling-{count}.yaml")
-    path.write_text(f"format: 1\nrules:\n  - id: doubling\n    op: SelectV2\n    let:\n      a0: list(1)\n{lets}    outputs: t + a{count}\n")
+    path.write_text(
+        f"format: 1\nrules:\n  - id: doubling\n    op: SelectV2\n    let:\n      a0: list(1)\n{lets}    outputs: t + a{count}\n"
+    )
     return [*selects(1), "--rules", str(path)]
 
 

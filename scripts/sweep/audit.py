@@ -1,4 +1,5 @@
 """Migrates graphs with opcompat, and holds each exit code against what the target then computes."""
+
 import collections
 import dataclasses
 import enum
@@ -34,8 +35,11 @@ class Row:
 
 def record(installed: Installed, source: Release, cases: Sequence[Case]) -> list[Recorded]:
     """The cases that run in the source, as it would have written them."""
-    return [Recorded(dataclasses.replace(case, graph=source.written(case, installed.newest.ops) or b""), outcome)
-            for case, outcome in zip(cases, installed.run(source, cases), strict=True) if outcome.kind == Kind.RUNS]
+    return [
+        Recorded(dataclasses.replace(case, graph=source.written(case, installed.newest.ops) or b""), outcome)
+        for case, outcome in zip(cases, installed.run(source, cases), strict=True)
+        if outcome.kind == Kind.RUNS
+    ]
 
 
 def audit(installed: Installed, opcompat: Path, recorded: Sequence[Recorded], target: Release, flags: Sequence[str] = ()) -> list[Row]:
@@ -44,7 +48,20 @@ def audit(installed: Installed, opcompat: Path, recorded: Sequence[Recorded], ta
         work = Path(folder)
         for number, one in enumerate(recorded):
             (work / f"{number}.pb").write_bytes(one.case.graph)
-        command = [str(opcompat.resolve()), "migrate", "-", "--to", "tf@" + target.line, "--device", "cpu", "--out-dir", "out", "--format", "json", *flags]
+        command = [
+            str(opcompat.resolve()),
+            "migrate",
+            "-",
+            "--to",
+            "tf@" + target.line,
+            "--device",
+            "cpu",
+            "--out-dir",
+            "out",
+            "--format",
+            "json",
+            *flags,
+        ]
         names = "".join(f"{number}.pb\n" for number in range(len(recorded)))
         reports = subprocess.run(command, cwd=work, input=names, stdout=subprocess.PIPE, text=True, check=False).stdout.splitlines()
         if len(reports) != len(recorded):

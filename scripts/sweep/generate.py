@@ -1,4 +1,5 @@
 """Graphs with awkward values, made from each op's signature and kernels."""
+
 import dataclasses
 import itertools
 import math
@@ -26,14 +27,32 @@ def awkward(dtype: str) -> dict[str, list[Any]]:
     """Values to fill an input with, by what they try."""
     if dtype in tensors.FLOATS:
         largest = 6e4 if dtype == "half" else 3e38
-        return {"NaN": [1, nan, -2, 3, 0.5], "NaN first": [nan, 1, -2], "infinities": [1, inf, -2, 3, -inf], "-inf": [-inf],
-                "ties": [1], "zeros": [0, -0.0, 1], "halves": [0.5, 1.5, -0.5, 2.5, -1.5], "overflow": [largest, largest, -largest],
-                "large": [90, -90, 200, 12, -17]}
+        return {
+            "NaN": [1, nan, -2, 3, 0.5],
+            "NaN first": [nan, 1, -2],
+            "infinities": [1, inf, -2, 3, -inf],
+            "-inf": [-inf],
+            "ties": [1],
+            "zeros": [0, -0.0, 1],
+            "halves": [0.5, 1.5, -0.5, 2.5, -1.5],
+            "overflow": [largest, largest, -largest],
+            "large": [90, -90, 200, 12, -17],
+        }
     if dtype in tensors.COMPLEX:
-        return {"NaN": [1, nan, 1j, complex(1, nan)], "infinities": [1j, inf, complex(0, -inf)], "zeros": [0, 1j, -1], "large": [1e30, 1e-30j, 90]}
+        return {
+            "NaN": [1, nan, 1j, complex(1, nan)],
+            "infinities": [1j, inf, complex(0, -inf)],
+            "zeros": [0, 1j, -1],
+            "large": [1e30, 1e-30j, 90],
+        }
     if "int" in dtype:
         limits = np.iinfo(dtype.removeprefix("q"))
-        return {"ties": [3], "zeros": [0, 1], "overflow": [limits.max, limits.max - 1, limits.max // 2 + 2], "lowest": [limits.min, limits.min + 1]}
+        return {
+            "ties": [3],
+            "zeros": [0, 1],
+            "overflow": [limits.max, limits.max - 1, limits.max // 2 + 2],
+            "lowest": [limits.min, limits.min + 1],
+        }
     return {"empty strings": ["", " a  b ", "\u00c9\u00df"]} if dtype == "string" else {}
 
 
@@ -81,8 +100,10 @@ class Variants:
 
     def values(self, call: Call, dtype: str) -> Iterator[tuple[str, Call]]:
         for label, values in awkward(dtype).items():
+
             def fill(x: Input, values: list[Any] = values) -> Input:
                 return Input(np.resize(calls.array(np.array(values, object) if "int" in dtype else values, dtype), x.value.shape), x.fed)
+
             yield label, edit(call, self.data[:1], fill)
             if len(self.data) > 1 and dtype in ("float", "int32"):
                 yield label + " in the rest", edit(call, self.data[1:], fill)
@@ -113,14 +134,21 @@ class Variants:
 
     def shapes(self) -> Iterator[tuple[str, Call]]:
         forms: dict[str, Callable[[tuple[int, ...]], tuple[int, ...]]] = {
-            "rank 0": lambda _: (), "one rank less": lambda s: s[1:], "one rank more": lambda s: (2, *s),
-            "rank 6": lambda s: (2,) * (6 - len(s)) + s, "rank 7": lambda s: (2,) * (7 - len(s)) + s,
-            "empty batch": lambda s: (0, *s), "empty first axis": lambda s: (0, *s[1:]) if s else s,
-            "empty last axis": lambda s: (*s[:-1], 0) if s else s, "empty": lambda s: (0,) * len(s),
+            "rank 0": lambda _: (),
+            "one rank less": lambda s: s[1:],
+            "one rank more": lambda s: (2, *s),
+            "rank 6": lambda s: (2,) * (6 - len(s)) + s,
+            "rank 7": lambda s: (2,) * (7 - len(s)) + s,
+            "empty batch": lambda s: (0, *s),
+            "empty first axis": lambda s: (0, *s[1:]) if s else s,
+            "empty last axis": lambda s: (*s[:-1], 0) if s else s,
+            "empty": lambda s: (0,) * len(s),
         }
         for label, form in forms.items():
+
             def resize(x: Input, form: Callable[[tuple[int, ...]], tuple[int, ...]] = form) -> Input:
                 return Input(np.resize(x.value, form(x.value.shape)), x.fed)
+
             yield label, edit(self.seed, self.data, resize)
             if len(self.data) > 1:
                 yield label + " in the first", edit(self.seed, self.data[:1], resize)
@@ -133,6 +161,7 @@ def leaves(given: Argument) -> list[Input]:
 def edit(call: Call, positions: list[int], change: Callable[[Input], Input]) -> Call:
     def changed(given: Argument) -> Argument:
         return change(given) if isinstance(given, Input) else tuple(map(change, leaves(given))) if isinstance(given, tuple) else given
+
     return dataclasses.replace(call, inputs=tuple(changed(x) if i in positions else x for i, x in enumerate(call.inputs)))
 
 

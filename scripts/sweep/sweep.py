@@ -2,6 +2,7 @@
 
 Run it with the Python of the newest release: TF_DIR/e2.22.0/bin/python scripts/sweep/sweep.py TF_DIR find
 """
+
 import argparse
 import random
 import re
@@ -67,12 +68,17 @@ def run_audit(args: argparse.Namespace, installed: Installed) -> bool:
     corpora: list[tuple[str, list[suites.Recorded], list[str]]] = [(path.name, recorded(args, path), []) for path in args.suite]
     if args.source:
         source = installed.named(args.source)
-        corpora.append((f"made by {source.line}", audit.record(installed, source, generated(args, installed)), ["--from", "tf@" + source.line]))
+        corpora.append(
+            (f"made by {source.line}", audit.record(installed, source, generated(args, installed)), ["--from", "tf@" + source.line])
+        )
     corpora = [corpus for corpus in corpora if corpus[1]]
     if not corpora:
         sys.exit("sweep: there is no graph to migrate. Give --suite or --from, and check --only")
-    passed = [audit.report(f"{title} on {target.line}", audit.audit(installed, args.opcompat, graphs, target, flags), args.all)
-              for target in targets for title, graphs, flags in corpora]
+    passed = [
+        audit.report(f"{title} on {target.line}", audit.audit(installed, args.opcompat, graphs, target, flags), args.all)
+        for target in targets
+        for title, graphs, flags in corpora
+    ]
     return all(passed)
 
 

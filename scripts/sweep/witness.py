@@ -1,4 +1,5 @@
 """Runs each behaviour's witness in every release, and records the outcomes for the tests and the docs."""
+
 import base64
 import dataclasses
 import json
@@ -52,7 +53,15 @@ def record(installed: Installed) -> None:
         for span in own:
             # Equal numbers mean equal outcomes, so that a change which was undone can be seen.
             alike = next(i for i, other in enumerate(own) if other.outcome.same(span.outcome))
-            outcomes.append({"first": span.first.line, "last": span.last.line, "ending": span.outcome.kind, "alike": alike, "shown": shown(span.outcome)})
+            outcomes.append(
+                {
+                    "first": span.first.line,
+                    "last": span.last.line,
+                    "ending": span.outcome.kind,
+                    "alike": alike,
+                    "shown": shown(span.outcome),
+                }
+            )
         rows[case.name] = {"call": calls.spell(WITNESSES[case.name]), "outcomes": outcomes}
         # As the first release with its ops wrote it, so that no attr is newer than a release of the tests.
         graph = next(filter(None, (release.written(case, installed.newest.ops) for release in installed.releases)))

@@ -1,4 +1,5 @@
 """The graph that shows each entry of internal/behaviour/table."""
+
 import numpy as np
 from calls import Call, Input, const, fed, inf, nan, op, ramp
 
@@ -69,10 +70,10 @@ ELEMENTWISE = {
     "fake-quant-ties": op.FakeQuantWithMinMaxArgs(fed([0, 0.1, -0.1, 0.31]), min=-0.3, max=0.7, num_bits=4),
     "half-softmax": op.Max(op.Softmax(fed(np.ones((1, 3000)), "half")), [0, 1]),
     "cross-entropy-shapes": op.SoftmaxCrossEntropyWithLogits(fed([[1, 2], [4, 3]]), fed([[1, 0]])).only(0),
-    "lowest-by-minus-one": op.FloorMod(fed(-2**31, "int32"), fed(-1, "int32")),
+    "lowest-by-minus-one": op.FloorMod(fed(-(2**31), "int32"), fed(-1, "int32")),
     "complex-log-range": first(op.Log(vector(1e-25, "complex64"))),
     "sine-range": op.LessEqual(op.Abs(first(op.Sin(vector(1e9)))), 1.0),
-    "range-overflow": op.Range(-2**31, 2**31 - 1, 2**30),
+    "range-overflow": op.Range(-(2**31), 2**31 - 1, 2**30),
     "unsigned-folding": op.Bitcast(op.Add([1, 2, 3, 4, 5], 1), type="uint32"),
     "accumulate-partial-shape": op.AccumulateNV2((PAIR, PAIR), shape=[-1]),
 }
@@ -115,15 +116,21 @@ IMAGES = {
     "convolution-dilation": op.Conv2D(SQUARE, TAPS, **VALID, dilations=TWOS),
     "gradient-dilation": op.Conv2DBackpropInput([1, 3, 3, 1], TAPS, ramp(1, 1, 1, 1), **VALID, dilations=TWOS),
     "depthwise-dilation": op.DepthwiseConv2dNative(ramp(1, 2, 2, 1), TAPS, strides=ONES, padding="SAME", dilations=TWOS),
-    "convolution-3d-dilation": op.Conv3D(ramp(1, 3, 1, 1, 1), ramp(2, 1, 1, 1, 1), strides=[1] * 5, padding="VALID", dilations=[1, 2, 1, 1, 1]),
+    "convolution-3d-dilation": op.Conv3D(
+        ramp(1, 3, 1, 1, 1), ramp(2, 1, 1, 1, 1), strides=[1] * 5, padding="VALID", dilations=[1, 2, 1, 1, 1]
+    ),
     "transposed-convolution-sizes": op.Conv2DBackpropInput([1, 1], PIXEL, PIXEL, **VALID),
-    "transposed-convolution-empty": op.Conv3DBackpropInputV2([1, 0, 1, 1, 1], ramp(*[1] * 5), ramp(1, 0, 1, 1, 1), strides=[1] * 5, padding="SAME"),
+    "transposed-convolution-empty": op.Conv3DBackpropInputV2(
+        [1, 0, 1, 1, 1], ramp(*[1] * 5), ramp(1, 0, 1, 1, 1), strides=[1] * 5, padding="SAME"
+    ),
     "bias-channels-first": op.BiasAdd(ramp(1, 2, 1, 1), PAIR, data_format="NCHW"),
     "bias-channels-first-rank": op.BiasAdd(ramp(1, 2, 1), PAIR, data_format="NCHW"),
     "bias-gradient-rank": op.BiasAddGrad(ramp(2, 2, 2), data_format="NCHW"),
     "bias-rank": op.BiasAdd(ramp(1, 1, 1, 1, 1, 2), PAIR),
     "argmax-pool-batch": op.MaxPoolWithArgmax(ramp(2, 1, 1, 1), ksize=ONES, **VALID).only(1),
-    "argmax-pool-depth": first(op.Reshape(op.MaxPoolWithArgmax(unranked(ramp(1, 2, 2, 4)), ksize=DEEP, strides=DEEP, padding="VALID"), [-1])),
+    "argmax-pool-depth": first(
+        op.Reshape(op.MaxPoolWithArgmax(unranked(ramp(1, 2, 2, 4)), ksize=DEEP, strides=DEEP, padding="VALID"), [-1])
+    ),
     "batch-norm-channels-first": op.FusedBatchNorm(ramp(1, 2, 1, 1), *STATISTICS, is_training=False, data_format="NCHW").only(0),
     "batch-norm-statistics": op.Equal(op.FusedBatchNorm(IMAGE, *STATISTICS, is_training=False).only(1), PAIR),
     "batch-norm-given-mean": op.FusedBatchNorm(PIXEL, *STATISTICS).only(0),
@@ -167,7 +174,9 @@ ARRAYS = {
     "loose-scalars": op.Fill([2], unranked(const([1.0]))),
     "format-map-rank": op.DataFormatDimMap(fed([4], "int32"), src_format="NDHWC", dst_format="NCDHW"),
     "format-permute-pair": op.DataFormatVecPermute(fed([1, 2], "int32")),
-    "stateless-lowering": op.StatelessIf(fed(True, "bool"), (PAIR,), Tout=["float"], then_branch="Neg", else_branch="Square", _lower_using_switch_merge=True),
+    "stateless-lowering": op.StatelessIf(
+        fed(True, "bool"), (PAIR,), Tout=["float"], then_branch="Neg", else_branch="Square", _lower_using_switch_merge=True
+    ),
     "roll-negative": op.Roll(fed([[1, 2, 3]]), 1, -1),
     "sparse-slice-beyond": op.SparseSlice(const([[0]], "int64"), fed([1]), *(const([n], "int64") for n in (2, 7, 1))).only(2),
     "scatter-strings": op.TensorScatterUpdate(text(["a", "b"]), [[1]], text(["c"])),
@@ -205,7 +214,16 @@ STRINGS = {
     "ctc-log-probability": op.CTCBeamSearchDecoder(ramp(2, 1, 2), [2], beam_width=2, top_paths=1).only(3),
     "csv-scalar-defaults": op.DecodeCSV(text(["1"]), (const(7),)),
     "padded-raw-rows": op.DecodePaddedRaw(text(["ab", "cd", "ef"]), 2, out_type="int16"),
-    "ngrams-empty-row": op.StringNGrams(text(["a"]), const([0, 0, 1], "int64"), separator="|", ngram_widths=[2], left_pad="<", right_pad=">", pad_width=-1, preserve_short_sequences=False).only(0),
+    "ngrams-empty-row": op.StringNGrams(
+        text(["a"]),
+        const([0, 0, 1], "int64"),
+        separator="|",
+        ngram_widths=[2],
+        left_pad="<",
+        right_pad=">",
+        pad_width=-1,
+        preserve_short_sequences=False,
+    ).only(0),
     "number-long-forms": op.StringToNumber(text("infinity")),
     "unicode-13-scripts": op.UnicodeScript(fed([0x16FE4], "int32")),
     "unicode-15-scripts": op.UnicodeScript(fed([0x11F00], "int32")),
