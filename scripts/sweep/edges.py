@@ -339,7 +339,8 @@ NUMBERS = [
             fed([1e-9j, 1e-9, -1, -2j, 2, 1e-25] * 3, "complex64"),
         )
         for call in each(
-            "Sign Abs ComplexAbs Log Log1p Expm1 Exp Sqrt Rsqrt Sin Cos Tan Sinh Cosh Tanh Asinh Acosh Atanh Asin Acos Atan Sigmoid Softplus "
+            "Sign Abs ComplexAbs Log Log1p Expm1 Exp Sqrt Rsqrt Sin Cos Tan Sinh Cosh Tanh Asinh Acosh Atanh Asin Acos Atan "
+            "Sigmoid Softplus "
             "Softsign Elu Selu Erf Erfc Lgamma Digamma Reciprocal Round Rint Floor Ceil",
             x,
         )

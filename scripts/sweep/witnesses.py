@@ -139,7 +139,7 @@ IMAGES = {
     "batch-norm-frozen-gradient": op.FusedBatchNormGrad(PIXEL, PIXEL, PAIR, PAIR, PAIR, is_training=False).only(0),
     "nms-threshold": op.NonMaxSuppressionV2(HALF_COVERED, SCORES, 2, 0.5),
     "nms-ties": op.NonMaxSuppressionV3(apart(5), fed([1] * 5), 5, 0.5, 0.0),
-    "nms-flat-boxes": op.NonMaxSuppressionV2(const([[0, 0, 0, 0], [1, 1, 2, 2]]), SCORES, 2, 0.5),
+    "nms-flat-boxes": op.NonMaxSuppressionV2(const([[0, 0, 0, 0], [1, 1, 2, 2]], "float"), SCORES, 2, 0.5),
     "nms-sort": op.NonMaxSuppressionV2(apart(2), fed([1, -inf]), 2, 0.5),
     "nms-half": op.NonMaxSuppressionV3(const(HALF_COVERED, "half"), fed([0.9, 0.8], "half"), 2, 0.6, 0.0),
     "nms-soft": op.NonMaxSuppressionV5(HALF_COVERED, SCORES, 2, 0.3, 0.0, 0.5).only(1),
