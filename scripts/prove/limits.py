@@ -113,6 +113,11 @@ def tridiagonal_of_old_kernels(g: Graph) -> List[Tensor]:
     return [g.TridiagonalSolve(diagonals=g.noise(3, 4), rhs=g.noise(4, 2))]
 
 
+@case(NEW, ["1.10.1"])
+def tridiagonal_of_new_kernels(g: Graph) -> List[Tensor]:
+    return [g.TridiagonalSolve(diagonals=g.noise(3, 4), rhs=g.noise(4, 2))]
+
+
 @case(NEW, ["1.15.5", "1.10.1"])
 def reductions_of_new_kernels(g: Graph) -> List[Tensor]:
     holed, many = g.feed([[1, np.nan, 2], [-np.inf, 0, 3]], np.float32), g.feed(np.ones((1, 3000)), np.float16)
