@@ -86,8 +86,8 @@ func (f workFolder) whileStaging(line, out string, act func(*os.Process)) (exitC
 		cmd, errs := f.command(line), new(strings.Builder)
 		cmd.Stderr = errs
 		f.check(cmd.Start())
-		ended := make(chan error, 1)
-		go func() { ended <- cmd.Wait() }()
+		ended := make(chan bool, 1)
+		go func() { ended <- cmd.Wait() == nil }()
 		for len(ended) == 0 && f.glob(".opcompat-*") == nil {
 			time.Sleep(50 * time.Microsecond)
 		}
@@ -99,7 +99,7 @@ func (f workFolder) whileStaging(line, out string, act func(*os.Process)) (exitC
 			act(cmd.Process)
 		}
 		_ = cmd.Process.Signal(syscall.SIGCONT)
-		_ = <-ended // The exit code tells more.
+		<-ended
 		if caught {
 			return cmd.ProcessState.ExitCode(), errs.String()
 		}
