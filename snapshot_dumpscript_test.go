@@ -9,6 +9,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/hashicorp/go-version"
+
 	"github.com/opcompat/opcompat"
 	"github.com/opcompat/opcompat/compat"
 	"github.com/opcompat/opcompat/history"
@@ -21,10 +23,12 @@ func TestDumpScriptGivesTheBuiltInRelease(t *testing.T) {
 		t.Skip("skipped: needs $OPCOMPAT_TF_PYTHONS, a list of Pythons that each have the wheel of a built-in release")
 	}
 	for _, python := range pythons {
-		kernels := filepath.Join(t.TempDir(), "kernels.pbtxt")
-		cmd := exec.Command(python, "-", "--kernels", kernels)
-		cmd.Stdin = strings.NewReader(opcompat.DumpScript())
-		text, err := cmd.Output()
+		script := func(args ...string) *exec.Cmd {
+			cmd := exec.Command(python, append([]string{"-"}, args...)...)
+			cmd.Stdin = strings.NewReader(opcompat.DumpScript())
+			return cmd
+		}
+		text, err := script().Output()
 		if err != nil {
 			t.Fatal(python, err)
 		}
@@ -43,6 +47,16 @@ func TestDumpScriptGivesTheBuiltInRelease(t *testing.T) {
 		if !slices.EqualFunc(dump.Ops(), want.Ops(), same) ||
 			dump.Header.GraphDefVersion != want.GraphDefVersion || !slices.Equal(dump.Header.DataTypes, want.DataTypes) {
 			t.Errorf("%s differs from %s", python, want.Release)
+		}
+		kernels := filepath.Join(t.TempDir(), "kernels.pbtxt")
+		said, err := script("--kernels", kernels).CombinedOutput()
+		if version.Must(version.NewVersion(dump.Header.Version)).LessThan(version.Must(version.NewVersion("1.11"))) {
+			if err == nil || !bytes.Contains(said, []byte("Leave out --kernels")) {
+				t.Errorf("%s cannot list its kernels, and the script does not say so: %v", python, err)
+			}
+			continue
+		} else if err != nil {
+			t.Fatal(python, err)
 		}
 		if dump, err = new(opcompat.Resolver).WithKernels(dump, kernels); err != nil {
 			t.Fatal(err)

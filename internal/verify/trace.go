@@ -1,6 +1,7 @@
 package verify
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -69,37 +70,51 @@ type probe struct {
 }
 
 type weight struct {
-	// key is the same for the two models, and fetch is the tensor that has the value.
-	key, fetch string
-	node       *flatgraph.Node
+	owner
+	// fetch is the tensor that has the value.
+	fetch string
+	node  *flatgraph.Node
+}
+
+// owner is the function that holds a weight, and is empty for the main graph. A
+// migration keeps its name. Another export numbers it anew, and keeps its
+// callers: the nodes and attrs that lead to it.
+type owner struct{ function, callers string }
+
+// keys returns the names by which the other model may have the same weight.
+func (w weight) keys() []string {
+	return []string{w.function + " " + w.node.Name, w.callers + " " + w.node.Name}
 }
 
 func newProbe(s *side, roots []port) *probe {
 	p := &probe{side: s, roots: roots, flat: s.flatten(roots)}
-	p.addWeights(p.flat, "", map[string]bool{})
+	p.addWeights(p.flat, owner{}, map[string]bool{})
 	return p
 }
 
 // addWeights adds those of a graph, and of the loops and branches that it runs.
-func (p *probe) addWeights(flat *flatgraph.Graph, function string, seen map[string]bool) {
+func (p *probe) addWeights(flat *flatgraph.Graph, in owner, seen map[string]bool) {
 	for _, n := range flat.Order {
 		reader := &graph.Node{Name: fmt.Sprintf("opcompat_weight_%d", len(p.readers)), Op: n.Op, Attrs: flatgraph.WithoutHints(n.Attrs)}
 		switch dtype := n.Attrs.Get("dtype"); {
 		case dtype.DataType().String() == "variant" || dtype.DataType().String() == "resource":
-		case n.Op == "Const" && (function != "" || len(n.Inputs) > 0):
-			p.readers, p.weights = append(p.readers, reader), append(p.weights, weight{function + " " + n.Name, reader.Name + ":0", n})
-		case n.Op == "VarHandleOp" && function == "" && n.Fetchable():
+		case n.Op == "Const" && (in.function != "" || len(n.Inputs) > 0):
+			p.readers, p.weights = append(p.readers, reader), append(p.weights, weight{in, reader.Name + ":0", n})
+		case n.Op == "VarHandleOp" && in.function == "" && n.Fetchable():
 			reader.Op, reader.Inputs = "ReadVariableOp", []string{n.Name}
 			reader.Attrs = registry.NodeAttrs{{Name: "dtype", Value: dtype}}
-			p.readers, p.weights = append(p.readers, reader), append(p.weights, weight{" " + n.Name, reader.Name + ":0", n})
-		case function == "" && slices.Contains([]string{"Const", "Variable", "VariableV2"}, n.Op):
-			p.weights = append(p.weights, weight{" " + n.Name, n.Name + ":0", n})
+			p.readers, p.weights = append(p.readers, reader), append(p.weights, weight{in, reader.Name + ":0", n})
+		case in.function == "" && slices.Contains([]string{"Const", "Variable", "VariableV2"}, n.Op):
+			p.weights = append(p.weights, weight{in, n.Name + ":0", n})
 		}
-		for _, name := range n.FuncNames() {
-			if !seen[name] {
+		for _, a := range n.Attrs {
+			for i, name := range a.Value.FuncNames() {
+				if seen[name] {
+					continue
+				}
 				seen[name] = true
 				if body := p.flat.Body(name); body != nil {
-					p.addWeights(body, name, seen)
+					p.addWeights(body, owner{name, fmt.Sprintf("%s>%s.%s[%d]", in.callers, n.Name, a.Name, i)}, seen)
 				}
 			}
 		}
@@ -146,12 +161,15 @@ func (v *verifier) firstWeight(ctx context.Context, old, now *probe, outputsDiff
 	}
 	fetches := map[string]string{}
 	for _, w := range now.weights {
-		fetches[w.key] = w.fetch
+		for _, key := range w.keys() {
+			fetches[key] = w.fetch
+		}
 	}
 	var pairs []pair
 	var nodes []*flatgraph.Node
 	for _, w := range old.weights {
-		if fetch, ok := fetches[w.key]; ok {
+		keys := w.keys()
+		if fetch := cmp.Or(fetches[keys[0]], fetches[keys[1]]); fetch != "" {
 			pairs, nodes = append(pairs, pair{w.fetch, fetch}), append(nodes, w.node)
 		}
 	}
