@@ -37,6 +37,7 @@ class ValidatedModel:
     kind: str
     error: str
     passed: bool
+    remedy: str
     findings: List[Finding]
 
 

@@ -60,6 +60,17 @@ class Problem:
 
 
 @dataclass(frozen=True)
+class BehaviourChange:
+    """Ops that compute otherwise in the new release, under one signature."""
+
+    id: str
+    ops: List[str]
+    old: str
+    new: str
+    inputs: str
+
+
+@dataclass(frozen=True)
 class Check(Report):
     """The report of check."""
 
@@ -73,6 +84,7 @@ class Check(Report):
     notes: List[str]
     changes: List[JudgedChange]
     problems: List[Problem]
+    behaviours: List[BehaviourChange]
 
 
 @dataclass(frozen=True)
@@ -137,6 +149,37 @@ class Changelog(Report):
 
 
 @dataclass(frozen=True)
+class BehaviourSide:
+    """What some releases do."""
+
+    releases: str
+    does: str
+    fails: bool
+
+
+@dataclass(frozen=True)
+class WitnessRun:
+    """What some releases made of a witness."""
+
+    releases: str
+    result: str
+
+
+@dataclass(frozen=True)
+class Behaviour:
+    """The nodes and inputs on which releases differ, and the graph that shows it."""
+
+    when: str
+    certain: str
+    inputs: str
+    device: str
+    sides: List[BehaviourSide]
+    rules: List[str]
+    witness: str
+    runs: List[WitnessRun]
+
+
+@dataclass(frozen=True)
 class Rule:
     """A rule of some command, or a behaviour."""
 
@@ -150,6 +193,7 @@ class Rule:
     ops: List[str]
     example: List[str]
     refuses: bool
+    behaviour: Optional[Behaviour]
 
 
 @dataclass(frozen=True)
