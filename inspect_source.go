@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/opcompat/opcompat/graph"
+	"github.com/opcompat/opcompat/internal/irview"
 	"github.com/opcompat/opcompat/internal/provenance"
 	"github.com/opcompat/opcompat/registry"
 )
@@ -23,7 +24,7 @@ type GraphSource struct {
 }
 
 func (in *Inspector) sourceOf(g *graph.Graph) *provenance.Source {
-	e := provenance.Evidence{Producer: g.Producer, Bodies: g.Bodies(), Known: func() []*registry.Registry { return in.known }}
+	e := provenance.Evidence{Producer: g.Producer, Bodies: irview.Bodies(g), Known: func() []*registry.Registry { return in.known }}
 	if g.Meta != nil {
 		e.Listed, e.Version = g.Meta.Ops, g.Meta.TensorFlowVersion
 	}

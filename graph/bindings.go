@@ -86,19 +86,19 @@ func (g *Graph) readSignatures(wire []byte) error {
 	if err := proto.Unmarshal(wire, &def); err != nil {
 		return err
 	}
-	meta, exposure := g.Meta, ir.ExposureOf(g.Main)
-	meta.Signatures, exposure.Fed, exposure.Fetched = nil, map[Input]bool{}, map[Input]bool{}
+	meta, exposure := g.Meta, ir.ExposureOf(g.main())
+	meta.Signatures, exposure.Fed, exposure.Fetched = nil, map[ir.Input]bool{}, map[ir.Input]bool{}
 	for _, key := range slices.Sorted(maps.Keys(def.GetSignatureDef())) {
 		s := def.GetSignatureDef()[key]
 		meta.Signatures = append(meta.Signatures, Signature{
 			Key: key, Method: s.GetMethodName(), Inputs: signatureTensors(s.GetInputs()), Outputs: signatureTensors(s.GetOutputs()),
 		})
 	}
-	expose := func(tensors []SignatureTensor, in map[Input]bool) {
+	expose := func(tensors []SignatureTensor, in map[ir.Input]bool) {
 		for _, t := range tensors {
 			for _, name := range t.Names {
-				at := g.Main.ParseInput(name)
-				in[Input{Node: at.Node, Index: at.Index}] = true
+				at := g.main().ParseInput(name)
+				in[ir.Input{Node: at.Node, Index: at.Index}] = true
 			}
 		}
 	}
@@ -106,7 +106,7 @@ func (g *Graph) readSignatures(wire []byte) error {
 		expose(s.Inputs, exposure.Fed)
 		expose(s.Outputs, exposure.Fetched)
 	}
-	ir.Expose(g.Main, exposure)
+	ir.Expose(g.main(), exposure)
 	return nil
 }
 

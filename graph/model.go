@@ -66,7 +66,7 @@ type Model struct {
 	src     *source
 	closer  io.Closer
 	large   map[registry.Value]*patch // the values that were not loaded
-	hasRest map[*Node]bool            // the nodes with fields that Node does not show
+	hasRest map[*ir.Node]bool         // the nodes with fields that Node does not show
 
 	readKind   Kind
 	readGraphs int
@@ -90,19 +90,6 @@ type Graph struct {
 
 // Bodies returns the main graph and then each function.
 func (g *Graph) Bodies() []*Body { return append([]*Body{g.Main}, g.Functions...) }
-
-// Body is the nodes of the main graph or of one function: Nodes and, for a
-// function, Signature, Ret and ControlRet. Its ParseInput takes an edge apart.
-type Body = ir.Body
-
-// Node is a NodeDef: Name, Op, Device, Inputs and Attrs. A node that was read
-// must not be modified, nor may its slices: put a changed copy in its place. A
-// large tensor has only its dtype and shape in Attrs: see Model.Load.
-type Node = ir.Node
-
-// Input is a node's input, or a function's ret, taken apart: Node, Arg, Index,
-// HasIndex and Control.
-type Input = ir.Input
 
 // Meta is what a MetaGraph holds beside its graph.
 type Meta struct {

@@ -11,7 +11,7 @@ type bodyChecker struct {
 	*tallies
 	scrutiny
 	graph    *graphChecker
-	body     *Body
+	body     *ir.Body
 	sampleOf []int32
 
 	scope *ir.Scope
@@ -56,7 +56,7 @@ func (c *bodyChecker) check() {
 }
 
 // fault records an error in a node or, if that is nil, in the function.
-func (c *bodyChecker) fault(n *Node, detail string, why cause) *tally {
+func (c *bodyChecker) fault(n *ir.Node, detail string, why cause) *tally {
 	why.severity, why.uncalled = Error, c.uncalled
 	t := c.of(why)
 	c.count(t, place{c.graph.index, c.body, n}, detail)
@@ -77,7 +77,7 @@ func (c *bodyChecker) checkArgs() {
 }
 
 // checkReferences checks what a node's attrs name outside the node.
-func (c *bodyChecker) checkReferences(n *Node, f *form) {
+func (c *bodyChecker) checkReferences(n *ir.Node, f *form) {
 	for _, name := range f.placeholders {
 		if c.body.Signature == nil || c.body.Signature.Attr(name) == nil {
 			c.fault(n, "", cause{rule: WrongAttrType, op: n.Op, message: fmt.Sprintf("an attr is the placeholder $%s, which no function around the node declares", name)})

@@ -11,7 +11,7 @@ type edge struct {
 // edges is the edges between the nodes of a body.
 type edges struct {
 	all   []edge
-	nodes []*Node
+	nodes []*ir.Node
 }
 
 func edgesOf(s *ir.Scope) *edges {
@@ -26,7 +26,7 @@ func edgesOf(s *ir.Scope) *edges {
 	return e
 }
 
-func closesLoop(from, to *Node) bool {
+func closesLoop(from, to *ir.Node) bool {
 	if op := to.Op; op != "Merge" && op != "RefMerge" && op != "_XlaMerge" {
 		return false
 	}

@@ -6,6 +6,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/opcompat/opcompat/internal/ir"
 	"github.com/opcompat/opcompat/registry"
 )
 
@@ -84,7 +85,7 @@ type tally struct {
 	inputs int
 	// listed says that the model's own op list has the op.
 	listed bool
-	last   *Node
+	last   *ir.Node
 }
 
 type tallies struct {
@@ -117,8 +118,8 @@ func (ts *tallies) of(c cause) *tally {
 // place is a node or, where that is nil, a function.
 type place struct {
 	graph int
-	body  *Body
-	node  *Node
+	body  *ir.Body
+	node  *ir.Node
 }
 
 // count adds a node, once however many of its inputs share the cause.

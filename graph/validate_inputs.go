@@ -34,7 +34,7 @@ func (t tensors) at(i int) (registry.DataType, bool) {
 
 // resolve finds what an input of n, or with a nil n a ret, names. It reports
 // an input that names nothing.
-func (c *bodyChecker) resolve(n *Node, text string, id ir.ID, in Input) tensors {
+func (c *bodyChecker) resolve(n *ir.Node, text string, id ir.ID, in ir.Input) tensors {
 	t := tensors{count: -1}
 	if c.body.Signature == nil || in.HasIndex {
 		t.count = 1
@@ -81,7 +81,7 @@ func (c *bodyChecker) resolve(n *Node, text string, id ir.ID, in Input) tensors 
 	return t
 }
 
-func (c *bodyChecker) checkInputs(n *Node, index ir.ID) {
+func (c *bodyChecker) checkInputs(n *ir.Node, index ir.ID) {
 	f := c.formOf(index)
 	given, counted, afterControl := 0, f.inputs.known, false
 	c.feeds = c.feeds[:0]
@@ -119,7 +119,7 @@ func (c *bodyChecker) checkInputs(n *Node, index ir.ID) {
 }
 
 // checkFeed checks an input against the ports from a position on.
-func (c *bodyChecker) checkFeed(n *Node, inputs *ports, position int, from feed) {
+func (c *bodyChecker) checkFeed(n *ir.Node, inputs *ports, position int, from feed) {
 	if from.count > 1 {
 		first, _ := inputs.At(position)
 		if last, _ := inputs.At(position + from.count - 1); first.Arg != last.Arg {
@@ -144,7 +144,7 @@ type feed struct {
 	tensors
 }
 
-func (c *bodyChecker) checkEdge(n *Node, port registry.Port, from feed, i int) {
+func (c *bodyChecker) checkEdge(n *ir.Node, port registry.Port, from feed, i int) {
 	switch dtype, ref := from.at(i); {
 	case dtype != port.Type && usable(dtype) && usable(port.Type):
 		c.fault(n, from.text, cause{rule: EdgeTypeMismatch, op: n.Op, subject: port.Arg.Name,

@@ -4,11 +4,12 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/opcompat/opcompat/internal/ir"
 	"github.com/opcompat/opcompat/registry"
 )
 
 func (c *graphChecker) checkLibrary() {
-	for _, f := range c.graph.Functions {
+	for _, f := range c.graph.functions() {
 		name := f.Name()
 		switch first := c.functions[name]; {
 		case c.target.Op(name) != nil:
@@ -21,12 +22,12 @@ func (c *graphChecker) checkLibrary() {
 
 // sameFunction reports whether b repeats a, which TensorFlow allows. Large
 // tensors are not compared.
-func (m *Model) sameFunction(a, b *Body) bool {
+func (m *Model) sameFunction(a, b *ir.Body) bool {
 	sameAttr := func(x, y registry.NodeAttr) bool {
 		_, large := m.large[x.Value]
 		return x.Name == y.Name && (large || x.Value.Equal(y.Value))
 	}
-	sameNode := func(x, y *Node) bool {
+	sameNode := func(x, y *ir.Node) bool {
 		return x.Name == y.Name && x.Op == y.Op && slices.Equal(x.Inputs, y.Inputs) && slices.EqualFunc(x.Attrs, y.Attrs, sameAttr)
 	}
 	return a.Signature.Equal(b.Signature) && maps.Equal(a.Ret, b.Ret) && slices.EqualFunc(a.Nodes, b.Nodes, sameNode)

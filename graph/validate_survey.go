@@ -17,7 +17,7 @@ import (
 type survey struct {
 	graph     *Graph
 	index     int // in Model.Graphs
-	functions map[string]*Body
+	functions map[string]*ir.Body
 	bodies    []surveyedBody
 	// samples holds one node for each distinct op and attrs. A large graph has
 	// few, and all that follows from op and attrs is worked out on these.
@@ -34,7 +34,7 @@ type survey struct {
 }
 
 type surveyedBody struct {
-	*Body
+	*ir.Body
 	scope *ir.Scope
 	scrutiny
 	sampleOf []int32 // for each node
@@ -52,7 +52,7 @@ type scrutiny struct {
 }
 
 type sample struct {
-	node *Node
+	node *ir.Node
 	scrutiny
 }
 
@@ -80,7 +80,7 @@ type constantKey struct {
 }
 
 // standIn returns attrs that validation cannot tell from the node's own.
-func (c *constantAttrs) standIn(n *Node) registry.NodeAttrs {
+func (c *constantAttrs) standIn(n *ir.Node) registry.NodeAttrs {
 	key := constantKey{dtype: c.key.dtype, fault: c.key.fault}
 	last := len(n.Attrs) - 1
 	if n.Op != "Const" || last < 0 || last >= len(key.others) || n.Attrs[last].Name != "value" || n.Attrs[last].Value.Type() != registry.TensorAttr {
@@ -100,18 +100,18 @@ func (c *constantAttrs) standIn(n *Node) registry.NodeAttrs {
 
 func newSurvey(m *Model, index int, e provenance.Evidence, targets []*registry.Registry, loader Loader) *survey {
 	g := m.Graphs[index]
-	s := &survey{graph: g, index: index, functions: map[string]*Body{}, exposures: map[exposureKey]*exposures{}}
-	if e.Producer, e.Bodies = g.Producer, g.Bodies(); g.Meta != nil {
+	s := &survey{graph: g, index: index, functions: map[string]*ir.Body{}, exposures: map[exposureKey]*exposures{}}
+	if e.Producer, e.Bodies = g.Producer, append([]*ir.Body{g.main()}, g.functions()...); g.Meta != nil {
 		e.Listed, e.Version = g.Meta.Ops, g.Meta.TensorFlowVersion
 	}
 	if s.source, s.placed = provenance.Of(e), sync.OnceValue(s.findPlaced); len(targets) > 0 {
 		s.source = s.source.Towards(targets[len(targets)-1])
 	}
-	view := ir.New(g.Main, &g.Functions, ir.Env{Define: s.source.Definitions, Producer: g.Producer})
-	s.unrecorded = ir.New(g.Main, &g.Functions, ir.Env{Define: s.source.Definitions, Producer: g.Producer, IgnoreRecordedShapes: true})
+	view := g.view(ir.Env{Define: s.source.Definitions, Producer: g.Producer})
+	s.unrecorded = g.view(ir.Env{Define: s.source.Definitions, Producer: g.Producer, IgnoreRecordedShapes: true})
 	s.recording, s.loading = sync.OnceValue(s.findRecording), sync.OnceValue(func() loading { return s.findLoading(m) })
 	bodies := []*ir.Scope{view.Main}
-	for _, f := range g.Functions {
+	for _, f := range g.functions() {
 		if s.functions[f.Name()] == nil {
 			s.functions[f.Name()], bodies = f, append(bodies, view.Function(f.Name()))
 		}
@@ -119,11 +119,11 @@ func newSurvey(m *Model, index int, e provenance.Evidence, targets []*registry.R
 	// Importing a graph checks no body, and running it checks those that the main
 	// graph reaches. tf.saved_model.load rebuilds every function.
 	rebuilt := m.Kind == SavedModel && loader != SessionLoader
-	called, running := view.Called(false, func(*Node) bool { return true }), view.Running(rebuilt)
+	called, running := view.Called(false, func(*ir.Node) bool { return true }), view.Running(rebuilt)
 	seen, constants, ops := map[sampleKey]int32{}, constantAttrs{seen: map[constantKey]registry.NodeAttrs{}}, map[string]bool{}
 	for _, scope := range bodies {
 		b := scope.Body
-		how := scrutiny{imported: b == g.Main || rebuilt, uncalled: !rebuilt && !called[scope], runs: running[scope]}
+		how := scrutiny{imported: b == g.main() || rebuilt, uncalled: !rebuilt && !called[scope], runs: running[scope]}
 		sampleOf := make([]int32, len(b.Nodes))
 		for i, n := range b.Nodes {
 			k := sampleKey{op: n.Op, size: int32(len(n.Attrs)), scrutiny: how}

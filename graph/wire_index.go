@@ -21,7 +21,7 @@ type indexer struct {
 }
 
 func (m *Model) index() error {
-	m.large, m.hasRest = map[registry.Value]*patch{}, map[*Node]bool{}
+	m.large, m.hasRest = map[registry.Value]*patch{}, map[*ir.Node]bool{}
 	x := &indexer{source: m.src, model: m, nodeReader: newNodeReader()}
 	switch m.Kind {
 	case GraphDef:
@@ -37,13 +37,13 @@ func (m *Model) index() error {
 	}
 	m.readKind, m.readGraphs = m.Kind, len(m.Graphs)
 	for _, g := range m.Graphs {
-		markRead(g.Main, span{})
+		markRead(g.main(), span{})
 		g.readFunctions = slices.Clone(g.Functions)
 	}
 	return x.err
 }
 
-func markRead(b *Body, at span) {
+func markRead(b *ir.Body, at span) {
 	asRead := *b
 	asRead.Nodes, asRead.Ret, asRead.ControlRet = slices.Clone(b.Nodes), maps.Clone(b.Ret), maps.Clone(b.ControlRet)
 	ir.MarkBodyRead(b, &asRead, at.toRange())
@@ -64,7 +64,7 @@ func (x *indexer) graph(g *Graph, message span) {
 	g.parts = append(g.parts, message)
 	for f := range x.fields(message) {
 		if f.is(graphNode) {
-			g.Main.Nodes = ir.Append(g.Main.Nodes, x.node(f))
+			g.main().Nodes = ir.Append(g.main().Nodes, x.node(f))
 			continue
 		}
 		if last := len(g.others) - 1; last >= 0 && g.others[last].end == f.start {
@@ -76,7 +76,7 @@ func (x *indexer) graph(g *Graph, message span) {
 		case f.is(graphLibrary):
 			for f := range x.fields(f.value) {
 				if f.is(libraryFunction) {
-					g.Functions = append(g.Functions, x.function(f))
+					g.Functions = append(g.Functions, ir.Recast[Body](x.function(f)))
 				} else {
 					x.skip(f, libraryFields, 0)
 				}
@@ -96,8 +96,8 @@ func (x *indexer) graph(g *Graph, message span) {
 	}
 }
 
-func (x *indexer) function(at field) *Body {
-	b := &Body{Ret: map[string]string{}, ControlRet: map[string]string{}}
+func (x *indexer) function(at field) *ir.Body {
+	b := &ir.Body{Ret: map[string]string{}, ControlRet: map[string]string{}}
 	x.count(parts)
 	var signature, header []byte
 	for f := range x.fields(at.value) {
@@ -157,7 +157,7 @@ func (x *indexer) metaGraph(at field) {
 			}
 		}
 	}
-	ir.Expose(g.Main, ir.Exposure{Exported: x.exported(meta.objects)})
+	ir.Expose(g.main(), ir.Exposure{Exported: x.exported(meta.objects)})
 	x.check(at.value, g.readSignatures(signatures))
 	if len(ops) > 0 {
 		meta.Ops = registry.New(registry.Release{Origin: "the op list in " + x.model.Path}, ops)

@@ -34,9 +34,9 @@ func newNodeReader() nodeReader {
 	return nodeReader{words: map[string]string{}, attrs: map[string]registry.NodeAttr{}, attrSets: map[string]registry.NodeAttrs{}, outlines: map[string]*tfpb.AttrValue{}}
 }
 
-func (x *indexer) node(at field) *Node {
+func (x *indexer) node(at field) *ir.Node {
 	x.count(nodes)
-	n := x.arena.Node(Node{})
+	n := x.arena.Node(ir.Node{})
 	ir.MarkRead(n, at.toRange())
 	x.entries, x.inputs = x.entries[:0], x.inputs[:0]
 	for f := range x.fields(at.value) {

@@ -28,14 +28,14 @@ func (m *Model) Changed() bool {
 }
 
 func (g *Graph) changed() bool {
-	return g.Producer != g.readProducer || bodyChanged(g.Main) || g.libraryChanged()
+	return g.Producer != g.readProducer || bodyChanged(g.main()) || g.libraryChanged()
 }
 
 func (g *Graph) libraryChanged() bool {
-	return !slices.Equal(g.Functions, g.readFunctions) || slices.ContainsFunc(g.Functions, bodyChanged)
+	return !slices.Equal(g.Functions, g.readFunctions) || slices.ContainsFunc(g.functions(), bodyChanged)
 }
 
-func bodyChanged(b *Body) bool {
+func bodyChanged(b *ir.Body) bool {
 	read, _ := ir.BodyOrigin(b)
 	return read == nil || !slices.Equal(b.Nodes, read.Nodes) || b.Signature != read.Signature || ir.Header(b) != ir.Header(read) ||
 		!maps.Equal(b.Ret, read.Ret) || !maps.Equal(b.ControlRet, read.ControlRet)
@@ -94,7 +94,7 @@ func (m *Model) textRelease() string {
 type encoder struct {
 	*source
 	large   map[registry.Value]*patch
-	hasRest map[*Node]bool
+	hasRest map[*ir.Node]bool
 
 	// The first sets of attrs and values are kept as they were encoded.
 	attrSets map[attrSetKey]*encodedAttrs
@@ -174,9 +174,9 @@ func (e *encoder) metaInfo(meta *Meta) *patch {
 
 func (e *encoder) graph(g *Graph) *patch {
 	p := new(patch)
-	newNodes, newLibrary, newVersions := bodyChanged(g.Main), g.libraryChanged(), g.Producer != g.readProducer
+	newNodes, newLibrary, newVersions := bodyChanged(g.main()), g.libraryChanged(), g.Producer != g.readProducer
 	if newNodes {
-		e.nodes(p, graphNode, g.Main.Nodes)
+		e.nodes(p, graphNode, g.main().Nodes)
 	}
 	var libraries []span
 	parts := g.parts

@@ -14,10 +14,10 @@ import (
 func (e *encoder) library(g *Graph, read []span) *patch {
 	p, gone := new(patch), map[string]bool{}
 	for _, f := range g.readFunctions {
-		asRead, _ := ir.BodyOrigin(f)
+		asRead, _ := ir.BodyOrigin(f.inner())
 		gone[asRead.Name()] = true
 	}
-	for _, f := range g.Functions {
+	for _, f := range g.functions() {
 		delete(gone, f.Name())
 		if _, at := ir.BodyOrigin(f); bodyChanged(f) {
 			p.nest(libraryFunction, e.function(f))
@@ -43,11 +43,11 @@ func (e *encoder) namesAny(message span, names map[string]bool) bool {
 	return false
 }
 
-func (e *encoder) function(b *Body) *patch {
+func (e *encoder) function(b *ir.Body) *patch {
 	p := new(patch)
 	read, at := ir.BodyOrigin(b)
 	if read == nil {
-		read = new(Body)
+		read = new(ir.Body)
 	}
 	newSignature, newHeader := b.Signature != read.Signature, ir.Header(b) != ir.Header(read)
 	newNodes, newRet, newControlRet := !slices.Equal(b.Nodes, read.Nodes), !maps.Equal(b.Ret, read.Ret), !maps.Equal(b.ControlRet, read.ControlRet)

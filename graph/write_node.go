@@ -10,7 +10,7 @@ import (
 
 // nodes adds nodes as fields of that number. They are measured now and encoded
 // as they are written, so a million of them are never held twice.
-func (e *encoder) nodes(p *patch, number protowire.Number, nodes []*Node) {
+func (e *encoder) nodes(p *patch, number protowire.Number, nodes []*ir.Node) {
 	var total int64
 	for _, n := range nodes {
 		if read, at := ir.Origin(n); read == n {
@@ -52,7 +52,7 @@ func (o *output) copyNode(number protowire.Number, at span) {
 }
 
 // appendHead appends the fields of a node that come before its attrs.
-func appendHead(wire []byte, n *Node) []byte {
+func appendHead(wire []byte, n *ir.Node) []byte {
 	wire = appendString(appendString(wire, nodeName, n.Name), nodeOp, n.Op)
 	for _, input := range n.Inputs {
 		wire = appendString(wire, nodeInput, input)
@@ -63,7 +63,7 @@ func appendHead(wire []byte, n *Node) []byte {
 	return wire
 }
 
-func headSize(n *Node) int {
+func headSize(n *ir.Node) int {
 	field := func(s string) int { return 1 + protowire.SizeBytes(len(s)) }
 	size := field(n.Name) + field(n.Op)
 	for _, input := range n.Inputs {
@@ -139,7 +139,7 @@ func (e *encoder) value(v registry.Value) string {
 
 // rest returns the fields that Node does not show. A full type describes the
 // outputs of one op, so it does not pass to another.
-func (e *encoder) rest(n *Node) (kept []byte) {
+func (e *encoder) rest(n *ir.Node) (kept []byte) {
 	read, at := ir.Origin(n)
 	if !e.hasRest[read] {
 		return nil

@@ -13,6 +13,7 @@ import (
 	"slices"
 
 	"github.com/opcompat/opcompat/graph"
+	"github.com/opcompat/opcompat/internal/irview"
 	"github.com/opcompat/opcompat/registry"
 )
 
@@ -95,7 +96,7 @@ func remember(model *graph.Model) (restore func()) {
 		if undo = append(undo, saved(g)); g.Meta != nil {
 			undo = append(undo, saved(g.Meta))
 		}
-		for _, body := range g.Bodies() {
+		for _, body := range irview.Bodies(g) {
 			undo = append(undo, saved(body))
 		}
 	}

@@ -7,6 +7,7 @@ import (
 
 	"github.com/opcompat/opcompat/graph"
 	"github.com/opcompat/opcompat/internal/ir"
+	"github.com/opcompat/opcompat/internal/irview"
 	"github.com/opcompat/opcompat/internal/provenance"
 	"github.com/opcompat/opcompat/registry"
 )
@@ -62,7 +63,7 @@ func attempt(ctx context.Context, model *graph.Model, target *registry.Registry,
 		u := &unit{ctx: ctx, model: model, graph: g, target: target, options: options, log: l, source: sourceOf(g, options).Towards(target)}
 		l.source = cmp.Or(l.source, u.source.String())
 		for blockers, i := len(l.blockers), 0; i < len(passes) && len(l.blockers) == blockers && slices.Contains(model.Graphs, g); i++ {
-			u.view = ir.New(g.Main, &g.Functions, ir.Env{Define: u.source.Definitions, Producer: g.Producer})
+			u.view = irview.Of(g, ir.Env{Define: u.source.Definitions, Producer: g.Producer})
 			if err := cmp.Or(ctx.Err(), passes[i](u)); err != nil {
 				return nil, err
 			}
@@ -75,7 +76,7 @@ func attempt(ctx context.Context, model *graph.Model, target *registry.Registry,
 }
 
 func sourceOf(g *graph.Graph, options Options) *provenance.Source {
-	e := provenance.Evidence{From: options.From, Producer: g.Producer, Bodies: g.Bodies(), Known: func() []*registry.Registry { return options.Known }}
+	e := provenance.Evidence{From: options.From, Producer: g.Producer, Bodies: irview.Bodies(g), Known: func() []*registry.Registry { return options.Known }}
 	if g.Meta != nil {
 		e.Listed, e.Version = g.Meta.Ops, g.Meta.TensorFlowVersion
 	}

@@ -8,6 +8,7 @@ import (
 	"github.com/opcompat/opcompat/history"
 	"github.com/opcompat/opcompat/internal/infer"
 	"github.com/opcompat/opcompat/internal/ir"
+	"github.com/opcompat/opcompat/internal/irview"
 	"github.com/opcompat/opcompat/internal/sharedtest"
 )
 
@@ -35,7 +36,7 @@ func TestInferenceAgreesWithTheShapesThatModelsRecord(t *testing.T) {
 			t.Fatal(err)
 		}
 		g := m.Graphs[0]
-		view := ir.New(g.Main, &g.Functions, ir.Env{Define: definedBy(release), Producer: g.Producer, IgnoreRecordedShapes: true})
+		view := irview.Of(g, ir.Env{Define: definedBy(release), Producer: g.Producer, IgnoreRecordedShapes: true})
 		for _, s := range view.Scopes() {
 			for id, n := range s.Body.Nodes {
 				for i, recorded := range infer.Shapes(n.Attrs.Get("_output_shapes")) {

@@ -17,6 +17,7 @@ import (
 	"github.com/opcompat/opcompat/internal/attrvalue"
 	"github.com/opcompat/opcompat/internal/infer"
 	"github.com/opcompat/opcompat/internal/ir"
+	"github.com/opcompat/opcompat/internal/irview"
 	"github.com/opcompat/opcompat/internal/sharedtest"
 	"github.com/opcompat/opcompat/internal/tfpb"
 	"github.com/opcompat/opcompat/registry"
@@ -87,16 +88,16 @@ func (r recording) view(t *testing.T, release *registry.Registry, constantFeeds 
 	g, fed := m.Graphs[0], map[ir.Input]bool{}
 	for name, value := range r.Feeds {
 		in := g.Main.ParseInput(name)
-		at := slices.IndexFunc(g.Main.Nodes, func(n *ir.Node) bool { return n.Name == in.Node })
+		at := slices.IndexFunc(g.Main.Nodes, func(n *graph.Node) bool { return n.Name == in.Node })
 		if n := g.Main.Nodes[at]; constantFeeds && n.Op == "Placeholder" {
 			tensor := attrvalue.Wrap(&tfpb.AttrValue{Value: &tfpb.AttrValue_Tensor{Tensor: value.tensor(t)}})
-			g.Main.Nodes[at] = &ir.Node{Name: n.Name, Op: "Const", Attrs: attrvalue.With(n.Attrs, "value", tensor)}
+			g.Main.Nodes[at] = &graph.Node{Name: n.Name, Op: "Const", Attrs: attrvalue.With(n.Attrs, "value", tensor)}
 		} else {
 			fed[ir.Input{Node: in.Node, Index: in.Index}] = true
 		}
 	}
-	ir.Expose(g.Main, ir.Exposure{Fed: fed})
-	return ir.New(g.Main, &g.Functions, ir.Env{Producer: g.Producer, Define: definedBy(release)}).Main
+	ir.Expose(irview.Body(g.Main), ir.Exposure{Fed: fed})
+	return irview.Of(g, ir.Env{Producer: g.Producer, Define: definedBy(release)}).Main
 }
 
 func definedBy(release *registry.Registry) func(*ir.Node) []*registry.Op {

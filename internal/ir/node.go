@@ -13,21 +13,17 @@ import (
 	"github.com/opcompat/opcompat/registry"
 )
 
-// Node and Body are also graph.Node and graph.Body, so whatever is exported on
-// them is public. What only this module may use is a function, not a method.
-
-// Node is a NodeDef. A node that was read must not be modified, nor may its
-// slices: put a changed copy in its place. The copy keeps the fields that
-// Node does not show.
+// Node is a NodeDef, and the twin of graph.Node, whose rules it follows.
 type Node struct {
 	Name, Op, Device string
 	Inputs           []string
-	// Attrs is, as a rule, one shared slice for all nodes whose attrs have the same
-	// bytes, so the address of its first element can key a cache. A large tensor has
-	// only its dtype and shape here, and a large string only its start: see
-	// Model.Load.
-	Attrs registry.NodeAttrs
+	Attrs            registry.NodeAttrs
 
+	rest NodeRest
+}
+
+// NodeRest is the part of a node that is not public.
+type NodeRest struct {
 	read *Node // the node as it was read, which is itself unless this is a copy
 	at   Range
 }
@@ -36,11 +32,11 @@ type Node struct {
 type Range struct{ Start, End int32 }
 
 // MarkRead records that n is the field at a range of its file.
-func MarkRead(n *Node, at Range) { n.read, n.at = n, at }
+func MarkRead(n *Node, at Range) { n.rest.read, n.rest.at = n, at }
 
 // Origin returns the node that was read, of which n is itself or a copy, and
 // where that is. It returns nil for a new node.
-func Origin(n *Node) (*Node, Range) { return n.read, n.at }
+func Origin(n *Node) (*Node, Range) { return n.rest.read, n.rest.at }
 
 // DataInputs returns how many of the node's inputs are not control inputs.
 func (n *Node) DataInputs() int {
@@ -80,16 +76,17 @@ func KindOf(n *Node) Kind {
 	return kind
 }
 
-// Body is the nodes of the main graph or of one function.
+// Body is the nodes of the main graph or of one function, and the twin of graph.Body.
 type Body struct {
-	Nodes []*Node
-	// Signature is a function's name, args and attrs. It is nil in the main
-	// graph, as are the fields below.
-	Signature *registry.Op
-	// Ret maps each output arg to a tensor, and ControlRet each control output
-	// to a node.
+	Nodes           []*Node
+	Signature       *registry.Op
 	Ret, ControlRet map[string]string
 
+	rest BodyRest
+}
+
+// BodyRest is the part of a body that is not public.
+type BodyRest struct {
 	exposure Exposure // of the main graph
 	header   *tfpb.FunctionDef
 	read     *Body
@@ -106,14 +103,14 @@ func (b *Body) Name() string {
 
 // Header returns a function's attr, arg_attr and resource_arg_unique_id, or nil.
 // It must not be modified.
-func Header(b *Body) *tfpb.FunctionDef { return b.header }
+func Header(b *Body) *tfpb.FunctionDef { return b.rest.header }
 
 // SetHeader replaces what Header returns.
-func SetHeader(b *Body, header *tfpb.FunctionDef) { b.header = header }
+func SetHeader(b *Body, header *tfpb.FunctionDef) { b.rest.header = header }
 
 // MarkBodyRead records what b held when it was read, and where its field is.
-func MarkBodyRead(b, asRead *Body, at Range) { b.read, b.at = asRead, at }
+func MarkBodyRead(b, asRead *Body, at Range) { b.rest.read, b.rest.at = asRead, at }
 
 // BodyOrigin returns what MarkBodyRead recorded, or nil for a new function. A
 // copy of a Body has the same origin.
-func BodyOrigin(b *Body) (*Body, Range) { return b.read, b.at }
+func BodyOrigin(b *Body) (*Body, Range) { return b.rest.read, b.rest.at }

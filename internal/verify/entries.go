@@ -15,6 +15,7 @@ import (
 	"github.com/opcompat/opcompat/internal/infer"
 	"github.com/opcompat/opcompat/internal/inputerr"
 	"github.com/opcompat/opcompat/internal/ir"
+	"github.com/opcompat/opcompat/internal/irview"
 	"github.com/opcompat/opcompat/internal/samples"
 	"github.com/opcompat/opcompat/internal/words"
 	"github.com/opcompat/opcompat/registry"
@@ -223,13 +224,13 @@ func fedElements(flat *flatgraph.Graph, next *flatgraph.Node) (inputs []input) {
 
 // lastNodes returns the outputs that inspect lists, less those that a Session cannot return.
 func (s *side) lastNodes() []port {
-	define := func(n *graph.Node) []*registry.Op {
+	define := func(n *ir.Node) []*registry.Op {
 		if op := s.ops.Op(n.Op); op != nil {
 			return []*registry.Op{op}
 		}
 		return nil
 	}
-	main := ir.New(s.graph.Main, &s.graph.Functions, ir.Env{Define: define, Producer: s.graph.Producer}).Main
+	main := irview.Of(s.graph, ir.Env{Define: define, Producer: s.graph.Producer}).Main
 	_, outputs := ends.Of(main)
 	var ports []port
 	for _, v := range outputs {

@@ -1,0 +1,28 @@
+// Package irview leads from a model's public types to those of package ir, and
+// back. Nothing is copied, so an edit on one side shows on the other.
+package irview
+
+import (
+	"github.com/opcompat/opcompat/graph"
+	"github.com/opcompat/opcompat/internal/ir"
+)
+
+// Of returns a view of a graph.
+func Of(g *graph.Graph, env ir.Env) *ir.Graph {
+	return ir.New(Body(g.Main), ir.Recast[[]*ir.Body](&g.Functions), env)
+}
+
+// Bodies returns the main graph and then each function.
+func Bodies(g *graph.Graph) []*ir.Body {
+	bodies := g.Bodies()
+	return *ir.Recast[[]*ir.Body](&bodies)
+}
+
+// Body returns b as the IR has it.
+func Body(b *graph.Body) *ir.Body { return ir.Recast[ir.Body](b) }
+
+// Public returns n as package graph has it.
+func Public(n *ir.Node) *graph.Node { return ir.Recast[graph.Node](n) }
+
+// PublicNodes is Public for each of the nodes.
+func PublicNodes(nodes []*ir.Node) []*graph.Node { return *ir.Recast[[]*graph.Node](&nodes) }
