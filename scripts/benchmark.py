@@ -63,7 +63,7 @@ def migrate(model):
 
 
 def strip_defaults(model):
-    return [Path("python").resolve(), SHARED / "oracle/strip_defaults.py", model, "out.pb"]
+    return [Path("python").readlink(), SHARED / "oracle/strip_defaults.py", model, "out.pb"]
 
 
 def check():
