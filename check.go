@@ -7,7 +7,6 @@ import (
 	"time"
 
 	"github.com/opcompat/opcompat/compat"
-	"github.com/opcompat/opcompat/internal/behaviour"
 	"github.com/opcompat/opcompat/internal/inputerr"
 	"github.com/opcompat/opcompat/internal/releasename"
 	"github.com/opcompat/opcompat/policies"
@@ -75,9 +74,6 @@ func (r *Resolver) Check(oldName, newName string, options CheckOptions) (*CheckR
 	before, after, err := r.ResolvePair(oldName, newName)
 	if err != nil {
 		return nil, err
-	}
-	if before.BuiltIn && after.BuiltIn {
-		go behaviour.All() // The table loads while the ops are compared, for DiffBehaviours.
 	}
 	if before.Name == "" && options.AllEarlier {
 		return nil, inputerr.At(oldName, 0, "a file has no earlier releases").Try("With --all-earlier, name the old registry as NAME@VERSION.")

@@ -118,7 +118,11 @@ func (c *cache) decode(position int) (*registry.Registry, error) {
 	indexes := c.table.Release(position)
 	ops := make([]*registry.Op, len(indexes))
 	var wire []byte
-	for i, index := range indexes {
+	for step := range indexes {
+		// Each release starts elsewhere, or two that load at once would wait for
+		// each other at every op that they share.
+		i := (step + position*len(indexes)/len(c.registries)) % len(indexes)
+		index := indexes[i]
 		var err error
 		ops[i], err = c.ops[index].get(func() (*registry.Op, error) {
 			wire = c.table.AppendOp(wire[:0], index)
