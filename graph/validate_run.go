@@ -121,17 +121,17 @@ func (s *survey) exposed(b *behaviour.Behaviour, op string) *exposures {
 	}
 	found = new(exposures)
 	s.exposures[exposureKey{b, op}] = found
-	ofSample := map[int32]behaviour.Exposure{} // where the graph around the node was not asked
+	ofKind := map[ir.Kind]behaviour.Exposure{} // where the graph around the node was not asked
 	for _, body := range s.bodies {
 		for i, n := range body.Nodes {
 			if n.Op != op || !body.runs {
 				continue
 			}
-			exposure, ok := ofSample[body.sampleOf[i]]
+			exposure, ok := ofKind[ir.KindOf(n)]
 			if !ok {
 				var local bool
 				if exposure, local = s.exposureOf(b, body.scope, ir.ID(i)); !local {
-					ofSample[body.sampleOf[i]] = exposure
+					ofKind[ir.KindOf(n)] = exposure
 				}
 			}
 			if exposure != behaviour.Safe {

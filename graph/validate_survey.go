@@ -5,11 +5,8 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/opcompat/opcompat/internal/attrvalue"
 	"github.com/opcompat/opcompat/internal/ir"
 	"github.com/opcompat/opcompat/internal/provenance"
-	"github.com/opcompat/opcompat/internal/tensor"
-	"github.com/opcompat/opcompat/internal/tfpb"
 	"github.com/opcompat/opcompat/registry"
 )
 
@@ -63,41 +60,6 @@ type sampleKey struct {
 	scrutiny
 }
 
-// constantAttrs lets Const nodes that differ only in their elements share a
-// sample, since a frozen graph has as many of those as it has weights.
-type constantAttrs struct {
-	seen map[constantKey]registry.NodeAttrs
-	// outline is that of the last tensor, and key describes its node.
-	outline *tfpb.AttrValue
-	key     constantKey
-	attrs   registry.NodeAttrs
-}
-
-type constantKey struct {
-	others [4]registry.NodeAttr
-	dtype  registry.DataType
-	fault  string
-}
-
-// standIn returns attrs that validation cannot tell from the node's own.
-func (c *constantAttrs) standIn(n *ir.Node) registry.NodeAttrs {
-	key := constantKey{dtype: c.key.dtype, fault: c.key.fault}
-	last := len(n.Attrs) - 1
-	if n.Op != "Const" || last < 0 || last >= len(key.others) || n.Attrs[last].Name != "value" || n.Attrs[last].Value.Type() != registry.TensorAttr {
-		return n.Attrs
-	}
-	copy(key.others[:], n.Attrs[:last])
-	if outline := attrvalue.Outline(n.Attrs[last].Value); outline != c.outline {
-		c.outline, key.dtype, key.fault = outline, registry.DataType(outline.GetTensor().GetDtype()), tensor.FaultOf(outline.GetTensor())
-	}
-	if key != c.key || c.attrs == nil {
-		if c.key, c.attrs = key, c.seen[key]; c.attrs == nil {
-			c.attrs, c.seen[key] = n.Attrs, n.Attrs
-		}
-	}
-	return c.attrs
-}
-
 func newSurvey(m *Model, index int, e provenance.Evidence, targets []*registry.Registry, loader Loader) *survey {
 	g := m.Graphs[index]
 	s := &survey{graph: g, index: index, functions: map[string]*ir.Body{}, exposures: map[exposureKey]*exposures{}}
@@ -121,6 +83,7 @@ func newSurvey(m *Model, index int, e provenance.Evidence, targets []*registry.R
 	rebuilt := m.Kind == SavedModel && loader != SessionLoader
 	called, running := view.Called(false, func(*ir.Node) bool { return true }), view.Running(rebuilt)
 	seen, constants, ops := map[sampleKey]int32{}, constantAttrs{seen: map[constantKey]registry.NodeAttrs{}}, map[string]bool{}
+	floats := floatAttrs{targets, map[[2]string]bool{}, map[floatKey]registry.NodeAttrs{}}
 	for _, scope := range bodies {
 		b := scope.Body
 		how := scrutiny{imported: b == g.main() || rebuilt, uncalled: !rebuilt && !called[scope], runs: running[scope]}
@@ -131,6 +94,10 @@ func newSurvey(m *Model, index int, e provenance.Evidence, targets []*registry.R
 				k.attrs = &constants.standIn(n)[0]
 			}
 			at, ok := seen[k]
+			if !ok && len(n.Attrs) > 0 && n.Op != "Const" && s.functions[n.Op] == nil {
+				k.attrs = &floats.standIn(n)[0]
+				at, ok = seen[k]
+			}
 			if !ok {
 				at = int32(len(s.samples))
 				seen[k], s.samples = at, append(s.samples, sample{n, how})
