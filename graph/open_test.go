@@ -16,6 +16,7 @@ func TestKindAndEncodingAreToldByContent(t *testing.T) {
 		must(t, err)
 		for name, content := range map[string]string{
 			"binary": binary(t, text), "text": text, "UTF-16": utf16, "BOM": "\ufeff" + text,
+			"CR":   strings.ReplaceAll("# first\n"+strings.Replace(text, "\n", " # second\n", 1), "\n", "\r"),
 			"CRLF": strings.ReplaceAll(text, "\n", "\r\n"), "comment": strings.Repeat("# a long licence\n", 2000) + text,
 		} {
 			m := open(t, filepath.Join(files{"model.meta": content}.create(t), "model.meta"))

@@ -15,6 +15,7 @@ import (
 	"google.golang.org/protobuf/reflect/protoreflect"
 	"google.golang.org/protobuf/reflect/protoregistry"
 
+	"github.com/opcompat/opcompat/internal/filekind"
 	"github.com/opcompat/opcompat/internal/inputerr"
 	"github.com/opcompat/opcompat/internal/pbtext"
 	"github.com/opcompat/opcompat/internal/tfpb"
@@ -59,6 +60,7 @@ func textToBinary(name string, kind Kind, r io.Reader) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
+	text = filekind.WithLineFeeds(text)
 	wire, err := parseText(kind, text)
 	if err == nil {
 		return wire, nil

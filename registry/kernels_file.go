@@ -47,7 +47,7 @@ func readKernels(r io.Reader, of *Registry) (*Kernels, error) {
 	}
 	if filekind.IsText(data) {
 		list := new(tfpb.KernelList)
-		if err := prototext.Unmarshal(withLineFeeds(data), list); err != nil {
+		if err := prototext.Unmarshal(filekind.WithLineFeeds(data), list); err != nil {
 			place := placeError(err, 1)
 			place.Cause = "not a list of kernels: " + place.Cause
 			return nil, place.Try(dumpKernels + " For a TensorFlow newer than opcompat, let that file's name end in .pb.")

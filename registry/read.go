@@ -97,7 +97,7 @@ func parse(r io.Reader, options ReadOptions) (*opList, error) {
 		}
 		return list, err
 	}
-	data = withLineFeeds(data)
+	data = filekind.WithLineFeeds(data)
 	list, err := checked(parseText(data))
 	// Prose can pass for unknown fields, so recovery also looks at those.
 	if err == nil && (!options.Recover || len(list.extra) == 0) {
@@ -121,14 +121,6 @@ func parse(r io.Reader, options ReadOptions) (*opList, error) {
 		return nil, place.Try("If this was copied from a web page, try --recover.")
 	}
 	return nil, err
-}
-
-// withLineFeeds keeps a comment from running over every line that ends in CR alone.
-func withLineFeeds(text []byte) []byte {
-	if bytes.Contains(text, []byte("\n")) {
-		return text
-	}
-	return bytes.ReplaceAll(text, []byte("\r"), []byte("\n"))
 }
 
 // controlCharacter explains why text was taken for binary.

@@ -14,6 +14,14 @@ import (
 // AsUTF8 drops a byte order mark, and converts the UTF-16 that one announces.
 func AsUTF8(r io.Reader) io.Reader { return transform.NewReader(r, unicode.BOMOverride(transform.Nop)) }
 
+// WithLineFeeds keeps a comment from running over every line that ends in CR alone.
+func WithLineFeeds(text []byte) []byte {
+	if bytes.Contains(text, []byte("\n")) {
+		return text
+	}
+	return bytes.ReplaceAll(text, []byte("\r"), []byte("\n"))
+}
+
 // Head reads the part of a file that Of needs: its start or, where that is all
 // comments, what follows them.
 func Head(r io.Reader) ([]byte, error) {

@@ -132,7 +132,7 @@ func ofText(head []byte) Kind {
 
 // firstField returns the name of the field with which protobuf text starts.
 func firstField(text []byte) []byte {
-	for text = bytes.TrimSpace(text); bytes.HasPrefix(text, []byte("#")); text = bytes.TrimSpace(text) {
+	for text = bytes.TrimSpace(WithLineFeeds(text)); bytes.HasPrefix(text, []byte("#")); text = bytes.TrimSpace(text) {
 		_, text, _ = bytes.Cut(text, []byte("\n"))
 	}
 	end := bytes.IndexAny(text, ":{<[")
