@@ -18,7 +18,7 @@ type Body struct {
 	// to a node.
 	Ret, ControlRet map[string]string
 
-	rest ir.BodyRest
+	rest ir.BodyRest //nolint:unused // It is read through the twin.
 }
 
 // Name returns the function's name, or "" for the main graph.
@@ -41,7 +41,7 @@ type Node struct {
 	// Model.Load.
 	Attrs registry.NodeAttrs
 
-	rest ir.NodeRest
+	rest ir.NodeRest //nolint:unused // It is read through the twin.
 }
 
 // DataInputs returns how many of the node's inputs are not control inputs.
