@@ -1,6 +1,7 @@
 package diagnose
 
 import (
+	"bytes"
 	"cmp"
 	"html"
 	"regexp"
@@ -9,6 +10,8 @@ import (
 	"strings"
 	"sync"
 	"unicode"
+
+	"github.com/opcompat/opcompat/internal/filekind"
 )
 
 // squeezed is a log without white space, and with one kind of quote. Terminals,
@@ -31,12 +34,9 @@ func squeeze(log string) squeezed {
 	var text strings.Builder
 	var starts []int
 	// Beside line feeds, a bare carriage return is a progress bar's, and starts no line.
-	if !strings.Contains(log, "\n") {
-		log = strings.ReplaceAll(log, "\r", "\n")
-	}
-	for line := range strings.Lines(log) {
+	for whole := range bytes.Lines(filekind.WithLineFeeds([]byte(log))) {
 		starts = append(starts, text.Len())
-		line = line[len(margin.FindString(line)):]
+		line := string(whole[len(margin.Find(whole)):])
 		if strings.Contains(line, `\`) {
 			line = escape.ReplaceAllStringFunc(line, func(e string) string {
 				code, err := strconv.ParseUint(strings.TrimLeft(e, `\u`), 16, 16)

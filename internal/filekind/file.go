@@ -14,7 +14,7 @@ import (
 // AsUTF8 drops a byte order mark, and converts the UTF-16 that one announces.
 func AsUTF8(r io.Reader) io.Reader { return transform.NewReader(r, unicode.BOMOverride(transform.Nop)) }
 
-// WithLineFeeds keeps a comment from running over every line that ends in CR alone.
+// WithLineFeeds turns CR into LF in text that has no LF, which would else be one line.
 func WithLineFeeds(text []byte) []byte {
 	if bytes.Contains(text, []byte("\n")) {
 		return text
