@@ -13,7 +13,6 @@ import (
 	"slices"
 
 	"github.com/opcompat/opcompat/graph"
-	"github.com/opcompat/opcompat/internal/irview"
 	"github.com/opcompat/opcompat/registry"
 )
 
@@ -96,7 +95,7 @@ func remember(model *graph.Model) (restore func()) {
 		if undo = append(undo, saved(g)); g.Meta != nil {
 			undo = append(undo, saved(g.Meta))
 		}
-		for _, body := range irview.Bodies(g) {
+		for _, body := range g.Bodies() {
 			undo = append(undo, saved(body))
 		}
 	}

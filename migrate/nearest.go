@@ -6,7 +6,6 @@ import (
 
 	"github.com/opcompat/opcompat/graph"
 	"github.com/opcompat/opcompat/history"
-	"github.com/opcompat/opcompat/internal/irview"
 	"github.com/opcompat/opcompat/internal/provenance"
 	"github.com/opcompat/opcompat/registry"
 )
@@ -32,7 +31,7 @@ func (l *log) noteStuck(u *unit, at site) {
 func promising(model *graph.Model, target *registry.Registry, options Options, stuck []stuckNode) []*registry.Registry {
 	nodes := 1
 	for _, g := range model.Graphs {
-		for _, body := range irview.Bodies(g) {
+		for _, body := range g.Bodies() {
 			nodes += len(body.Nodes)
 		}
 	}

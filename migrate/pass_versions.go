@@ -5,7 +5,6 @@ import (
 	"strings"
 
 	"github.com/opcompat/opcompat/history"
-	"github.com/opcompat/opcompat/internal/irview"
 	"github.com/opcompat/opcompat/internal/provenance"
 	"github.com/opcompat/opcompat/registry"
 )
@@ -20,7 +19,7 @@ func stampVersions(u *unit) error {
 		return nil
 	}
 	used := map[string]*registry.Op{}
-	for _, body := range irview.Bodies(u.graph) {
+	for _, body := range u.graph.Bodies() {
 		for _, n := range body.Nodes {
 			used[n.Op] = u.target.Op(n.Op)
 		}
