@@ -24,11 +24,7 @@ type GraphSource struct {
 }
 
 func (in *Inspector) sourceOf(g *graph.Graph) *provenance.Source {
-	e := provenance.Evidence{Producer: g.Producer, Bodies: irview.Bodies(g), Known: func() []*registry.Registry { return in.known }}
-	if g.Meta != nil {
-		e.Listed, e.Version = g.Meta.Ops, g.Meta.TensorFlowVersion
-	}
-	return provenance.Of(e).Towards(in.targets[len(in.targets)-1])
+	return irview.Source(g, nil, in.known).Towards(in.targets[len(in.targets)-1])
 }
 
 func (in *Inspector) describeSource(g *graph.Graph, source *provenance.Source, verdicts []ReleaseVerdict) GraphSource {

@@ -60,7 +60,8 @@ type unit struct {
 func attempt(ctx context.Context, model *graph.Model, target *registry.Registry, options Options) (*log, error) {
 	l := newLog(options)
 	for _, g := range slices.Clone(model.Graphs) {
-		u := &unit{ctx: ctx, model: model, graph: g, target: target, options: options, log: l, source: sourceOf(g, options).Towards(target)}
+		source := irview.Source(g, options.From, options.Known).Towards(target)
+		u := &unit{ctx: ctx, model: model, graph: g, target: target, options: options, log: l, source: source}
 		l.source = cmp.Or(l.source, u.source.String())
 		for blockers, i := len(l.blockers), 0; i < len(passes) && len(l.blockers) == blockers && slices.Contains(model.Graphs, g); i++ {
 			u.view = irview.Of(g, ir.Env{Define: u.source.Definitions, Producer: g.Producer})
@@ -73,14 +74,6 @@ func attempt(ctx context.Context, model *graph.Model, target *registry.Registry,
 		verify(model, target, options, l)
 	}
 	return l, nil
-}
-
-func sourceOf(g *graph.Graph, options Options) *provenance.Source {
-	e := provenance.Evidence{From: options.From, Producer: g.Producer, Bodies: irview.Bodies(g), Known: func() []*registry.Registry { return options.Known }}
-	if g.Meta != nil {
-		e.Listed, e.Version = g.Meta.Ops, g.Meta.TensorFlowVersion
-	}
-	return provenance.Of(e)
 }
 
 // resultProducer is the producer that the migrated graph will have.

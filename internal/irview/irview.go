@@ -5,6 +5,8 @@ package irview
 import (
 	"github.com/opcompat/opcompat/graph"
 	"github.com/opcompat/opcompat/internal/ir"
+	"github.com/opcompat/opcompat/internal/provenance"
+	"github.com/opcompat/opcompat/registry"
 )
 
 // Of returns a view of a graph.
@@ -16,6 +18,16 @@ func Of(g *graph.Graph, env ir.Env) *ir.Graph {
 func Bodies(g *graph.Graph) []*ir.Body {
 	bodies := g.Bodies()
 	return *ir.Recast[[]*ir.Body](&bodies)
+}
+
+// Source works out which release made a graph. from is the one that the user
+// names, or nil, and known is those among which to infer.
+func Source(g *graph.Graph, from *registry.Registry, known []*registry.Registry) *provenance.Source {
+	e := provenance.Evidence{From: from, Producer: g.Producer, Bodies: Bodies(g), Known: func() []*registry.Registry { return known }}
+	if g.Meta != nil {
+		e.Listed, e.Version = g.Meta.Ops, g.Meta.TensorFlowVersion
+	}
+	return provenance.Of(e)
 }
 
 // Body returns b as the IR has it.
