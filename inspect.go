@@ -8,7 +8,6 @@ import (
 	"github.com/opcompat/opcompat/graph"
 	"github.com/opcompat/opcompat/history"
 	"github.com/opcompat/opcompat/internal/ir"
-	"github.com/opcompat/opcompat/internal/irview"
 	"github.com/opcompat/opcompat/internal/modelfiles"
 	"github.com/opcompat/opcompat/internal/outside"
 	"github.com/opcompat/opcompat/internal/provenance"
@@ -137,7 +136,7 @@ func (in *Inspector) inspect(m *graph.Model) (*Inspection, error) {
 	sources, views := make([]*provenance.Source, len(m.Graphs)), make([]*ir.Graph, len(m.Graphs))
 	for i, g := range m.Graphs {
 		sources[i] = in.sourceOf(g)
-		views[i] = irview.Of(g, ir.Env{Define: sources[i].Definitions, Producer: g.Producer})
+		views[i] = g.View(ir.Env{Define: sources[i].Definitions})
 	}
 	for _, name := range in.options.Tensors {
 		tensor, err := findTensor(m, views, name)

@@ -4,7 +4,6 @@ import (
 	"slices"
 
 	"github.com/opcompat/opcompat/graph"
-	"github.com/opcompat/opcompat/internal/irview"
 	"github.com/opcompat/opcompat/internal/provenance"
 	"github.com/opcompat/opcompat/registry"
 )
@@ -24,7 +23,7 @@ type GraphSource struct {
 }
 
 func (in *Inspector) sourceOf(g *graph.Graph) *provenance.Source {
-	return irview.Source(g, nil, in.known).Towards(in.targets[len(in.targets)-1])
+	return g.Source(nil, func() []*registry.Registry { return in.known }).Towards(in.targets[len(in.targets)-1])
 }
 
 func (in *Inspector) describeSource(g *graph.Graph, source *provenance.Source, verdicts []ReleaseVerdict) GraphSource {

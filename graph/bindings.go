@@ -86,7 +86,7 @@ func (g *Graph) readSignatures(wire []byte) error {
 	if err := proto.Unmarshal(wire, &def); err != nil {
 		return err
 	}
-	meta, exposure := g.Meta, ir.ExposureOf(g.main())
+	meta, exposure := g.Meta, ir.ExposureOf(g.Main)
 	meta.Signatures, exposure.Fed, exposure.Fetched = nil, map[ir.Input]bool{}, map[ir.Input]bool{}
 	for _, key := range slices.Sorted(maps.Keys(def.GetSignatureDef())) {
 		s := def.GetSignatureDef()[key]
@@ -97,7 +97,7 @@ func (g *Graph) readSignatures(wire []byte) error {
 	expose := func(tensors []SignatureTensor, in map[ir.Input]bool) {
 		for _, t := range tensors {
 			for _, name := range t.Names {
-				at := g.main().ParseInput(name)
+				at := g.Main.ParseInput(name)
 				in[ir.Input{Node: at.Node, Index: at.Index}] = true
 			}
 		}
@@ -106,7 +106,7 @@ func (g *Graph) readSignatures(wire []byte) error {
 		expose(s.Inputs, exposure.Fed)
 		expose(s.Outputs, exposure.Fetched)
 	}
-	ir.Expose(g.main(), exposure)
+	ir.Expose(g.Main, exposure)
 	return nil
 }
 

@@ -6,7 +6,6 @@ import (
 	"strconv"
 	"sync"
 
-	"github.com/opcompat/opcompat/internal/provenance"
 	"github.com/opcompat/opcompat/registry"
 )
 
@@ -54,7 +53,7 @@ func ValidateEach(m *Model, targets []*registry.Registry, options ValidateOption
 	}
 	surveys := make([]*survey, len(m.Graphs))
 	for i := range surveys {
-		surveys[i] = newSurvey(m, i, provenance.Evidence{From: options.From, Known: known}, targets, options.Loader)
+		surveys[i] = newSurvey(m, i, m.Graphs[i].Source(options.From, known), targets, options.Loader)
 	}
 	// The walk over all edges is the slow part, and most releases agree on all
 	// that it depends on.

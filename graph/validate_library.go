@@ -9,7 +9,7 @@ import (
 )
 
 func (c *graphChecker) checkLibrary() {
-	for _, f := range c.graph.functions() {
+	for _, f := range c.graph.Functions {
 		name := f.Name()
 		switch first := c.functions[name]; {
 		case c.target.Op(name) != nil:

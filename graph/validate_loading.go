@@ -60,7 +60,7 @@ func (c *graphChecker) checkLoaders() {
 	check(found.session, "a Session's loader")
 	for _, twins := range found.lost {
 		why := cause{rule: UnrestoredVariable, severity: Error, op: "VarHandleOp", message: "a signature reads a variable that a Session never restores"}
-		c.count(c.of(why), place{c.index, c.graph.main(), c.graph.main().Nodes[twins.Lost]}, "")
+		c.count(c.of(why), place{c.index, c.graph.Main, c.graph.Main.Nodes[twins.Lost]}, "")
 	}
 }
 
@@ -68,18 +68,18 @@ func (c *graphChecker) checkLoaders() {
 func (c *graphChecker) checkShapes() {
 	line := provenance.LineOf(c.target.Release)
 	for _, id := range c.recording() {
-		n := c.graph.main().Nodes[id]
+		n := c.graph.Main.Nodes[id]
 		inferred := func(output int) infer.Shape { return c.unrecorded.Main.Fact(ir.Value{Node: id, Index: output}).Shape }
 		if output := behaviour.StaleOutput(n.Op, n.Attrs, line, inferred); output >= 0 {
 			why := cause{rule: StaleOutputShapes, severity: Error, op: n.Op, subject: "_output_shapes", message: "_output_shapes contradicts the shape that is inferred"}
-			c.count(c.of(why), place{c.index, c.graph.main(), n}, fmt.Sprintf("output %d", output))
+			c.count(c.of(why), place{c.index, c.graph.Main, n}, fmt.Sprintf("output %d", output))
 		}
 	}
 }
 
 // findRecording returns the nodes of the main graph that have _output_shapes.
 func (s *survey) findRecording() (ids []ir.ID) {
-	for id, n := range s.graph.main().Nodes {
+	for id, n := range s.graph.Main.Nodes {
 		if n.Attrs.Get("_output_shapes").IsSet() {
 			ids = append(ids, ir.ID(id))
 		}

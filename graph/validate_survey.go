@@ -60,20 +60,17 @@ type sampleKey struct {
 	scrutiny
 }
 
-func newSurvey(m *Model, index int, e provenance.Evidence, targets []*registry.Registry, loader Loader) *survey {
+func newSurvey(m *Model, index int, source *provenance.Source, targets []*registry.Registry, loader Loader) *survey {
 	g := m.Graphs[index]
 	s := &survey{graph: g, index: index, functions: map[string]*ir.Body{}, exposures: map[exposureKey]*exposures{}}
-	if e.Producer, e.Bodies = g.Producer, append([]*ir.Body{g.main()}, g.functions()...); g.Meta != nil {
-		e.Listed, e.Version = g.Meta.Ops, g.Meta.TensorFlowVersion
-	}
-	if s.source, s.placed = provenance.Of(e), sync.OnceValue(s.findPlaced); len(targets) > 0 {
+	if s.source, s.placed = source, sync.OnceValue(s.findPlaced); len(targets) > 0 {
 		s.source = s.source.Towards(targets[len(targets)-1])
 	}
-	view := g.view(ir.Env{Define: s.source.Definitions, Producer: g.Producer})
-	s.unrecorded = g.view(ir.Env{Define: s.source.Definitions, Producer: g.Producer, IgnoreRecordedShapes: true})
+	view := g.View(ir.Env{Define: s.source.Definitions})
+	s.unrecorded = g.View(ir.Env{Define: s.source.Definitions, IgnoreRecordedShapes: true})
 	s.recording, s.loading = sync.OnceValue(s.findRecording), sync.OnceValue(func() loading { return s.findLoading(m) })
 	bodies := []*ir.Scope{view.Main}
-	for _, f := range g.functions() {
+	for _, f := range g.Functions {
 		if s.functions[f.Name()] == nil {
 			s.functions[f.Name()], bodies = f, append(bodies, view.Function(f.Name()))
 		}
@@ -86,7 +83,7 @@ func newSurvey(m *Model, index int, e provenance.Evidence, targets []*registry.R
 	floats := floatAttrs{targets, map[[2]string]bool{}, map[floatKey]registry.NodeAttrs{}}
 	for _, scope := range bodies {
 		b := scope.Body
-		how := scrutiny{imported: b == g.main() || rebuilt, uncalled: !rebuilt && !called[scope], runs: running[scope]}
+		how := scrutiny{imported: b == g.Main || rebuilt, uncalled: !rebuilt && !called[scope], runs: running[scope]}
 		sampleOf := make([]int32, len(b.Nodes))
 		for i, n := range b.Nodes {
 			k := sampleKey{op: n.Op, size: int32(len(n.Attrs)), scrutiny: how}

@@ -37,7 +37,7 @@ func (m *Model) index() error {
 	}
 	m.readKind, m.readGraphs = m.Kind, len(m.Graphs)
 	for _, g := range m.Graphs {
-		markRead(g.main(), span{})
+		markRead(g.Main, span{})
 		g.readFunctions = slices.Clone(g.Functions)
 	}
 	return x.err
@@ -64,7 +64,7 @@ func (x *indexer) graph(g *Graph, message span) {
 	g.parts = append(g.parts, message)
 	for f := range x.fields(message) {
 		if f.is(graphNode) {
-			g.main().Nodes = ir.Append(g.main().Nodes, x.node(f))
+			g.Main.Nodes = ir.Append(g.Main.Nodes, x.node(f))
 			continue
 		}
 		if last := len(g.others) - 1; last >= 0 && g.others[last].end == f.start {
@@ -76,7 +76,7 @@ func (x *indexer) graph(g *Graph, message span) {
 		case f.is(graphLibrary):
 			for f := range x.fields(f.value) {
 				if f.is(libraryFunction) {
-					g.Functions = append(g.Functions, ir.Recast[Body](x.function(f)))
+					g.Functions = append(g.Functions, x.function(f))
 				} else {
 					x.skip(f, libraryFields, 0)
 				}
@@ -157,7 +157,7 @@ func (x *indexer) metaGraph(at field) {
 			}
 		}
 	}
-	ir.Expose(g.main(), ir.Exposure{Exported: x.exported(meta.objects)})
+	ir.Expose(g.Main, ir.Exposure{Exported: x.exported(meta.objects)})
 	x.check(at.value, g.readSignatures(signatures))
 	if len(ops) > 0 {
 		meta.Ops = registry.New(registry.Release{Origin: "the op list in " + x.model.Path}, ops)

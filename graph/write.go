@@ -28,11 +28,11 @@ func (m *Model) Changed() bool {
 }
 
 func (g *Graph) changed() bool {
-	return g.Producer != g.readProducer || bodyChanged(g.main()) || g.libraryChanged()
+	return g.Producer != g.readProducer || bodyChanged(g.Main) || g.libraryChanged()
 }
 
 func (g *Graph) libraryChanged() bool {
-	return !slices.Equal(g.Functions, g.readFunctions) || slices.ContainsFunc(g.functions(), bodyChanged)
+	return !slices.Equal(g.Functions, g.readFunctions) || slices.ContainsFunc(g.Functions, bodyChanged)
 }
 
 func bodyChanged(b *ir.Body) bool {
@@ -174,9 +174,9 @@ func (e *encoder) metaInfo(meta *Meta) *patch {
 
 func (e *encoder) graph(g *Graph) *patch {
 	p := new(patch)
-	newNodes, newLibrary, newVersions := bodyChanged(g.main()), g.libraryChanged(), g.Producer != g.readProducer
+	newNodes, newLibrary, newVersions := bodyChanged(g.Main), g.libraryChanged(), g.Producer != g.readProducer
 	if newNodes {
-		e.nodes(p, graphNode, g.main().Nodes)
+		e.nodes(p, graphNode, g.Main.Nodes)
 	}
 	var libraries []span
 	parts := g.parts

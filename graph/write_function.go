@@ -14,10 +14,10 @@ import (
 func (e *encoder) library(g *Graph, read []span) *patch {
 	p, gone := new(patch), map[string]bool{}
 	for _, f := range g.readFunctions {
-		asRead, _ := ir.BodyOrigin(f.inner())
+		asRead, _ := ir.BodyOrigin(f)
 		gone[asRead.Name()] = true
 	}
-	for _, f := range g.functions() {
+	for _, f := range g.Functions {
 		delete(gone, f.Name())
 		if _, at := ir.BodyOrigin(f); bodyChanged(f) {
 			p.nest(libraryFunction, e.function(f))

@@ -8,7 +8,6 @@ import (
 	"strings"
 
 	"github.com/opcompat/opcompat/internal/ir"
-	"github.com/opcompat/opcompat/internal/irview"
 )
 
 // log is what the passes have to say about one attempt.
@@ -67,7 +66,7 @@ func (l *log) change(s *ir.Scope, before *ir.Node, after []*ir.Node, rules ...*R
 		}
 	}
 	if l.keepChanges {
-		change := Change{Function: s.Body.Name(), Before: irview.Public(before), After: irview.PublicNodes(slices.Clone(after))}
+		change := Change{Function: s.Body.Name(), Before: before, After: slices.Clone(after)}
 		for _, rule := range rules {
 			change.Rules = append(change.Rules, rule.ID)
 		}

@@ -5,7 +5,6 @@ import (
 
 	"github.com/opcompat/opcompat/internal/flatten"
 	"github.com/opcompat/opcompat/internal/ir"
-	"github.com/opcompat/opcompat/internal/irview"
 	"github.com/opcompat/opcompat/internal/provenance"
 	"github.com/opcompat/opcompat/internal/prune"
 )
@@ -26,7 +25,7 @@ func inlineFunctions(u *unit) error {
 	}
 	newer := u.downToEarlyForms()
 	needs := func(n *ir.Node) bool { return flatten.Expands(n.Op) && (newer || u.target.Op(n.Op) == nil) }
-	if !slices.ContainsFunc(irview.Bodies(u.graph), func(b *ir.Body) bool { return slices.ContainsFunc(b.Nodes, needs) }) {
+	if !slices.ContainsFunc(u.graph.Bodies(), func(b *ir.Body) bool { return slices.ContainsFunc(b.Nodes, needs) }) {
 		return nil
 	}
 	// What the main graph still calls after that, such as the function of a

@@ -7,7 +7,6 @@ import (
 
 	"github.com/opcompat/opcompat/graph"
 	"github.com/opcompat/opcompat/internal/ir"
-	"github.com/opcompat/opcompat/internal/irview"
 	"github.com/opcompat/opcompat/internal/provenance"
 	"github.com/opcompat/opcompat/registry"
 )
@@ -60,11 +59,11 @@ type unit struct {
 func attempt(ctx context.Context, model *graph.Model, target *registry.Registry, options Options) (*log, error) {
 	l := newLog(options)
 	for _, g := range slices.Clone(model.Graphs) {
-		source := irview.Source(g, options.From, options.Known).Towards(target)
+		source := g.Source(options.From, func() []*registry.Registry { return options.Known }).Towards(target)
 		u := &unit{ctx: ctx, model: model, graph: g, target: target, options: options, log: l, source: source}
 		l.source = cmp.Or(l.source, u.source.String())
 		for blockers, i := len(l.blockers), 0; i < len(passes) && len(l.blockers) == blockers && slices.Contains(model.Graphs, g); i++ {
-			u.view = irview.Of(g, ir.Env{Define: u.source.Definitions, Producer: g.Producer})
+			u.view = g.View(ir.Env{Define: u.source.Definitions})
 			if err := cmp.Or(ctx.Err(), passes[i](u)); err != nil {
 				return nil, err
 			}

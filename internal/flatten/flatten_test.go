@@ -10,7 +10,6 @@ import (
 	"github.com/opcompat/opcompat/history"
 	"github.com/opcompat/opcompat/internal/flatten"
 	"github.com/opcompat/opcompat/internal/ir"
-	"github.com/opcompat/opcompat/internal/irview"
 	"github.com/opcompat/opcompat/registry"
 )
 
@@ -43,7 +42,7 @@ func flattened(t *testing.T, nodes, functions string) (string, []flatten.Fault) 
 		return slices.DeleteFunc([]*registry.Op{release.Op(n.Op)}, func(op *registry.Op) bool { return op == nil })
 	}
 	g := m.Graphs[0]
-	view := irview.Of(g, ir.Env{Define: define})
+	view := g.View(ir.Env{Define: define})
 	result, err := flatten.Calls(t.Context(), view.Main, flatten.Options{Frozen: true, Named: func(*ir.Node) bool { return true }})
 	if err != nil {
 		t.Fatal(err)

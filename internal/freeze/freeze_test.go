@@ -20,7 +20,6 @@ import (
 	"github.com/opcompat/opcompat/internal/checkpoint"
 	"github.com/opcompat/opcompat/internal/freeze"
 	"github.com/opcompat/opcompat/internal/ir"
-	"github.com/opcompat/opcompat/internal/irview"
 	"github.com/opcompat/opcompat/internal/prune"
 	"github.com/opcompat/opcompat/internal/tfpb"
 	"github.com/opcompat/opcompat/registry"
@@ -58,7 +57,7 @@ func try(t *testing.T, path string, options freeze.Options) (frozen, error) {
 		return frozen{}, err
 	}
 	options.Selection = selection
-	view := irview.Of(g, ir.Env{Producer: g.Producer, Define: func(n *ir.Node) []*registry.Op { return []*registry.Op{newest.Op(n.Op)} }})
+	view := g.View(ir.Env{Define: func(n *ir.Node) []*registry.Op { return []*registry.Op{newest.Op(n.Op)} }})
 	result, err := freeze.Graph(t.Context(), m, g, view, options)
 	if err != nil || len(result.Faults) > 0 {
 		return frozen{Result: result}, err

@@ -8,7 +8,6 @@ import (
 	"github.com/opcompat/opcompat/history"
 	"github.com/opcompat/opcompat/internal/infer"
 	"github.com/opcompat/opcompat/internal/ir"
-	"github.com/opcompat/opcompat/internal/irview"
 	"github.com/opcompat/opcompat/internal/sharedtest"
 )
 
@@ -36,7 +35,7 @@ func TestInferenceAgreesWithTheShapesThatModelsRecord(t *testing.T) {
 			t.Fatal(err)
 		}
 		g := m.Graphs[0]
-		view := irview.Of(g, ir.Env{Define: definedBy(release), Producer: g.Producer, IgnoreRecordedShapes: true})
+		view := g.View(ir.Env{Define: definedBy(release), IgnoreRecordedShapes: true})
 		for _, s := range view.Scopes() {
 			for id, n := range s.Body.Nodes {
 				for i, recorded := range infer.Shapes(n.Attrs.Get("_output_shapes")) {

@@ -17,7 +17,6 @@ import (
 	"github.com/opcompat/opcompat/internal/attrvalue"
 	"github.com/opcompat/opcompat/internal/infer"
 	"github.com/opcompat/opcompat/internal/ir"
-	"github.com/opcompat/opcompat/internal/irview"
 	"github.com/opcompat/opcompat/internal/sharedtest"
 	"github.com/opcompat/opcompat/internal/tfpb"
 	"github.com/opcompat/opcompat/registry"
@@ -96,8 +95,8 @@ func (r recording) view(t *testing.T, release *registry.Registry, constantFeeds 
 			fed[ir.Input{Node: in.Node, Index: in.Index}] = true
 		}
 	}
-	ir.Expose(irview.Body(g.Main), ir.Exposure{Fed: fed})
-	return irview.Of(g, ir.Env{Producer: g.Producer, Define: definedBy(release)}).Main
+	ir.Expose(g.Main, ir.Exposure{Fed: fed})
+	return g.View(ir.Env{Define: definedBy(release)}).Main
 }
 
 func definedBy(release *registry.Registry) func(*ir.Node) []*registry.Op {

@@ -28,10 +28,10 @@ type Exposure struct {
 }
 
 // Expose records a graph's exposure with its main body, where views find it.
-func Expose(main *Body, exposure Exposure) { main.rest.exposure = exposure }
+func Expose(main *Body, exposure Exposure) { main.exposure = exposure }
 
 // ExposureOf returns what Expose recorded.
-func ExposureOf(main *Body) Exposure { return main.rest.exposure }
+func ExposureOf(main *Body) Exposure { return main.exposure }
 
 // Graph is a view of a main graph and its functions. Its edits never write to a
 // slice or map that was there before the view, so copies of the Body structs
@@ -50,7 +50,7 @@ type Graph struct {
 
 // New returns a view. Edits of the list of functions are stored in *library.
 func New(main *Body, library *[]*Body, env Env) *Graph {
-	g := &Graph{Env: env, Exposure: main.rest.exposure, library: library, byName: map[string]*Scope{}, forms: map[Kind][]Form{}}
+	g := &Graph{Env: env, Exposure: main.exposure, library: library, byName: map[string]*Scope{}, forms: map[Kind][]Form{}}
 	g.Main = &Scope{Graph: g, Body: main}
 	for _, f := range *library {
 		g.view(f)

@@ -5,17 +5,22 @@ import (
 	"strings"
 )
 
-// Input is a node's input, or a function's ret, taken apart. graph.Input
-// describes the fields.
+// Input is a node's input, or a function's ret, taken apart.
 type Input struct {
-	Node     string
-	Arg      string
+	// Node is the producer or, in a function, possibly an input arg.
+	Node string
+	// Arg is the producer's output arg, which only functions spell out.
+	Arg string
+	// Index counts within Arg in a function, and over all outputs in the main
+	// graph. It is 0 unless HasIndex.
 	Index    int
 	HasIndex bool
 	Control  bool
 }
 
-// ParseInput takes an edge apart, as graph.Body.ParseInput describes.
+// ParseInput reads "^node", "node" or "node:index" in the main graph, and
+// "^node", "arg", "arg:index", "node:out" or "node:out:index" in a function.
+// What fits no form ends up in Node or Arg, where it will match nothing.
 func (b *Body) ParseInput(text string) Input {
 	if name, ok := strings.CutPrefix(text, "^"); ok {
 		return Input{Node: name, Control: true}

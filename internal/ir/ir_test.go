@@ -11,7 +11,6 @@ import (
 	"github.com/opcompat/opcompat/history"
 	"github.com/opcompat/opcompat/internal/attrvalue"
 	"github.com/opcompat/opcompat/internal/ir"
-	"github.com/opcompat/opcompat/internal/irview"
 	"github.com/opcompat/opcompat/registry"
 )
 
@@ -36,7 +35,7 @@ func viewOfText(t *testing.T, text string) (*graph.Graph, *ir.Graph) {
 		t.Fatal(err)
 	}
 	g := m.Graphs[0]
-	return g, irview.Of(g, ir.Env{Define: func(n *ir.Node) []*registry.Op { return []*registry.Op{release.Op(n.Op)} }})
+	return g, g.View(ir.Env{Define: func(n *ir.Node) []*registry.Op { return []*registry.Op{release.Op(n.Op)} }})
 }
 
 func wantEqual[T any](t *testing.T, got, want T) {

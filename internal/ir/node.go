@@ -13,17 +13,18 @@ import (
 	"github.com/opcompat/opcompat/registry"
 )
 
-// Node is a NodeDef, and the twin of graph.Node, whose rules it follows.
+// Node is a NodeDef. A node that was read must not be modified, nor may its
+// slices: put a changed copy in its place. The copy keeps the fields that
+// Node does not show.
 type Node struct {
 	Name, Op, Device string
 	Inputs           []string
-	Attrs            registry.NodeAttrs
+	// Attrs is, as a rule, one shared slice for all nodes whose attrs have the same
+	// bytes, so the address of its first element can key a cache. A large tensor has
+	// only its dtype and shape here, and a large string only its start: see
+	// graph.Model.Load.
+	Attrs registry.NodeAttrs
 
-	rest NodeRest
-}
-
-// NodeRest is the part of a node that is not public.
-type NodeRest struct {
 	read *Node // the node as it was read, which is itself unless this is a copy
 	at   Range
 }
@@ -32,11 +33,11 @@ type NodeRest struct {
 type Range struct{ Start, End int32 }
 
 // MarkRead records that n is the field at a range of its file.
-func MarkRead(n *Node, at Range) { n.rest.read, n.rest.at = n, at }
+func MarkRead(n *Node, at Range) { n.read, n.at = n, at }
 
 // Origin returns the node that was read, of which n is itself or a copy, and
 // where that is. It returns nil for a new node.
-func Origin(n *Node) (*Node, Range) { return n.rest.read, n.rest.at }
+func Origin(n *Node) (*Node, Range) { return n.read, n.at }
 
 // DataInputs returns how many of the node's inputs are not control inputs.
 func (n *Node) DataInputs() int {
@@ -76,17 +77,16 @@ func KindOf(n *Node) Kind {
 	return kind
 }
 
-// Body is the nodes of the main graph or of one function, and the twin of graph.Body.
+// Body is the nodes of the main graph or of one function.
 type Body struct {
-	Nodes           []*Node
-	Signature       *registry.Op
+	Nodes []*Node
+	// Signature is a function's name, args and attrs. It is nil in the main
+	// graph, as are the two maps.
+	Signature *registry.Op
+	// Ret maps each output arg to a tensor, and ControlRet each control output
+	// to a node.
 	Ret, ControlRet map[string]string
 
-	rest BodyRest
-}
-
-// BodyRest is the part of a body that is not public.
-type BodyRest struct {
 	exposure Exposure // of the main graph
 	header   *tfpb.FunctionDef
 	read     *Body
@@ -103,14 +103,14 @@ func (b *Body) Name() string {
 
 // Header returns a function's attr, arg_attr and resource_arg_unique_id, or nil.
 // It must not be modified.
-func Header(b *Body) *tfpb.FunctionDef { return b.rest.header }
+func Header(b *Body) *tfpb.FunctionDef { return b.header }
 
 // SetHeader replaces what Header returns.
-func SetHeader(b *Body, header *tfpb.FunctionDef) { b.rest.header = header }
+func SetHeader(b *Body, header *tfpb.FunctionDef) { b.header = header }
 
 // MarkBodyRead records what b held when it was read, and where its field is.
-func MarkBodyRead(b, asRead *Body, at Range) { b.rest.read, b.rest.at = asRead, at }
+func MarkBodyRead(b, asRead *Body, at Range) { b.read, b.at = asRead, at }
 
 // BodyOrigin returns what MarkBodyRead recorded, or nil for a new function. A
 // copy of a Body has the same origin.
-func BodyOrigin(b *Body) (*Body, Range) { return b.rest.read, b.rest.at }
+func BodyOrigin(b *Body) (*Body, Range) { return b.read, b.at }

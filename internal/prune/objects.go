@@ -8,7 +8,6 @@ import (
 
 	"github.com/opcompat/opcompat/graph"
 	"github.com/opcompat/opcompat/internal/ir"
-	"github.com/opcompat/opcompat/internal/irview"
 	"github.com/opcompat/opcompat/internal/tfpb"
 )
 
@@ -99,10 +98,10 @@ func (o objects) store(g *graph.Graph, kept map[string]bool) (err error) {
 	if len(o.GetNodes()) == 0 {
 		return nil
 	}
-	exposure := ir.ExposureOf(irview.Body(g.Main))
+	exposure := ir.ExposureOf(g.Main)
 	exposure.Exported = maps.Clone(exposure.Exported)
 	maps.DeleteFunc(exposure.Exported, func(name string, _ bool) bool { return !kept[name] })
-	ir.Expose(irview.Body(g.Main), exposure)
+	ir.Expose(g.Main, exposure)
 	g.Meta.NewObjects, err = proto.MarshalOptions{Deterministic: true}.Marshal(o.SavedObjectGraph)
 	return err
 }

@@ -7,7 +7,6 @@ import (
 	"github.com/opcompat/opcompat/graph"
 	"github.com/opcompat/opcompat/internal/inputerr"
 	"github.com/opcompat/opcompat/internal/ir"
-	"github.com/opcompat/opcompat/internal/irview"
 	"github.com/opcompat/opcompat/internal/words"
 	"github.com/opcompat/opcompat/registry"
 )
@@ -75,7 +74,7 @@ func tensorNames(s graph.Signature) (names []string) {
 
 // view is enough to follow edges, which needs no definition of an op.
 func view(g *graph.Graph) *ir.Graph {
-	return irview.Of(g, ir.Env{Define: func(*ir.Node) []*registry.Op { return nil }})
+	return g.View(ir.Env{Define: func(*ir.Node) []*registry.Op { return nil }})
 }
 
 // Graphs returns those of a model's graphs that have something selected, or an

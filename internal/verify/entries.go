@@ -15,7 +15,6 @@ import (
 	"github.com/opcompat/opcompat/internal/infer"
 	"github.com/opcompat/opcompat/internal/inputerr"
 	"github.com/opcompat/opcompat/internal/ir"
-	"github.com/opcompat/opcompat/internal/irview"
 	"github.com/opcompat/opcompat/internal/samples"
 	"github.com/opcompat/opcompat/internal/words"
 	"github.com/opcompat/opcompat/registry"
@@ -230,7 +229,7 @@ func (s *side) lastNodes() []port {
 		}
 		return nil
 	}
-	main := irview.Of(s.graph, ir.Env{Define: define, Producer: s.graph.Producer}).Main
+	main := s.graph.View(ir.Env{Define: define}).Main
 	_, outputs := ends.Of(main)
 	var ports []port
 	for _, v := range outputs {
