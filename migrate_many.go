@@ -14,19 +14,13 @@ import (
 	"github.com/opcompat/opcompat/internal/paths"
 )
 
-// MigrateAll migrates models into a folder that mirrors their paths, up to
-// jobs of them at once. A .meta file takes its checkpoint along. In a dry run,
-// folder may be "".
+// MigrateShard migrates one part of the models into a folder that mirrors their
+// paths, up to jobs of them at once. A .meta file takes its checkpoint along. In
+// a dry run, folder may be "".
 //
 // It calls done for each model in order, and one failure does not stop the
 // rest. Its own error means that outputs would collide, and that nothing was
-// written.
-func (m *Migrator) MigrateAll(ctx context.Context, models []string, folder string, jobs int, done func(Migration)) error {
-	return m.MigrateShard(ctx, models, Shard{}, folder, jobs, done)
-}
-
-// MigrateShard is MigrateAll for one part of the models. It looks for
-// collisions among all of them, as the other parts share the folder.
+// written. It looks for collisions among all models, as the parts share the folder.
 func (m *Migrator) MigrateShard(ctx context.Context, models []string, shard Shard, folder string, jobs int, done func(Migration)) (err error) {
 	var outputs map[string]string
 	if folder != "" || !m.options.DryRun {

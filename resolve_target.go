@@ -35,13 +35,8 @@ type RunOptions struct {
 	Signatures, Outputs []string
 }
 
-// Target resolves a registry and applies the options to it.
-func (r *Resolver) Target(name string, options TargetOptions) (*registry.Registry, error) {
-	target, _, err := r.target(name, options)
-	return target, err
-}
-
-// target also returns the names of the registries that it is made of.
+// target resolves a registry and applies the options to it. It also returns the
+// names of the registries that it is made of.
 func (r *Resolver) target(name string, options TargetOptions) (_ *registry.Registry, names []string, _ error) {
 	if options.GraphDefVersion < 0 || options.GraphDefVersion > math.MaxInt32 {
 		return nil, nil, fmt.Errorf("%d is no GraphDef version", options.GraphDefVersion)

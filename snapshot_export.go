@@ -67,14 +67,9 @@ func writeEncoded(w io.Writer, reg *registry.Registry, list marshaler, encoding 
 	return err
 }
 
-// Export is ExportTo for a file, which is written whole or not at all. With no
-// encoding, a path that ends in .pb is binary. A further .gz compresses it.
-func (r *Resolver) Export(ctx context.Context, path string, reg *registry.Registry, encoding Encoding) error {
-	return r.ExportFiles(ctx, path, "", reg, encoding)
-}
-
-// ExportFiles is Export for the ops and for the kernels. Either path may be "".
-// Nothing is written unless both can be encoded.
+// ExportFiles writes the ops and the kernels to files, of which either may be "".
+// Nothing is written unless both can be encoded. With no encoding, a path that
+// ends in .pb is binary. A further .gz compresses it.
 func (r *Resolver) ExportFiles(ctx context.Context, opsPath, kernelsPath string, reg *registry.Registry, encoding Encoding) error {
 	if opsPath == "" && kernelsPath == "" {
 		return errors.New("there is no path to export to")

@@ -52,7 +52,7 @@ func TestFaultyRuleFiles(t *testing.T) {
 		head + "  doc: &d [*d]":              "inside its own anchor",
 		head + "  rename: B\n---\nformat: 1": "a second YAML document",
 		head + "  rename: B\n- {id: a, op: C, rename: D}": `f:6: the id "a" is used twice`,
-		"format: 1\ndefine: {rank(x): x}":                 `f:2: cannot define "rank(x)"`,
+		"format: 1\ndefine: {Rank(x): x}":                 `f:2: cannot define "Rank(x)"`,
 		head + "  outputs: " + strings.Repeat("-(", 3000): "longer than the limit",
 		head + strings.Repeat("#", 4<<20):                 "larger than the limit",
 	} {

@@ -39,7 +39,7 @@ func (f frame) opCall(e *ast.CallExpr, carry bool) (Outputs, error) {
 		call.Op = f.Node.Op
 	}
 	if carry {
-		f.Host.Carry(&call, Reads(f.Lets, &Expr{tree: e}))
+		f.Host.Carry(&call, Reads(f.Lets, &Expr{tree: e, library: f.library}))
 	}
 	if len(attrs) > 0 {
 		call.Set = Settings{}

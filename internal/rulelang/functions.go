@@ -69,10 +69,6 @@ var functions = map[string]function{
 	}),
 }
 
-// reserved lists the functions that a file cannot define. They are those of the
-// first release, and the list never grows: a file's own function hides any other.
-var reserved = strings.Fields(`list len attr input dtype is_known cast lowest value is_constant rank dim same_shape
-	made_before stated_before einsum choose each`)
 
 // OneArg adapts a function of one typed value. Want says what that is.
 func OneArg[C any, A Value](want string, f func(C, A) (Value, error)) func(C, []Value) (Value, error) {

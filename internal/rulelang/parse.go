@@ -149,7 +149,7 @@ func (l *Library) Define(v yamlfile.Value) error {
 				names = append(names, identifier(part))
 			}
 		}
-		if len(names) == 0 || slices.Contains(names, "") || isOpName(names[0]) || slices.Contains(reserved, names[0]) || slices.Contains(defined, l.macros[names[0]]) {
+		if len(names) == 0 || slices.Contains(names, "") || isOpName(names[0]) || slices.Contains(defined, l.macros[names[0]]) {
 			return key.Errorf("cannot define %q", head.Source).Try("Write name(a, b), with a new name that starts in lower case.")
 		}
 		l.macros[names[0]] = &macro{params: names[1:]}

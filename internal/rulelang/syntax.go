@@ -151,7 +151,11 @@ func Reads(lets map[string]*Expr, expressions ...*Expr) map[string]bool {
 			names[name] = true
 		}
 		walk(todo[0].tree, func(part ast.Expr) {
-			if name := identifier(part) + textArgument(part, "attr"); name != "" && !names[name] {
+			name := identifier(part)
+			if todo[0].library.macros["attr"] == nil {
+				name += textArgument(part, "attr")
+			}
+			if name != "" && !names[name] {
 				if names[name] = true; lets[name] != nil {
 					todo = append(todo, lets[name])
 				}
