@@ -78,7 +78,7 @@ func newSurvey(m *Model, index int, source *provenance.Source, targets []*regist
 	// Importing a graph checks no body, and running it checks those that the main
 	// graph reaches. tf.saved_model.load rebuilds every function.
 	rebuilt := m.Kind == SavedModel && loader != SessionLoader
-	called, running := view.Called(false, func(*ir.Node) bool { return true }), view.Running(rebuilt)
+	called, running := view.Called(), view.Running(rebuilt)
 	seen, constants, ops := map[sampleKey]int32{}, constantAttrs{seen: map[constantKey]registry.NodeAttrs{}}, map[string]bool{}
 	floats := floatAttrs{targets, map[[2]string]bool{}, map[floatKey]registry.NodeAttrs{}}
 	for _, scope := range bodies {

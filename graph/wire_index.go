@@ -52,6 +52,7 @@ func markRead(b *ir.Body, at span) {
 func (x *indexer) newGraph(meta *Meta) *Graph {
 	x.count(parts)
 	g := &Graph{Main: new(Body), Meta: meta}
+	ir.Expose(g.Main, ir.Exposure{Gradients: map[string]string{}})
 	x.model.Graphs = append(x.model.Graphs, g)
 	return g
 }
@@ -75,9 +76,12 @@ func (x *indexer) graph(g *Graph, message span) {
 		switch {
 		case f.is(graphLibrary):
 			for f := range x.fields(f.value) {
-				if f.is(libraryFunction) {
+				switch {
+				case f.is(libraryFunction):
 					g.Functions = append(g.Functions, x.function(f))
-				} else {
+				case f.is(libraryGradient):
+					x.textEntry(ir.ExposureOf(g.Main).Gradients, f.value)
+				default:
 					x.skip(f, libraryFields, 0)
 				}
 			}
@@ -157,7 +161,7 @@ func (x *indexer) metaGraph(at field) {
 			}
 		}
 	}
-	ir.Expose(g.Main, ir.Exposure{Exported: x.exported(meta.objects)})
+	ir.Expose(g.Main, ir.Exposure{Exported: x.exported(meta.objects), Gradients: ir.ExposureOf(g.Main).Gradients})
 	x.check(at.value, g.readSignatures(signatures))
 	if len(ops) > 0 {
 		meta.Ops = registry.New(registry.Release{Origin: "the op list in " + x.model.Path}, ops)

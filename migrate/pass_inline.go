@@ -6,7 +6,6 @@ import (
 	"github.com/opcompat/opcompat/internal/flatten"
 	"github.com/opcompat/opcompat/internal/ir"
 	"github.com/opcompat/opcompat/internal/provenance"
-	"github.com/opcompat/opcompat/internal/prune"
 )
 
 var (
@@ -40,7 +39,7 @@ func inlineFunctions(u *unit) error {
 			todo = append(todo, slices.DeleteFunc(u.view.Callees(n), func(f *ir.Scope) bool { return slices.Contains(todo, f) })...)
 		}
 	}
-	u.log.count(dropUnneeded, prune.DropFunctions(u.view, prune.Called(u.view)))
+	u.log.count(dropUnneeded, u.view.KeepFunctions(u.view.Needed()))
 	if u.graph.Meta != nil {
 		u.graph.Meta.NewObjects = []byte{} // They name the functions that have gone.
 	}

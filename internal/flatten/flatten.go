@@ -10,7 +10,6 @@ import (
 	"slices"
 
 	"github.com/opcompat/opcompat/internal/ir"
-	"github.com/opcompat/opcompat/internal/prune"
 	"github.com/opcompat/opcompat/registry"
 )
 
@@ -122,7 +121,7 @@ func dropUnusedFrom(s *ir.Scope, first ir.ID) {
 	if int(first) == s.Len() {
 		return
 	}
-	reach := prune.FromNames(s, slices.Collect(maps.Values(s.Body.Ret))...)
+	reach := s.ReachNames(slices.Collect(maps.Values(s.Body.Ret))...)
 	for id := range first {
 		reach.Add(id)
 	}

@@ -8,7 +8,6 @@ import (
 
 	"github.com/opcompat/opcompat/internal/attrvalue"
 	"github.com/opcompat/opcompat/internal/ir"
-	"github.com/opcompat/opcompat/internal/prune"
 	"github.com/opcompat/opcompat/registry"
 )
 
@@ -87,8 +86,8 @@ func (f *flattener) read(s *ir.Scope) (*body, error) {
 			b.done = append(b.done, id)
 		}
 	}
-	afterEffect := Downstream(s, effects)
-	reach := prune.FromNames(s, slices.Collect(maps.Values(s.Body.Ret))...)
+	afterEffect := s.Downstream(effects)
+	reach := s.ReachNames(slices.Collect(maps.Values(s.Body.Ret))...)
 	reach.Add(b.done...)
 	b.nodes = reach.IDs()
 	broken := slices.Contains(b.results, ir.NoValue)
@@ -103,20 +102,6 @@ func (f *flattener) read(s *ir.Scope) (*body, error) {
 		return nil, fmt.Errorf("the function %s reads a tensor that does not exist, or an output of an op that nothing defines", s.Body.Name())
 	}
 	return b, nil
-}
-
-// Downstream returns these nodes, and all that wait for one of them.
-func Downstream(s *ir.Scope, todo []ir.ID) map[ir.ID]bool {
-	found := map[ir.ID]bool{}
-	for i := 0; i < len(todo); i++ {
-		if id := todo[i]; id.IsNode() && !found[id] {
-			found[id] = true
-			for _, use := range s.Uses(id) {
-				todo = append(todo, use.Consumer)
-			}
-		}
-	}
-	return found
 }
 
 // argument is what a function's arg stands for.

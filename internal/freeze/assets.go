@@ -11,7 +11,6 @@ import (
 
 	"github.com/opcompat/opcompat/internal/inputerr"
 	"github.com/opcompat/opcompat/internal/ir"
-	"github.com/opcompat/opcompat/internal/prune"
 	"github.com/opcompat/opcompat/internal/tfpb"
 	"github.com/opcompat/opcompat/registry"
 )
@@ -21,13 +20,13 @@ import (
 func (f *freezer) embedAssets() error {
 	files := map[ir.ID]string{}
 	for _, asset := range f.bindings.Assets() {
-		files[prune.Node(f.Scope, asset.GetTensorInfo().GetName())] = asset.GetFilename()
+		files[f.Owner(asset.GetTensorInfo().GetName())] = asset.GetFilename()
 	}
 	delete(files, ir.None)
 	if len(files) == 0 {
 		return nil
 	}
-	for _, id := range prune.FromNames(f.Scope, f.roots...).IDs() {
+	for _, id := range f.ReachNames(f.roots...).IDs() {
 		n, inputs := f.Node(id), f.Scope.Inputs(id)
 		path := map[string]int{"ReadFile": 1, "InitializeTableFromTextFile": 2, "InitializeTableFromTextFileV2": 2}[n.Op] - 1
 		if path < 0 || path != len(inputs)-1 || files[f.source(inputs[path]).Node] == "" {
@@ -44,7 +43,7 @@ func (f *freezer) embedAssets() error {
 			return err
 		}
 	}
-	for _, id := range prune.FromNames(f.Scope, f.roots...).IDs() {
+	for _, id := range f.ReachNames(f.roots...).IDs() {
 		for _, v := range f.Scope.Inputs(id) {
 			if name := files[f.source(v).Node]; name != "" && f.source(ir.Value{Node: id}).Node == id {
 				f.fault(f.Node(id), "it needs the path of the asset %s, which nothing would give a frozen graph", name)

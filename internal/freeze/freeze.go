@@ -78,13 +78,13 @@ func Graph(ctx context.Context, m *graph.Model, g *graph.Graph, view *ir.Graph, 
 	if err := f.foldWeights(); err != nil {
 		return f.Result, err
 	}
-	prune.FromNames(f.Scope, f.roots...).DropRest()
+	f.ReachNames(f.roots...).DropRest()
 	for _, n := range f.Body.Nodes {
 		if callees := view.Callees(n); len(callees) > 0 {
 			f.fault(n, "it runs the function %s, and a frozen graph has none", callees[0].Body.Name())
 		}
 	}
-	prune.DropFunctions(view, nil)
+	view.KeepFunctions(nil)
 	f.describe(g)
 	if g.Meta == nil {
 		return f.Result, nil
@@ -104,7 +104,7 @@ func (f *freezer) restoreOp() string { return f.bindings.GetSaverDef().GetRestor
 
 // inline leaves the selected nodes and what a loader runs, without calls.
 func (f *freezer) inline(ctx context.Context) (err error) {
-	prune.FromNames(f.Scope, slices.Concat(f.roots, f.bindings.InitOps(f.model.Kind), []string{f.restoreOp()})...).DropRest()
+	f.ReachNames(slices.Concat(f.roots, f.bindings.InitOps(f.model.Kind), []string{f.restoreOp()})...).DropRest()
 	named := map[string]bool{}
 	for _, name := range f.roots {
 		named[f.Body.ParseInput(name).Node] = true

@@ -61,9 +61,9 @@ func (f *freezer) cutAtInputs(g *graph.Graph) {
 	}
 	effects := flatten.NewEffects(f.Graph)
 	for _, input := range signatures[0].Inputs {
-		id := prune.Node(f.Scope, input.Names[0])
+		id := f.Owner(input.Names[0])
 		if len(input.Names) > 1 || !id.IsNode() || f.Graph.Form(f.Node(id)).Outputs.Len() != 1 || f.Node(id).Op == "PlaceholderWithDefault" ||
-			!slices.ContainsFunc(prune.From(f.Scope, id).IDs(), func(id ir.ID) bool { return effects.Of(f.Node(id)) }) {
+			!slices.ContainsFunc(f.Reach(id).IDs(), func(id ir.ID) bool { return effects.Of(f.Node(id)) }) {
 			continue
 		}
 		dtype, _ := f.Type(ir.Value{Node: id})
@@ -83,7 +83,7 @@ func (f *freezer) describe(g *graph.Graph) {
 		f.Result.Inputs, f.Result.Outputs = append(f.Result.Inputs, s.Inputs...), append(f.Result.Outputs, s.Outputs...)
 		for _, input := range s.Inputs {
 			for _, name := range input.Names {
-				fed[prune.Node(f.Scope, name)] = true
+				fed[f.Owner(name)] = true
 			}
 		}
 	}

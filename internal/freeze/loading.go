@@ -6,7 +6,6 @@ import (
 	"github.com/opcompat/opcompat/graph"
 	"github.com/opcompat/opcompat/internal/flatten"
 	"github.com/opcompat/opcompat/internal/ir"
-	"github.com/opcompat/opcompat/internal/prune"
 	"github.com/opcompat/opcompat/internal/tfpb"
 	"github.com/opcompat/opcompat/registry"
 )
@@ -89,7 +88,7 @@ func (f *freezer) disarm(id ir.ID) {
 // tables, and the values of their variables.
 func (f *freezer) settleLoading() error {
 	initOps := f.bindings.InitOps(f.model.Kind)
-	needed, restoring, initializing := prune.FromNames(f.Scope, f.roots...), prune.FromNames(f.Scope, f.restoreOp()), prune.FromNames(f.Scope, initOps...)
+	needed, restoring, initializing := f.ReachNames(f.roots...), f.ReachNames(f.restoreOp()), f.ReachNames(initOps...)
 	effects := flatten.NewEffects(f.Graph)
 	var assigns, steps []ir.ID
 	for i, n := range f.Body.Nodes {
@@ -139,7 +138,7 @@ func (f *freezer) settleLoading() error {
 		f.addInitializer(kept, restoring, initOps)
 	}
 	f.dropIdleControls()
-	final := prune.FromNames(f.Scope, f.roots...)
+	final := f.ReachNames(f.roots...)
 	for size := -1; size != len(final.IDs()); f.addValues(final) {
 		size = len(final.IDs())
 	}
@@ -162,7 +161,7 @@ func (f *freezer) restoreByName() {
 
 // addValues adds what the variables in a set are computed from, and returns the
 // resources that it had.
-func (f *freezer) addValues(set *prune.Reach) map[resource]bool {
+func (f *freezer) addValues(set *ir.Reach) map[resource]bool {
 	resources := map[resource]bool{}
 	for _, id := range set.IDs() {
 		r := resourceOf(f.Node(id))
@@ -175,11 +174,11 @@ func (f *freezer) addValues(set *prune.Reach) map[resource]bool {
 
 // addInitializer keeps the model's own ops around the steps, as a step may be
 // in a branch that is not always taken.
-func (f *freezer) addInitializer(steps []ir.ID, restoring *prune.Reach, initOps []string) {
-	own := prune.FromNames(f.Scope, initOps...)
+func (f *freezer) addInitializer(steps []ir.ID, restoring *ir.Reach, initOps []string) {
+	own := f.ReachNames(initOps...)
 	var restores, controls []ir.ID
 	for _, name := range initOps {
-		if id := prune.Node(f.Scope, name); id.IsNode() {
+		if id := f.Owner(name); id.IsNode() {
 			controls = append(controls, id)
 		}
 	}
@@ -234,7 +233,7 @@ func (f *freezer) record(id ir.ID, weak bool) (err error) {
 			return err
 		}
 	}
-	for _, id := range prune.From(f.Scope, inputs[1].Node).IDs() {
+	for _, id := range f.Reach(inputs[1].Node).IDs() {
 		n := f.Node(id)
 		if def := f.Graph.Form(n).Def; def != nil && def.IsStateful && !f.restores[n.Name] && !isVariable(n) && n.Op != "ReadVariableOp" {
 			a.fault = "each load gives this variable a new value, from the " + n.Op + " " + n.Name

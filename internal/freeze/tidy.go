@@ -6,7 +6,6 @@ import (
 
 	"github.com/opcompat/opcompat/internal/flatten"
 	"github.com/opcompat/opcompat/internal/ir"
-	"github.com/opcompat/opcompat/internal/prune"
 )
 
 // busy returns the nodes that it can matter to wait for: those after a side
@@ -19,7 +18,7 @@ func (f *freezer) busy() map[ir.ID]bool {
 			causes = append(causes, ir.ID(id))
 		}
 	}
-	return flatten.Downstream(f.Scope, causes)
+	return f.Downstream(causes)
 }
 
 // dropIdleControls removes each control edge that orders nothing. Most of an
@@ -27,7 +26,7 @@ func (f *freezer) busy() map[ir.ID]bool {
 func (f *freezer) dropIdleControls() {
 	busy := f.busy()
 	idle := func(text string) bool {
-		id := prune.Node(f.Scope, text)
+		id := f.Owner(text)
 		return strings.HasPrefix(text, "^") && id.IsNode() && !busy[id]
 	}
 	for id, n := range f.Body.Nodes {

@@ -8,7 +8,6 @@ import (
 	"github.com/opcompat/opcompat/internal/attrvalue"
 	"github.com/opcompat/opcompat/internal/flatten"
 	"github.com/opcompat/opcompat/internal/ir"
-	"github.com/opcompat/opcompat/internal/prune"
 	"github.com/opcompat/opcompat/internal/tfpb"
 	"github.com/opcompat/opcompat/registry"
 )
@@ -41,7 +40,7 @@ func (f *freezer) replaceVariables() error {
 	}
 	for _, name := range f.roots {
 		if dtype, _ := f.Type(f.Resolve(name)); dtype == dtResource && carried[f.Resolve(name)] && !f.options.IsZero() {
-			f.fault(f.Node(prune.Node(f.Scope, name)), "it is a variable's handle, which a frozen graph cannot give out or take")
+			f.fault(f.Node(f.Owner(name)), "it is a variable's handle, which a frozen graph cannot give out or take")
 		}
 	}
 	if len(f.Faults) > 0 {
@@ -184,7 +183,7 @@ func (f *freezer) constant(name string, t *tfpb.TensorProto, beside ir.Value) ir
 		t.TensorShape = new(tfpb.TensorShapeProto)
 	}
 	var controls []ir.ID
-	if slices.ContainsFunc(prune.From(f.Scope, beside.Node).IDs(), func(id ir.ID) bool { return strings.HasSuffix(f.Node(id).Op, "Enter") }) {
+	if slices.ContainsFunc(f.Reach(beside.Node).IDs(), func(id ir.ID) bool { return strings.HasSuffix(f.Node(id).Op, "Enter") }) {
 		controls = []ir.ID{beside.Node}
 	}
 	return ir.Value{Node: f.Emit(name, "Const", tensorAttrs(t), nil, controls...)}

@@ -1,39 +1,69 @@
 package ir
 
-// Called returns the main graph and the functions that it reaches through the
-// nodes that follow accepts. With exported, so do those that Python can call.
-func (g *Graph) Called(exported bool, follow func(*Node) bool) map[*Scope]bool {
+import (
+	"maps"
+	"slices"
+)
+
+// called returns the main graph, the functions with these names, and all that
+// next leads to from their nodes.
+func (g *Graph) called(entries []string, next func(*Node) []*Scope) map[*Scope]bool {
 	called, todo := map[*Scope]bool{}, []*Scope(nil)
 	reach := func(scopes ...*Scope) {
 		for _, s := range scopes {
-			if !called[s] {
+			if s != nil && !called[s] {
 				called[s], todo = true, append(todo, s)
 			}
 		}
 	}
 	reach(g.Main)
-	for _, f := range g.functions {
-		// A library without a main graph is there to be called from elsewhere.
-		if exported && g.Exported[f.Body.Name()] || g.Main.Len() == 0 {
-			reach(f)
-		}
+	for _, name := range entries {
+		reach(g.byName[name])
+	}
+	if g.Main.Len() == 0 { // Such a library is there to be called from elsewhere.
+		reach(g.functions...)
 	}
 	for ; len(todo) > 0 && len(called) <= len(g.functions); todo = todo[1:] {
 		for _, n := range todo[0].Body.Nodes {
 			if n.Op == "SymbolicGradient" { // It calls whatever the library names as a gradient.
 				reach(g.functions...)
-			} else if follow(n) {
-				reach(g.Callees(n)...)
+			} else {
+				reach(next(n)...)
 			}
 		}
 	}
 	return called
 }
 
+// Called returns the main graph and the functions that it can call.
+func (g *Graph) Called() map[*Scope]bool { return g.called(nil, g.Callees) }
+
+// Needed returns the scopes without which the main graph, or the functions with
+// these names, would run or be differentiated otherwise.
+func (g *Graph) Needed(entries ...string) map[*Scope]bool {
+	return g.called(entries, func(n *Node) []*Scope {
+		needed := g.Callees(n)
+		for _, f := range needed {
+			needed = append(needed, g.byName[g.Gradients[f.Body.Name()]])
+		}
+		return needed
+	})
+}
+
 // Running returns the scopes whose nodes TensorFlow's own kernels may have to
-// run. What XLA compiles needs none.
+// run. What XLA compiles needs none. With exported, the functions that Python can
+// call count too.
 func (g *Graph) Running(exported bool) map[*Scope]bool {
-	return g.Called(exported, func(n *Node) bool { return !n.Attrs.Get("_XlaMustCompile").Bool() })
+	var entries []string
+	if exported {
+		entries = slices.Collect(maps.Keys(g.Exported))
+	}
+	return g.called(entries, func(n *Node) []*Scope {
+		if n.Attrs.Get("_XlaMustCompile").Bool() {
+			return nil
+		}
+		return g.Callees(n)
+	})
 }
 
 // MayBeRead reports whether anyone may want an output of a node: it has a

@@ -25,6 +25,8 @@ type Exposure struct {
 	Fed, Fetched map[Input]bool
 	// Exported holds the functions that a SavedModel's Python objects can call.
 	Exported map[string]bool
+	// Gradients names, by function, the one that the library gives as its gradient.
+	Gradients map[string]string
 }
 
 // Expose records a graph's exposure with its main body, where views find it.
@@ -89,18 +91,22 @@ func (g *Graph) AddFunction(function *Body) *Scope {
 	return g.view(function)
 }
 
-// RemoveFunctions takes functions out of the library.
-func (g *Graph) RemoveFunctions(drop func(*Scope) bool) {
+// KeepFunctions takes all other functions out of the library, and returns how
+// many nodes went with them.
+func (g *Graph) KeepFunctions(keep map[*Scope]bool) (dropped int) {
 	var kept []*Scope
 	var bodies []*Body
 	for _, f := range g.functions {
-		if !drop(f) {
+		if keep[f] {
 			kept, bodies = append(kept, f), append(bodies, f.Body)
-		} else if g.byName[f.Body.Name()] == f {
+			continue
+		}
+		if dropped += f.Len(); g.byName[f.Body.Name()] == f {
 			delete(g.byName, f.Body.Name())
 		}
 	}
 	g.functions, *g.library = kept, bodies
+	return dropped
 }
 
 // Form is a node as one definition reads it.

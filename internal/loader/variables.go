@@ -15,16 +15,14 @@ func LostVariables(main *ir.Scope, bindings *tfpb.MetaGraphDef) []Twins {
 	if len(main.Graph.Exported) == 0 {
 		return nil
 	}
-	restored, read := make([]bool, main.Len()), make([]bool, main.Len())
-	restore, _ := main.Producer(bindings.GetSaverDef().GetRestoreOpName(), ir.None)
-	main.Mark(restored, restore)
+	restored, read := main.ReachNames(bindings.GetSaverDef().GetRestoreOpName()), main.Reach()
 	for output := range main.Graph.Fetched {
-		main.Mark(read, main.Find(output.Node))
+		read.AddNames(output.Node)
 	}
 	variable := func(v ir.Value) bool { return v.Node.IsNode() && main.Node(v.Node).Op == "VarHandleOp" }
 	var found []Twins
 	for id, n := range main.Body.Nodes {
-		if n.Op != "AssignVariableOp" || read[id] {
+		if n.Op != "AssignVariableOp" || read.Has(ir.ID(id)) {
 			continue
 		}
 		assign := main.Inputs(ir.ID(id))
@@ -34,7 +32,7 @@ func LostVariables(main *ir.Scope, bindings *tfpb.MetaGraphDef) []Twins {
 		if from := main.Inputs(assign[1].Node); len(from) == 1 && variable(from[0]) {
 			t := Twins{from[0].Node, assign[0].Node}
 			shared := main.Node(t.Lost).Attrs.Get("shared_name").Equal(main.Node(t.Restored).Attrs.Get("shared_name"))
-			if read[t.Lost] && !restored[t.Lost] && restored[t.Restored] && !shared {
+			if read.Has(t.Lost) && !restored.Has(t.Lost) && restored.Has(t.Restored) && !shared {
 				found = append(found, t)
 			}
 		}

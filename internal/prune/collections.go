@@ -7,6 +7,7 @@ import (
 	"google.golang.org/protobuf/encoding/protowire"
 	"google.golang.org/protobuf/proto"
 
+	"github.com/opcompat/opcompat/internal/ir"
 	"github.com/opcompat/opcompat/internal/tfpb"
 )
 
@@ -17,7 +18,7 @@ var variableCollections = []string{"variables", "trainable_variables", "local_va
 
 // completeEntries adds what the entries of reached variables, loops and
 // branches name beside them. An initializer can reach more of each.
-func (b Bindings) completeEntries(r *Reach) {
+func (b Bindings) completeEntries(r *ir.Reach) {
 	for size := -1; size != len(r.IDs()); {
 		size = len(r.IDs())
 		for _, key := range variableCollections {
@@ -38,8 +39,8 @@ func (b Bindings) completeEntries(r *Reach) {
 }
 
 // trimCollections takes out what names a node that is not reached.
-func (b Bindings) trimCollections(r *Reach) {
-	gone := func(name string) bool { return Node(r.scope, name).IsNode() && !r.HasName(name) }
+func (b Bindings) trimCollections(r *ir.Reach) {
+	gone := r.Lacks
 	maps.DeleteFunc(b.GetCollectionDef(), func(key string, c *tfpb.CollectionDef) bool {
 		if list := c.GetNodeList(); len(list.GetValue()) > 0 {
 			list.Value = slices.DeleteFunc(list.Value, gone)
@@ -108,7 +109,7 @@ func nested(c *tfpb.ControlFlowContextDef) frame {
 	return c.GetCondCtxt()
 }
 
-func complete(c frame, r *Reach) {
+func complete(c frame, r *ir.Reach) {
 	for _, inner := range c.GetNestedContexts() {
 		complete(nested(inner), r)
 	}
@@ -125,7 +126,7 @@ func complete(c frame, r *Reach) {
 }
 
 // trim reports whether anything is left of a context.
-func trim(c frame, r *Reach) bool {
+func trim(c frame, r *ir.Reach) bool {
 	if !r.HasName(c.GetPivotName()) {
 		return false
 	}

@@ -79,8 +79,7 @@ func (o objects) needed() (names []string) {
 }
 
 // unlink takes away each way to call a function that has gone.
-func (o objects) unlink(kept map[string]bool) {
-	gone := func(name string) bool { return !kept[name] }
+func (o objects) unlink(gone func(function string) bool) {
 	maps.DeleteFunc(o.GetConcreteFunctions(), func(name string, _ *tfpb.SavedConcreteFunction) bool { return gone(name) })
 	for _, object := range o.GetNodes() {
 		bare, captured := object.GetBareConcreteFunction(), object.GetCapturedTensor()
@@ -94,13 +93,13 @@ func (o objects) unlink(kept map[string]bool) {
 	}
 }
 
-func (o objects) store(g *graph.Graph, kept map[string]bool) (err error) {
+func (o objects) store(g *graph.Graph, gone func(function string) bool) (err error) {
 	if len(o.GetNodes()) == 0 {
 		return nil
 	}
 	exposure := ir.ExposureOf(g.Main)
 	exposure.Exported = maps.Clone(exposure.Exported)
-	maps.DeleteFunc(exposure.Exported, func(name string, _ bool) bool { return !kept[name] })
+	maps.DeleteFunc(exposure.Exported, func(name string, _ bool) bool { return gone(name) })
 	ir.Expose(g.Main, exposure)
 	g.Meta.NewObjects, err = proto.MarshalOptions{Deterministic: true}.Marshal(o.SavedObjectGraph)
 	return err

@@ -7,7 +7,6 @@ import (
 	"slices"
 
 	"github.com/opcompat/opcompat/graph"
-	"github.com/opcompat/opcompat/internal/ir"
 	"github.com/opcompat/opcompat/internal/tfpb"
 )
 
@@ -42,7 +41,7 @@ func Graph(m *graph.Model, g *graph.Graph, s Selection) (dropped int, err error)
 		return 0, err
 	}
 	v := view(g)
-	reach := FromNames(v.Main, s.Names(g)...)
+	reach := v.Main.ReachNames(s.Names(g)...)
 	kept := map[string]bool{initSignature: true}
 	for _, signature := range signaturesOf(g) {
 		missing := slices.ContainsFunc(tensorNames(signature), func(name string) bool { return !reach.HasName(name) })
@@ -57,26 +56,14 @@ func Graph(m *graph.Model, g *graph.Graph, s Selection) (dropped int, err error)
 	dropped = reach.DropRest()
 
 	objects.keepSignatures(func(key string) bool { return kept[key] })
-	called := Called(v, objects.needed()...)
-	objects.unlink(called)
-	dropped += DropFunctions(v, called)
+	dropped += v.KeepFunctions(v.Needed(objects.needed()...))
+	gone := func(function string) bool { return v.Function(function) == nil }
+	objects.unlink(gone)
 	if g.Meta == nil {
 		return dropped, nil
 	}
 	if err := bindings.Store(m, g); err != nil {
 		return 0, err
 	}
-	return dropped, objects.store(g, called)
-}
-
-// DropFunctions removes all functions but these, and returns how many nodes
-// went with them.
-func DropFunctions(g *ir.Graph, kept map[string]bool) (dropped int) {
-	g.RemoveFunctions(func(f *ir.Scope) bool {
-		if !kept[f.Body.Name()] {
-			dropped += f.Len()
-		}
-		return !kept[f.Body.Name()]
-	})
-	return dropped
+	return dropped, objects.store(g, gone)
 }

@@ -126,3 +126,26 @@ func TestANameThatIsNotThere(t *testing.T) {
 		}
 	}
 }
+
+func TestTheGradientOfAKeptFunctionStays(t *testing.T) {
+	const library = `library {
+	  function { signature { name: "F" } } function { signature { name: "Grad" } } function { signature { name: "Other" } }
+	  gradient { function_name: "F" gradient_func: "Grad" } }`
+	for node, want := range map[string][]string{
+		`op: "F"`:    {"F", "Grad"},
+		`op: "NoOp"`: nil,
+		`op: "SymbolicGradient" attr { key: "f" value { func { name: "F" } } }`: {"F", "Grad", "Other"},
+	} {
+		m := must(graph.Read("model", strings.NewReader(`node { name: "y" `+node+` } `+library)))
+		if err := prune.Apply(m, prune.Selection{Outputs: []string{"y"}}); err != nil {
+			t.Fatal(err)
+		}
+		var got []string
+		for _, f := range m.Graphs[0].Functions {
+			got = append(got, f.Name())
+		}
+		if !slices.Equal(got, want) {
+			t.Errorf("%s: kept %q, want %q", node, got, want)
+		}
+	}
+}

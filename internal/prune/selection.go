@@ -52,7 +52,7 @@ func (s Selection) In(g *graph.Graph) []graph.Signature {
 func (s Selection) AllIn(g *graph.Graph) bool {
 	main, keys := view(g).Main, Signatures(g)
 	return !slices.ContainsFunc(s.Signatures, func(key string) bool { return !slices.Contains(keys, key) }) &&
-		!slices.ContainsFunc(s.Outputs, func(name string) bool { return !Node(main, name).IsNode() })
+		!slices.ContainsFunc(s.Outputs, func(name string) bool { return !main.Owner(name).IsNode() })
 }
 
 // Names returns the tensors and nodes that are selected in a graph. An input of
@@ -93,7 +93,7 @@ func (s Selection) Graphs(m *graph.Model) ([]*graph.Graph, error) {
 	for _, g := range m.Graphs {
 		main, wanted := view(g).Main, len(s.In(g)) > 0
 		for _, name := range s.Outputs {
-			if Node(main, name).IsNode() {
+			if main.Owner(name).IsNode() {
 				found[name], wanted = true, wanted || len(s.Signatures) == 0
 			}
 		}

@@ -69,7 +69,6 @@ var functions = map[string]function{
 	}),
 }
 
-
 // OneArg adapts a function of one typed value. Want says what that is.
 func OneArg[C any, A Value](want string, f func(C, A) (Value, error)) func(C, []Value) (Value, error) {
 	return func(context C, args []Value) (Value, error) {
