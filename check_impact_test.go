@@ -11,7 +11,7 @@ import (
 	"github.com/opcompat/opcompat"
 	"github.com/opcompat/opcompat/compat"
 	"github.com/opcompat/opcompat/graph"
-	"github.com/opcompat/opcompat/internal/sharedtest"
+	"github.com/opcompat/opcompat/internal/testkit/sharedtest"
 )
 
 func tempFile(t *testing.T, content string) string {

@@ -10,7 +10,7 @@ import (
 
 	"github.com/opcompat/opcompat"
 	"github.com/opcompat/opcompat/compat"
-	"github.com/opcompat/opcompat/internal/sharedtest"
+	"github.com/opcompat/opcompat/internal/testkit/sharedtest"
 	"github.com/opcompat/opcompat/policies"
 	"github.com/opcompat/opcompat/registry"
 )

@@ -10,11 +10,11 @@ import (
 
 	"github.com/opcompat/opcompat/graph"
 	"github.com/opcompat/opcompat/history"
-	"github.com/opcompat/opcompat/internal/diagnose"
-	"github.com/opcompat/opcompat/internal/filekind"
-	"github.com/opcompat/opcompat/internal/inputerr"
-	"github.com/opcompat/opcompat/internal/modelfiles"
-	"github.com/opcompat/opcompat/internal/words"
+	"github.com/opcompat/opcompat/internal/base/filekind"
+	"github.com/opcompat/opcompat/internal/base/inputerr"
+	"github.com/opcompat/opcompat/internal/base/words"
+	"github.com/opcompat/opcompat/internal/graphdef/modelfiles"
+	"github.com/opcompat/opcompat/internal/job/diagnose"
 	"github.com/opcompat/opcompat/registry"
 )
 

@@ -8,7 +8,7 @@ import (
 	"sync"
 
 	"github.com/opcompat/opcompat/compat"
-	"github.com/opcompat/opcompat/internal/words"
+	"github.com/opcompat/opcompat/internal/base/words"
 	"github.com/opcompat/opcompat/registry"
 )
 

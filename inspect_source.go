@@ -4,7 +4,7 @@ import (
 	"slices"
 
 	"github.com/opcompat/opcompat/graph"
-	"github.com/opcompat/opcompat/internal/provenance"
+	"github.com/opcompat/opcompat/internal/graphdef/provenance"
 	"github.com/opcompat/opcompat/registry"
 )
 

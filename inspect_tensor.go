@@ -6,11 +6,11 @@ import (
 	"strings"
 
 	"github.com/opcompat/opcompat/graph"
-	"github.com/opcompat/opcompat/internal/ends"
-	"github.com/opcompat/opcompat/internal/infer"
-	"github.com/opcompat/opcompat/internal/inputerr"
-	"github.com/opcompat/opcompat/internal/ir"
-	"github.com/opcompat/opcompat/internal/words"
+	"github.com/opcompat/opcompat/internal/base/inputerr"
+	"github.com/opcompat/opcompat/internal/base/words"
+	"github.com/opcompat/opcompat/internal/graphdef/ends"
+	"github.com/opcompat/opcompat/internal/graphdef/infer"
+	"github.com/opcompat/opcompat/internal/graphdef/ir"
 	"github.com/opcompat/opcompat/registry"
 )
 

@@ -9,9 +9,9 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/opcompat/opcompat/graph"
-	"github.com/opcompat/opcompat/internal/inputerr"
-	"github.com/opcompat/opcompat/internal/modelfiles"
-	"github.com/opcompat/opcompat/internal/paths"
+	"github.com/opcompat/opcompat/internal/base/inputerr"
+	"github.com/opcompat/opcompat/internal/base/paths"
+	"github.com/opcompat/opcompat/internal/graphdef/modelfiles"
 )
 
 // MigrateShard migrates one part of the models into a folder that mirrors their

@@ -11,8 +11,8 @@ import (
 	"strings"
 
 	"github.com/opcompat/opcompat/graph"
-	"github.com/opcompat/opcompat/internal/inputerr"
-	"github.com/opcompat/opcompat/internal/modelfiles"
+	"github.com/opcompat/opcompat/internal/base/inputerr"
+	"github.com/opcompat/opcompat/internal/graphdef/modelfiles"
 	"github.com/opcompat/opcompat/migrate"
 )
 

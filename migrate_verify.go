@@ -8,7 +8,7 @@ import (
 	"path/filepath"
 
 	"github.com/opcompat/opcompat/graph"
-	"github.com/opcompat/opcompat/internal/inputerr"
+	"github.com/opcompat/opcompat/internal/base/inputerr"
 	"github.com/opcompat/opcompat/migrate"
 )
 

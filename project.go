@@ -10,11 +10,11 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/opcompat/opcompat/internal/git"
-	"github.com/opcompat/opcompat/internal/inputerr"
-	"github.com/opcompat/opcompat/internal/paths"
-	"github.com/opcompat/opcompat/internal/releasename"
-	"github.com/opcompat/opcompat/internal/yamlfile"
+	"github.com/opcompat/opcompat/internal/base/git"
+	"github.com/opcompat/opcompat/internal/base/inputerr"
+	"github.com/opcompat/opcompat/internal/base/paths"
+	"github.com/opcompat/opcompat/internal/base/releasename"
+	"github.com/opcompat/opcompat/internal/base/yamlfile"
 	"github.com/opcompat/opcompat/policies"
 	"github.com/opcompat/opcompat/registry"
 )

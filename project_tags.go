@@ -4,9 +4,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/opcompat/opcompat/internal/git"
-	"github.com/opcompat/opcompat/internal/releasename"
-	"github.com/opcompat/opcompat/internal/words"
+	"github.com/opcompat/opcompat/internal/base/git"
+	"github.com/opcompat/opcompat/internal/base/releasename"
+	"github.com/opcompat/opcompat/internal/base/words"
 )
 
 // releaseTag is a tag that names a version, and how it stands to HEAD. A tag of

@@ -13,11 +13,11 @@ import (
 	"sync"
 
 	"github.com/opcompat/opcompat/history"
-	"github.com/opcompat/opcompat/internal/ccops"
-	"github.com/opcompat/opcompat/internal/git"
-	"github.com/opcompat/opcompat/internal/inputerr"
-	"github.com/opcompat/opcompat/internal/paths"
-	"github.com/opcompat/opcompat/internal/releasename"
+	"github.com/opcompat/opcompat/internal/base/git"
+	"github.com/opcompat/opcompat/internal/base/inputerr"
+	"github.com/opcompat/opcompat/internal/base/paths"
+	"github.com/opcompat/opcompat/internal/base/releasename"
+	"github.com/opcompat/opcompat/internal/ops/ccops"
 	"github.com/opcompat/opcompat/policies"
 	"github.com/opcompat/opcompat/registry"
 )

@@ -6,9 +6,9 @@ import (
 	"path"
 	"strings"
 
-	"github.com/opcompat/opcompat/internal/ccops"
-	"github.com/opcompat/opcompat/internal/git"
-	"github.com/opcompat/opcompat/internal/inputerr"
+	"github.com/opcompat/opcompat/internal/base/git"
+	"github.com/opcompat/opcompat/internal/base/inputerr"
+	"github.com/opcompat/opcompat/internal/ops/ccops"
 	"github.com/opcompat/opcompat/registry"
 )
 

@@ -6,7 +6,7 @@ import (
 	"os"
 	"strings"
 
-	"github.com/opcompat/opcompat/internal/inputerr"
+	"github.com/opcompat/opcompat/internal/base/inputerr"
 	"github.com/opcompat/opcompat/registry"
 )
 

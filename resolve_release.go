@@ -9,9 +9,9 @@ import (
 	"strings"
 
 	"github.com/opcompat/opcompat/history"
-	"github.com/opcompat/opcompat/internal/inputerr"
-	"github.com/opcompat/opcompat/internal/releasename"
-	"github.com/opcompat/opcompat/internal/words"
+	"github.com/opcompat/opcompat/internal/base/inputerr"
+	"github.com/opcompat/opcompat/internal/base/releasename"
+	"github.com/opcompat/opcompat/internal/base/words"
 	"github.com/opcompat/opcompat/registry"
 	"github.com/opcompat/opcompat/store"
 )

@@ -7,8 +7,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/opcompat/opcompat/internal/inputerr"
-	"github.com/opcompat/opcompat/internal/releasename"
+	"github.com/opcompat/opcompat/internal/base/inputerr"
+	"github.com/opcompat/opcompat/internal/base/releasename"
 	"github.com/opcompat/opcompat/registry"
 	"github.com/opcompat/opcompat/store"
 )

@@ -10,9 +10,9 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/opcompat/opcompat/internal/git"
-	"github.com/opcompat/opcompat/internal/inputerr"
-	"github.com/opcompat/opcompat/internal/releasename"
+	"github.com/opcompat/opcompat/internal/base/git"
+	"github.com/opcompat/opcompat/internal/base/inputerr"
+	"github.com/opcompat/opcompat/internal/base/releasename"
 	"github.com/opcompat/opcompat/registry"
 	"github.com/opcompat/opcompat/store"
 )

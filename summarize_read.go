@@ -11,8 +11,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/opcompat/opcompat/internal/filekind"
-	"github.com/opcompat/opcompat/internal/inputerr"
+	"github.com/opcompat/opcompat/internal/base/filekind"
+	"github.com/opcompat/opcompat/internal/base/inputerr"
 )
 
 // modelReport is what a summary needs of any command's report on one model.

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/opcompat/opcompat/internal/releasename"
+	"github.com/opcompat/opcompat/internal/base/releasename"
 )
 
 // reachesOf returns what one run tells of the releases that take its models.

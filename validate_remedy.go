@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"github.com/opcompat/opcompat/graph"
-	"github.com/opcompat/opcompat/internal/words"
+	"github.com/opcompat/opcompat/internal/base/words"
 	"github.com/opcompat/opcompat/migrate"
 	"github.com/opcompat/opcompat/registry"
 )

@@ -4,8 +4,8 @@ import (
 	"context"
 	"slices"
 
-	"github.com/opcompat/opcompat/internal/behaviour"
-	"github.com/opcompat/opcompat/internal/provenance"
+	"github.com/opcompat/opcompat/internal/graphdef/behaviour"
+	"github.com/opcompat/opcompat/internal/graphdef/provenance"
 	"github.com/opcompat/opcompat/internal/verify"
 )
 

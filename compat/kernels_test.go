@@ -8,7 +8,7 @@ import (
 
 	"github.com/opcompat/opcompat/compat"
 	"github.com/opcompat/opcompat/history"
-	"github.com/opcompat/opcompat/internal/attrvalue"
+	"github.com/opcompat/opcompat/internal/ops/attrvalue"
 	"github.com/opcompat/opcompat/registry"
 )
 

@@ -11,7 +11,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/opcompat/opcompat/compat"
-	"github.com/opcompat/opcompat/internal/sharedtest"
+	"github.com/opcompat/opcompat/internal/testkit/sharedtest"
 	"github.com/opcompat/opcompat/registry"
 )
 

@@ -11,7 +11,7 @@ import (
 	"testing"
 
 	"github.com/opcompat/opcompat/compat"
-	"github.com/opcompat/opcompat/internal/sharedtest"
+	"github.com/opcompat/opcompat/internal/testkit/sharedtest"
 	"github.com/opcompat/opcompat/registry"
 )
 

@@ -5,9 +5,9 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/opcompat/opcompat/internal/attrvalue"
-	"github.com/opcompat/opcompat/internal/pbtext"
-	"github.com/opcompat/opcompat/internal/tfpb"
+	"github.com/opcompat/opcompat/internal/ops/attrvalue"
+	"github.com/opcompat/opcompat/internal/wire/pbtext"
+	"github.com/opcompat/opcompat/internal/wire/tfpb"
 	"github.com/opcompat/opcompat/registry"
 )
 

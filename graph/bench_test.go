@@ -8,7 +8,7 @@ import (
 	"testing"
 
 	"github.com/opcompat/opcompat/graph"
-	"github.com/opcompat/opcompat/internal/sharedtest"
+	"github.com/opcompat/opcompat/internal/testkit/sharedtest"
 )
 
 // largeModels are make_large.py's layers and width for each benchmark graph.

@@ -5,7 +5,7 @@ import (
 	"testing"
 
 	"github.com/opcompat/opcompat/graph"
-	"github.com/opcompat/opcompat/internal/sharedtest"
+	"github.com/opcompat/opcompat/internal/testkit/sharedtest"
 )
 
 // TensorFlow stops at a graph's first fault, so its cause must be among ours.

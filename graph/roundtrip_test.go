@@ -10,7 +10,7 @@ import (
 
 	"google.golang.org/protobuf/proto"
 
-	"github.com/opcompat/opcompat/internal/sharedtest"
+	"github.com/opcompat/opcompat/internal/testkit/sharedtest"
 )
 
 // eachRealModel runs test on every model file of the shared data.

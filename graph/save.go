@@ -7,7 +7,7 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/opcompat/opcompat/internal/staged"
+	"github.com/opcompat/opcompat/internal/base/staged"
 )
 
 // SaveOptions adjusts Model.Save.

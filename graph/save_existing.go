@@ -10,10 +10,10 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/opcompat/opcompat/internal/inputerr"
-	"github.com/opcompat/opcompat/internal/paths"
-	"github.com/opcompat/opcompat/internal/staged"
-	"github.com/opcompat/opcompat/internal/words"
+	"github.com/opcompat/opcompat/internal/base/inputerr"
+	"github.com/opcompat/opcompat/internal/base/paths"
+	"github.com/opcompat/opcompat/internal/base/staged"
+	"github.com/opcompat/opcompat/internal/base/words"
 )
 
 // CheckOutput returns the error that Save would give for its destination. For

@@ -9,8 +9,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/opcompat/opcompat/internal/modelfiles"
-	"github.com/opcompat/opcompat/internal/staged"
+	"github.com/opcompat/opcompat/internal/base/staged"
+	"github.com/opcompat/opcompat/internal/graphdef/modelfiles"
 )
 
 // outputFile is a file or folder of an output. Its name starts from the folder

@@ -3,7 +3,7 @@ package graph
 import (
 	"fmt"
 
-	"github.com/opcompat/opcompat/internal/ir"
+	"github.com/opcompat/opcompat/internal/graphdef/ir"
 )
 
 // bodyChecker checks the names and edges of the main graph or of one function.

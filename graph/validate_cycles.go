@@ -1,6 +1,6 @@
 package graph
 
-import "github.com/opcompat/opcompat/internal/ir"
+import "github.com/opcompat/opcompat/internal/graphdef/ir"
 
 // edge leads from one node of a body to another, by their indexes.
 type edge struct {

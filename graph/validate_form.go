@@ -5,11 +5,11 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/opcompat/opcompat/internal/attrvalue"
-	"github.com/opcompat/opcompat/internal/inert"
-	"github.com/opcompat/opcompat/internal/tensor"
-	"github.com/opcompat/opcompat/internal/tfpb"
-	"github.com/opcompat/opcompat/internal/words"
+	"github.com/opcompat/opcompat/internal/base/words"
+	"github.com/opcompat/opcompat/internal/ops/attrvalue"
+	"github.com/opcompat/opcompat/internal/ops/inert"
+	"github.com/opcompat/opcompat/internal/wire/tensor"
+	"github.com/opcompat/opcompat/internal/wire/tfpb"
 	"github.com/opcompat/opcompat/registry"
 )
 

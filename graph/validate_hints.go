@@ -5,8 +5,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/opcompat/opcompat/internal/outside"
-	"github.com/opcompat/opcompat/internal/words"
+	"github.com/opcompat/opcompat/internal/base/words"
+	"github.com/opcompat/opcompat/internal/ops/outside"
 	"github.com/opcompat/opcompat/registry"
 )
 

@@ -4,7 +4,7 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/opcompat/opcompat/internal/ir"
+	"github.com/opcompat/opcompat/internal/graphdef/ir"
 	"github.com/opcompat/opcompat/registry"
 )
 

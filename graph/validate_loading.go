@@ -5,12 +5,12 @@ import (
 
 	"google.golang.org/protobuf/proto"
 
-	"github.com/opcompat/opcompat/internal/behaviour"
-	"github.com/opcompat/opcompat/internal/infer"
-	"github.com/opcompat/opcompat/internal/ir"
-	"github.com/opcompat/opcompat/internal/loader"
-	"github.com/opcompat/opcompat/internal/provenance"
-	"github.com/opcompat/opcompat/internal/tfpb"
+	"github.com/opcompat/opcompat/internal/graphdef/behaviour"
+	"github.com/opcompat/opcompat/internal/graphdef/infer"
+	"github.com/opcompat/opcompat/internal/graphdef/ir"
+	"github.com/opcompat/opcompat/internal/graphdef/loader"
+	"github.com/opcompat/opcompat/internal/graphdef/provenance"
+	"github.com/opcompat/opcompat/internal/wire/tfpb"
 )
 
 // loading is what a SavedModel asks of its loaders, whatever the target.

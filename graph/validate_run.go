@@ -4,11 +4,11 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/opcompat/opcompat/internal/behaviour"
-	"github.com/opcompat/opcompat/internal/infer"
-	"github.com/opcompat/opcompat/internal/ir"
-	"github.com/opcompat/opcompat/internal/outside"
-	"github.com/opcompat/opcompat/internal/rulelang"
+	"github.com/opcompat/opcompat/internal/graphdef/behaviour"
+	"github.com/opcompat/opcompat/internal/graphdef/infer"
+	"github.com/opcompat/opcompat/internal/graphdef/ir"
+	"github.com/opcompat/opcompat/internal/graphdef/rulelang"
+	"github.com/opcompat/opcompat/internal/ops/outside"
 )
 
 // This file has the findings about a node that loads: whether it runs on the

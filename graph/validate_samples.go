@@ -3,10 +3,10 @@ package graph
 import (
 	"slices"
 
-	"github.com/opcompat/opcompat/internal/attrvalue"
-	"github.com/opcompat/opcompat/internal/ir"
-	"github.com/opcompat/opcompat/internal/tensor"
-	"github.com/opcompat/opcompat/internal/tfpb"
+	"github.com/opcompat/opcompat/internal/graphdef/ir"
+	"github.com/opcompat/opcompat/internal/ops/attrvalue"
+	"github.com/opcompat/opcompat/internal/wire/tensor"
+	"github.com/opcompat/opcompat/internal/wire/tfpb"
 	"github.com/opcompat/opcompat/registry"
 )
 

@@ -5,8 +5,8 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/opcompat/opcompat/internal/ir"
-	"github.com/opcompat/opcompat/internal/provenance"
+	"github.com/opcompat/opcompat/internal/graphdef/ir"
+	"github.com/opcompat/opcompat/internal/graphdef/provenance"
 	"github.com/opcompat/opcompat/registry"
 )
 

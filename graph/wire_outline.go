@@ -3,9 +3,9 @@ package graph
 import (
 	"google.golang.org/protobuf/encoding/protowire"
 
-	"github.com/opcompat/opcompat/internal/attrvalue"
-	"github.com/opcompat/opcompat/internal/attrvalue/box"
-	"github.com/opcompat/opcompat/internal/tensor"
+	"github.com/opcompat/opcompat/internal/ops/attrvalue"
+	"github.com/opcompat/opcompat/internal/wire/box"
+	"github.com/opcompat/opcompat/internal/wire/tensor"
 	"github.com/opcompat/opcompat/registry"
 )
 

@@ -4,8 +4,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/opcompat/opcompat/internal/attrvalue"
-	"github.com/opcompat/opcompat/internal/tensor"
+	"github.com/opcompat/opcompat/internal/ops/attrvalue"
+	"github.com/opcompat/opcompat/internal/wire/tensor"
 )
 
 func TestAnOutlineShowsWhetherItsTensorIsWhole(t *testing.T) {

@@ -6,8 +6,8 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/opcompat/opcompat/internal/releasedata"
-	"github.com/opcompat/opcompat/internal/releasename"
+	"github.com/opcompat/opcompat/internal/base/releasename"
+	"github.com/opcompat/opcompat/internal/ops/releasedata"
 	"github.com/opcompat/opcompat/registry"
 )
 

@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"sync"
 
-	"github.com/opcompat/opcompat/internal/releasedata"
+	"github.com/opcompat/opcompat/internal/ops/releasedata"
 	"github.com/opcompat/opcompat/registry"
 )
 

@@ -9,8 +9,8 @@ import (
 	"testing"
 
 	"github.com/opcompat/opcompat/history"
-	"github.com/opcompat/opcompat/internal/releasename"
-	"github.com/opcompat/opcompat/internal/sharedtest"
+	"github.com/opcompat/opcompat/internal/base/releasename"
+	"github.com/opcompat/opcompat/internal/testkit/sharedtest"
 	"github.com/opcompat/opcompat/registry"
 )
 

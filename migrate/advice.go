@@ -6,7 +6,7 @@ import (
 	"slices"
 
 	"github.com/opcompat/opcompat/graph"
-	"github.com/opcompat/opcompat/internal/outside"
+	"github.com/opcompat/opcompat/internal/ops/outside"
 	"github.com/opcompat/opcompat/registry"
 )
 

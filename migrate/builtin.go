@@ -6,10 +6,10 @@ import (
 	"math"
 	"slices"
 
-	"github.com/opcompat/opcompat/internal/attrvalue"
-	"github.com/opcompat/opcompat/internal/behaviour"
-	"github.com/opcompat/opcompat/internal/ir"
-	"github.com/opcompat/opcompat/internal/rulelang"
+	"github.com/opcompat/opcompat/internal/graphdef/behaviour"
+	"github.com/opcompat/opcompat/internal/graphdef/ir"
+	"github.com/opcompat/opcompat/internal/graphdef/rulelang"
+	"github.com/opcompat/opcompat/internal/ops/attrvalue"
 )
 
 // builtIn is a word that rules have beyond the language's own, since it is about

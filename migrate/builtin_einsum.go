@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/opcompat/opcompat/internal/rulelang"
+	"github.com/opcompat/opcompat/internal/graphdef/rulelang"
 )
 
 // einsum expands an equation of one or two operands into transposes, sums and

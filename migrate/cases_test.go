@@ -14,8 +14,8 @@ import (
 	"github.com/sergi/go-diff/diffmatchpatch"
 
 	"github.com/opcompat/opcompat/graph"
-	"github.com/opcompat/opcompat/internal/proof"
-	"github.com/opcompat/opcompat/internal/sharedtest"
+	"github.com/opcompat/opcompat/internal/testkit/proof"
+	"github.com/opcompat/opcompat/internal/testkit/sharedtest"
 	"github.com/opcompat/opcompat/migrate"
 	"github.com/opcompat/opcompat/registry"
 )

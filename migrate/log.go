@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/opcompat/opcompat/internal/ir"
+	"github.com/opcompat/opcompat/internal/graphdef/ir"
 )
 
 // log is what the passes have to say about one attempt.

@@ -1,10 +1,10 @@
 package migrate
 
 import (
-	"github.com/opcompat/opcompat/internal/attrvalue"
-	"github.com/opcompat/opcompat/internal/inert"
-	"github.com/opcompat/opcompat/internal/provenance"
-	"github.com/opcompat/opcompat/internal/rulelang"
+	"github.com/opcompat/opcompat/internal/graphdef/provenance"
+	"github.com/opcompat/opcompat/internal/graphdef/rulelang"
+	"github.com/opcompat/opcompat/internal/ops/attrvalue"
+	"github.com/opcompat/opcompat/internal/ops/inert"
 	"github.com/opcompat/opcompat/registry"
 )
 

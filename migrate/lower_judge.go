@@ -3,8 +3,8 @@ package migrate
 import (
 	"slices"
 
-	"github.com/opcompat/opcompat/internal/behaviour"
-	"github.com/opcompat/opcompat/internal/rulelang"
+	"github.com/opcompat/opcompat/internal/graphdef/behaviour"
+	"github.com/opcompat/opcompat/internal/graphdef/rulelang"
 	"github.com/opcompat/opcompat/registry"
 )
 

@@ -5,9 +5,9 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/opcompat/opcompat/internal/attrvalue"
-	"github.com/opcompat/opcompat/internal/ir"
-	"github.com/opcompat/opcompat/internal/rulelang"
+	"github.com/opcompat/opcompat/internal/graphdef/ir"
+	"github.com/opcompat/opcompat/internal/graphdef/rulelang"
+	"github.com/opcompat/opcompat/internal/ops/attrvalue"
 	"github.com/opcompat/opcompat/registry"
 )
 

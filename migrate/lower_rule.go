@@ -7,9 +7,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/opcompat/opcompat/internal/infer"
-	"github.com/opcompat/opcompat/internal/inputerr"
-	"github.com/opcompat/opcompat/internal/rulelang"
+	"github.com/opcompat/opcompat/internal/base/inputerr"
+	"github.com/opcompat/opcompat/internal/graphdef/infer"
+	"github.com/opcompat/opcompat/internal/graphdef/rulelang"
 	"github.com/opcompat/opcompat/registry"
 )
 

@@ -3,8 +3,8 @@ package migrate
 import (
 	"slices"
 
-	"github.com/opcompat/opcompat/internal/attrvalue/box"
-	"github.com/opcompat/opcompat/internal/ir"
+	"github.com/opcompat/opcompat/internal/graphdef/ir"
+	"github.com/opcompat/opcompat/internal/wire/box"
 	"github.com/opcompat/opcompat/registry"
 )
 

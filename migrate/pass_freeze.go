@@ -2,7 +2,7 @@ package migrate
 
 import (
 	"github.com/opcompat/opcompat/graph"
-	"github.com/opcompat/opcompat/internal/freeze"
+	"github.com/opcompat/opcompat/internal/rewrite/freeze"
 )
 
 var (

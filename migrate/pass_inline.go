@@ -3,9 +3,9 @@ package migrate
 import (
 	"slices"
 
-	"github.com/opcompat/opcompat/internal/flatten"
-	"github.com/opcompat/opcompat/internal/ir"
-	"github.com/opcompat/opcompat/internal/provenance"
+	"github.com/opcompat/opcompat/internal/graphdef/ir"
+	"github.com/opcompat/opcompat/internal/graphdef/provenance"
+	"github.com/opcompat/opcompat/internal/rewrite/flatten"
 )
 
 var (

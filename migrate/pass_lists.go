@@ -1,8 +1,8 @@
 package migrate
 
 import (
-	"github.com/opcompat/opcompat/internal/flatten"
-	"github.com/opcompat/opcompat/internal/ir"
+	"github.com/opcompat/opcompat/internal/graphdef/ir"
+	"github.com/opcompat/opcompat/internal/rewrite/flatten"
 )
 
 var listToArray = &Rule{ID: "list-to-array",

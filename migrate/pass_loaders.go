@@ -6,10 +6,10 @@ import (
 	"google.golang.org/protobuf/proto"
 
 	"github.com/opcompat/opcompat/graph"
-	"github.com/opcompat/opcompat/internal/loader"
-	"github.com/opcompat/opcompat/internal/provenance"
-	"github.com/opcompat/opcompat/internal/prune"
-	"github.com/opcompat/opcompat/internal/tfpb"
+	"github.com/opcompat/opcompat/internal/graphdef/loader"
+	"github.com/opcompat/opcompat/internal/graphdef/provenance"
+	"github.com/opcompat/opcompat/internal/rewrite/prune"
+	"github.com/opcompat/opcompat/internal/wire/tfpb"
 )
 
 var (

@@ -1,7 +1,7 @@
 package migrate
 
 import (
-	"github.com/opcompat/opcompat/internal/ir"
+	"github.com/opcompat/opcompat/internal/graphdef/ir"
 )
 
 // lower replaces each node that the target rejects, cannot run or runs

@@ -3,8 +3,8 @@ package migrate
 import (
 	"fmt"
 
-	"github.com/opcompat/opcompat/internal/behaviour"
-	"github.com/opcompat/opcompat/internal/ir"
+	"github.com/opcompat/opcompat/internal/graphdef/behaviour"
+	"github.com/opcompat/opcompat/internal/graphdef/ir"
 )
 
 var clearPlacement = &Rule{ID: "clear-placement",

@@ -5,7 +5,7 @@ import (
 	"strings"
 
 	"github.com/opcompat/opcompat/history"
-	"github.com/opcompat/opcompat/internal/provenance"
+	"github.com/opcompat/opcompat/internal/graphdef/provenance"
 	"github.com/opcompat/opcompat/registry"
 )
 

@@ -9,12 +9,12 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/opcompat/opcompat/internal/behaviour"
-	"github.com/opcompat/opcompat/internal/inputerr"
-	"github.com/opcompat/opcompat/internal/outside"
-	"github.com/opcompat/opcompat/internal/rulelang"
-	"github.com/opcompat/opcompat/internal/tfpb"
-	"github.com/opcompat/opcompat/internal/yamlfile"
+	"github.com/opcompat/opcompat/internal/base/inputerr"
+	"github.com/opcompat/opcompat/internal/base/yamlfile"
+	"github.com/opcompat/opcompat/internal/graphdef/behaviour"
+	"github.com/opcompat/opcompat/internal/graphdef/rulelang"
+	"github.com/opcompat/opcompat/internal/ops/outside"
+	"github.com/opcompat/opcompat/internal/wire/tfpb"
 	"github.com/opcompat/opcompat/registry"
 )
 

@@ -5,7 +5,7 @@ import (
 	"strings"
 
 	"github.com/opcompat/opcompat/graph"
-	"github.com/opcompat/opcompat/internal/words"
+	"github.com/opcompat/opcompat/internal/base/words"
 	"github.com/opcompat/opcompat/registry"
 )
 

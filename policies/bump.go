@@ -3,7 +3,7 @@ package policies
 import (
 	"fmt"
 
-	"github.com/opcompat/opcompat/internal/releasename"
+	"github.com/opcompat/opcompat/internal/base/releasename"
 )
 
 // Bump is the size of a step between two versions. A larger step compares greater.

@@ -7,7 +7,7 @@ import (
 	"time"
 
 	"github.com/opcompat/opcompat/compat"
-	"github.com/opcompat/opcompat/internal/yamlfile"
+	"github.com/opcompat/opcompat/internal/base/yamlfile"
 )
 
 // formatVersion is the newest policy format. A file without a version has 1.

@@ -10,9 +10,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/opcompat/opcompat/internal/inputerr"
-	"github.com/opcompat/opcompat/internal/words"
-	"github.com/opcompat/opcompat/internal/yamlfile"
+	"github.com/opcompat/opcompat/internal/base/inputerr"
+	"github.com/opcompat/opcompat/internal/base/words"
+	"github.com/opcompat/opcompat/internal/base/yamlfile"
 )
 
 // Default is the built-in policy that applies where none is named, and that a

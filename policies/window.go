@@ -4,8 +4,8 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/opcompat/opcompat/internal/releasename"
-	"github.com/opcompat/opcompat/internal/words"
+	"github.com/opcompat/opcompat/internal/base/releasename"
+	"github.com/opcompat/opcompat/internal/base/words"
 	"github.com/opcompat/opcompat/registry"
 )
 

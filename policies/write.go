@@ -9,8 +9,8 @@ import (
 
 	"gopkg.in/yaml.v3"
 
-	"github.com/opcompat/opcompat/internal/inputerr"
-	"github.com/opcompat/opcompat/internal/yamlfile"
+	"github.com/opcompat/opcompat/internal/base/inputerr"
+	"github.com/opcompat/opcompat/internal/base/yamlfile"
 )
 
 // NewFile returns a policy file that extends another and holds these waivers.

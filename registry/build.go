@@ -6,8 +6,8 @@ import (
 	"google.golang.org/protobuf/encoding/protowire"
 	"google.golang.org/protobuf/proto"
 
-	"github.com/opcompat/opcompat/internal/pbtext"
-	"github.com/opcompat/opcompat/internal/tfpb"
+	"github.com/opcompat/opcompat/internal/wire/pbtext"
+	"github.com/opcompat/opcompat/internal/wire/tfpb"
 )
 
 // The numbers of OpDef's first fields. An arg's or attr's name is field 1 too.

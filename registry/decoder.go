@@ -9,7 +9,7 @@ import (
 	"google.golang.org/protobuf/encoding/protowire"
 	"google.golang.org/protobuf/proto"
 
-	"github.com/opcompat/opcompat/internal/pbtext"
+	"github.com/opcompat/opcompat/internal/wire/pbtext"
 )
 
 // Decoder reads binary OpDefs and KernelDefs, and decodes each distinct part

@@ -5,8 +5,8 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/opcompat/opcompat/internal/pbtext"
-	"github.com/opcompat/opcompat/internal/tfpb"
+	"github.com/opcompat/opcompat/internal/wire/pbtext"
+	"github.com/opcompat/opcompat/internal/wire/tfpb"
 )
 
 // String returns v as people write it: 3, "SAME", float, [1, 2], shape(?, 3).

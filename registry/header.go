@@ -6,7 +6,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/opcompat/opcompat/internal/inputerr"
+	"github.com/opcompat/opcompat/internal/base/inputerr"
 )
 
 // An OpList has no field for its release's GraphDef version or dtypes, so a

@@ -9,8 +9,8 @@ import (
 	"io"
 	"io/fs"
 
-	"github.com/opcompat/opcompat/internal/filekind"
-	"github.com/opcompat/opcompat/internal/inputerr"
+	"github.com/opcompat/opcompat/internal/base/filekind"
+	"github.com/opcompat/opcompat/internal/base/inputerr"
 )
 
 // load returns the content of r, decompressed and without a byte order mark.

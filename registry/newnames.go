@@ -9,9 +9,9 @@ import (
 	"google.golang.org/protobuf/encoding/prototext"
 	"google.golang.org/protobuf/reflect/protoreflect"
 
-	"github.com/opcompat/opcompat/internal/inputerr"
-	"github.com/opcompat/opcompat/internal/pbtext"
-	"github.com/opcompat/opcompat/internal/tfpb"
+	"github.com/opcompat/opcompat/internal/base/inputerr"
+	"github.com/opcompat/opcompat/internal/wire/pbtext"
+	"github.com/opcompat/opcompat/internal/wire/tfpb"
 )
 
 // newNames takes the fields and enum names of a newer TensorFlow out of a

@@ -6,8 +6,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/opcompat/opcompat/internal/tfpb"
-	"github.com/opcompat/opcompat/internal/words"
+	"github.com/opcompat/opcompat/internal/base/words"
+	"github.com/opcompat/opcompat/internal/wire/tfpb"
 )
 
 // NodeAttr is one attr of a node.

@@ -6,9 +6,9 @@ import (
 	"io"
 	"slices"
 
-	"github.com/opcompat/opcompat/internal/filekind"
-	"github.com/opcompat/opcompat/internal/inputerr"
-	"github.com/opcompat/opcompat/internal/words"
+	"github.com/opcompat/opcompat/internal/base/filekind"
+	"github.com/opcompat/opcompat/internal/base/inputerr"
+	"github.com/opcompat/opcompat/internal/base/words"
 )
 
 // ReadOptions adjusts how a registry is read.

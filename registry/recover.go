@@ -6,8 +6,8 @@ import (
 	"regexp"
 	"strings"
 
-	"github.com/opcompat/opcompat/internal/inputerr"
-	"github.com/opcompat/opcompat/internal/words"
+	"github.com/opcompat/opcompat/internal/base/inputerr"
+	"github.com/opcompat/opcompat/internal/base/words"
 )
 
 // recovery undoes what copying from a web page does to a text registry. Lines

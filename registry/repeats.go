@@ -4,8 +4,8 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/opcompat/opcompat/internal/inputerr"
-	"github.com/opcompat/opcompat/internal/words"
+	"github.com/opcompat/opcompat/internal/base/inputerr"
+	"github.com/opcompat/opcompat/internal/base/words"
 )
 
 // withoutRepeats returns the ops that count, for New, and warnings.

@@ -9,7 +9,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/opcompat/opcompat/internal/sharedtest"
+	"github.com/opcompat/opcompat/internal/testkit/sharedtest"
 	"github.com/opcompat/opcompat/registry"
 )
 

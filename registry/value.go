@@ -7,9 +7,9 @@ import (
 
 	"google.golang.org/protobuf/proto"
 
-	"github.com/opcompat/opcompat/internal/attrvalue/box"
-	"github.com/opcompat/opcompat/internal/tensor"
-	"github.com/opcompat/opcompat/internal/tfpb"
+	"github.com/opcompat/opcompat/internal/wire/box"
+	"github.com/opcompat/opcompat/internal/wire/tensor"
+	"github.com/opcompat/opcompat/internal/wire/tfpb"
 )
 
 // AttrType is the type of an attr: one of the constants, or a list of one.

@@ -4,7 +4,7 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/opcompat/opcompat/internal/tfpb"
+	"github.com/opcompat/opcompat/internal/wire/tfpb"
 )
 
 // TensorTypes returns the dtype of each tensor in a tensor or list(tensor) value.

@@ -27,7 +27,7 @@ def line_of(release: str) -> list[int]:
 def run(*command: str | Path) -> None:
     print("+", *command, file=sys.stderr)
     if subprocess.run(command, cwd=ROOT, env=dict(os.environ, TF_CPP_MIN_LOG_LEVEL="2"), check=False).returncode != 0:
-        sys.exit("That step failed. To start again: git restore history internal/tfpb internal/pbtext")
+        sys.exit("That step failed. To start again: git restore history internal/wire/tfpb internal/wire/pbtext")
 
 
 def main() -> None:

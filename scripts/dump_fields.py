@@ -5,7 +5,7 @@ Usage, from the project's root, with the Python that has the release:
 
     python scripts/dump_fields.py 2.22
 
-It updates internal/pbtext/names.tsv, which has a row for each name, with the
+It updates internal/wire/pbtext/names.tsv, which has a row for each name, with the
 release lines in which it came and went, in turn. 2.0 lacks some of 1.15's.
 Add releases oldest first. The first one added stands for all before it.
 """
@@ -19,7 +19,7 @@ from typing import Set, Tuple
 
 from google.protobuf.descriptor import Descriptor
 
-TABLE = Path("internal/pbtext/names.tsv")
+TABLE = Path("internal/wire/pbtext/names.tsv")
 
 
 def roots() -> Tuple[Descriptor, Descriptor]:

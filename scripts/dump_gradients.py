@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
 """Lists the first release whose Python can differentiate each op, where that is not the oldest installed.
 
-Usage: scripts/dump_gradients.py TF_DIR > internal/behaviour/gradients.tsv
+Usage: scripts/dump_gradients.py TF_DIR > internal/graphdef/behaviour/gradients.tsv
 
 TF_DIR holds every release, as scripts/prove installs them. Their sources are only read.
 """

@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Rebuilds internal/outside: the ops of tf.contrib and of TensorFlow's add-on packages.
+"""Rebuilds internal/ops/outside: the ops of tf.contrib and of TensorFlow's add-on packages.
 
 Usage, from the project's root:
 
@@ -22,7 +22,7 @@ import tempfile
 from pathlib import Path
 from typing import Dict, List, NamedTuple, Tuple
 
-OUT = Path("internal/outside")
+OUT = Path("internal/ops/outside")
 CONTRIB = "tf.contrib"
 
 # For each package, the last patch of each of its lines, and the TensorFlow it is built for.

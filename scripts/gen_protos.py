@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Regenerates internal/tfpb from the descriptors of an installed TensorFlow.
+"""Regenerates internal/wire/tfpb from the descriptors of an installed TensorFlow.
 
 Usage, from the project's root, with a Python that has TensorFlow:
 
@@ -17,8 +17,8 @@ from google.protobuf.compiler import plugin_pb2
 from tensorflow.core.framework import kernel_def_pb2
 from tensorflow.core.protobuf import control_flow_pb2, queue_runner_pb2, saved_model_pb2, tensor_bundle_pb2
 
-GO_PACKAGE = "github.com/opcompat/opcompat/internal/tfpb"
-OUT = pathlib.Path("internal/tfpb")
+GO_PACKAGE = "github.com/opcompat/opcompat/internal/wire/tfpb"
+OUT = pathlib.Path("internal/wire/tfpb")
 ROOTS = [saved_model_pb2, kernel_def_pb2, tensor_bundle_pb2, control_flow_pb2, queue_runner_pb2]
 
 

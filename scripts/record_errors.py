@@ -3,7 +3,7 @@
 
 Run it under each release, on Python 3.6 or later, to make the messages that diagnose is tested on:
 
-    for python in PYTHON...; do $python scripts/record_errors.py; done > internal/diagnose/testdata/messages.jsonl
+    for python in PYTHON...; do $python scripts/record_errors.py; done > internal/job/diagnose/testdata/messages.jsonl
 """
 import json
 import os

@@ -8,7 +8,7 @@ import (
 	"testing"
 
 	"github.com/opcompat/opcompat/history"
-	"github.com/opcompat/opcompat/internal/sharedtest"
+	"github.com/opcompat/opcompat/internal/testkit/sharedtest"
 	"github.com/opcompat/opcompat/registry"
 	"github.com/opcompat/opcompat/store"
 )

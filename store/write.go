@@ -10,8 +10,8 @@ import (
 	"strings"
 	"time"
 
-	"github.com/opcompat/opcompat/internal/inputerr"
-	"github.com/opcompat/opcompat/internal/releasename"
+	"github.com/opcompat/opcompat/internal/base/inputerr"
+	"github.com/opcompat/opcompat/internal/base/releasename"
 	"github.com/opcompat/opcompat/registry"
 )
 

@@ -9,9 +9,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/opcompat/opcompat/internal/inputerr"
+	"github.com/opcompat/opcompat/internal/base/inputerr"
+	"github.com/opcompat/opcompat/internal/base/words"
 	"github.com/opcompat/opcompat/internal/report"
-	"github.com/opcompat/opcompat/internal/words"
 )
 
 // sayError writes an error in the one form that all have.

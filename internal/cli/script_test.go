@@ -11,7 +11,7 @@ import (
 	"github.com/rogpeppe/go-internal/testscript"
 
 	"github.com/opcompat/opcompat/internal/cli"
-	"github.com/opcompat/opcompat/internal/tfrun/fakepython"
+	"github.com/opcompat/opcompat/internal/testkit/fakepython"
 )
 
 func TestMain(m *testing.M) {

@@ -8,7 +8,7 @@ import (
 
 	"github.com/opcompat/opcompat"
 	"github.com/opcompat/opcompat/compat"
-	"github.com/opcompat/opcompat/internal/words"
+	"github.com/opcompat/opcompat/internal/base/words"
 )
 
 // Changelog writes release notes as Markdown.

@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/opcompat/opcompat/internal/words"
+	"github.com/opcompat/opcompat/internal/base/words"
 	"github.com/opcompat/opcompat/registry"
 )
 

@@ -7,7 +7,7 @@ import (
 
 	"github.com/opcompat/opcompat/compat"
 	"github.com/opcompat/opcompat/graph"
-	"github.com/opcompat/opcompat/internal/diagnose"
+	"github.com/opcompat/opcompat/internal/job/diagnose"
 	"github.com/opcompat/opcompat/migrate"
 	"github.com/opcompat/opcompat/policies"
 	"github.com/opcompat/opcompat/registry"

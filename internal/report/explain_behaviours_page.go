@@ -9,8 +9,8 @@ import (
 	"strings"
 	"text/template"
 
-	"github.com/opcompat/opcompat/internal/behaviour"
-	"github.com/opcompat/opcompat/internal/provenance"
+	"github.com/opcompat/opcompat/internal/graphdef/behaviour"
+	"github.com/opcompat/opcompat/internal/graphdef/provenance"
 )
 
 //go:embed explain_behaviours.md.tmpl

@@ -7,8 +7,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/opcompat/opcompat/internal/paths"
-	"github.com/opcompat/opcompat/internal/words"
+	"github.com/opcompat/opcompat/internal/base/paths"
+	"github.com/opcompat/opcompat/internal/base/words"
 )
 
 // Findings is the result of any job that passes or fails, in the terms that the

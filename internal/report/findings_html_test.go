@@ -8,10 +8,10 @@ import (
 
 	"github.com/chromedp/chromedp"
 
-	"github.com/opcompat/opcompat/internal/browsertest"
+	"github.com/opcompat/opcompat/internal/base/words"
 	"github.com/opcompat/opcompat/internal/report"
-	"github.com/opcompat/opcompat/internal/sharedtest"
-	"github.com/opcompat/opcompat/internal/words"
+	"github.com/opcompat/opcompat/internal/testkit/browsertest"
+	"github.com/opcompat/opcompat/internal/testkit/sharedtest"
 )
 
 func TestFindingsPageFiltersBuiltInReleases(t *testing.T) {

@@ -14,8 +14,8 @@ import (
 	"testing"
 
 	"github.com/opcompat/opcompat"
+	"github.com/opcompat/opcompat/internal/base/words"
 	"github.com/opcompat/opcompat/internal/report"
-	"github.com/opcompat/opcompat/internal/words"
 )
 
 var updateRules = flag.Bool("update", false, "write docs/rules.md anew")

@@ -6,7 +6,7 @@ import (
 	"io"
 	"strings"
 
-	"github.com/opcompat/opcompat/internal/words"
+	"github.com/opcompat/opcompat/internal/base/words"
 )
 
 // GitHub writes workflow commands, which GitHub Actions shows as annotations.

@@ -11,9 +11,9 @@ import (
 
 	"github.com/opcompat/opcompat"
 	"github.com/opcompat/opcompat/history"
-	"github.com/opcompat/opcompat/internal/browsertest"
+	"github.com/opcompat/opcompat/internal/base/words"
 	"github.com/opcompat/opcompat/internal/report"
-	"github.com/opcompat/opcompat/internal/words"
+	"github.com/opcompat/opcompat/internal/testkit/browsertest"
 )
 
 func openHistory(t *testing.T, r opcompat.Resolver, query opcompat.HistoryQuery) (browsertest.Page, *opcompat.History) {

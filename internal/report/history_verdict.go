@@ -6,7 +6,7 @@ import (
 	"slices"
 
 	"github.com/opcompat/opcompat"
-	"github.com/opcompat/opcompat/internal/words"
+	"github.com/opcompat/opcompat/internal/base/words"
 )
 
 // HistoryVerdict writes the result of history verify, or with update set, of

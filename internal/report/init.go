@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"github.com/opcompat/opcompat"
-	"github.com/opcompat/opcompat/internal/words"
+	"github.com/opcompat/opcompat/internal/base/words"
 )
 
 // Init writes what was done to set up a project.

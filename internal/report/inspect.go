@@ -9,8 +9,8 @@ import (
 
 	"github.com/opcompat/opcompat"
 	"github.com/opcompat/opcompat/graph"
-	"github.com/opcompat/opcompat/internal/infer"
-	"github.com/opcompat/opcompat/internal/words"
+	"github.com/opcompat/opcompat/internal/base/words"
+	"github.com/opcompat/opcompat/internal/graphdef/infer"
 	"github.com/opcompat/opcompat/registry"
 )
 

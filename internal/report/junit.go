@@ -7,7 +7,7 @@ import (
 	"io"
 	"strings"
 
-	"github.com/opcompat/opcompat/internal/words"
+	"github.com/opcompat/opcompat/internal/base/words"
 )
 
 type junitSuites struct {

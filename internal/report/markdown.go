@@ -7,7 +7,7 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/opcompat/opcompat/internal/words"
+	"github.com/opcompat/opcompat/internal/base/words"
 )
 
 const (

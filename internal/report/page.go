@@ -6,7 +6,7 @@ import (
 	"html/template"
 	"io"
 
-	"github.com/opcompat/opcompat/internal/words"
+	"github.com/opcompat/opcompat/internal/base/words"
 )
 
 //go:embed *.html *.css *.js

@@ -12,9 +12,9 @@ import (
 	"github.com/chromedp/chromedp/kb"
 
 	"github.com/opcompat/opcompat"
-	"github.com/opcompat/opcompat/internal/browsertest"
+	"github.com/opcompat/opcompat/internal/base/words"
 	"github.com/opcompat/opcompat/internal/report"
-	"github.com/opcompat/opcompat/internal/words"
+	"github.com/opcompat/opcompat/internal/testkit/browsertest"
 )
 
 const (

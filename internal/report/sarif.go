@@ -10,7 +10,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/opcompat/opcompat/internal/words"
+	"github.com/opcompat/opcompat/internal/base/words"
 )
 
 type sarifLog struct {

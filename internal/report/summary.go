@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"github.com/opcompat/opcompat"
-	"github.com/opcompat/opcompat/internal/words"
+	"github.com/opcompat/opcompat/internal/base/words"
 )
 
 // summaryView is a Summary in the words that text, Markdown and HTML share.

@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"github.com/opcompat/opcompat"
-	"github.com/opcompat/opcompat/internal/words"
+	"github.com/opcompat/opcompat/internal/base/words"
 )
 
 // SummaryMarkdown writes a summary that fits in a comment. It has lists and no

@@ -11,8 +11,8 @@ import (
 	"github.com/chromedp/chromedp"
 
 	"github.com/opcompat/opcompat"
-	"github.com/opcompat/opcompat/internal/browsertest"
 	"github.com/opcompat/opcompat/internal/report"
+	"github.com/opcompat/opcompat/internal/testkit/browsertest"
 )
 
 func awkwardSummary(t *testing.T, write func(io.Writer, *opcompat.Summary) error) []byte {

@@ -5,7 +5,7 @@ import (
 	"strings"
 
 	"github.com/opcompat/opcompat"
-	"github.com/opcompat/opcompat/internal/words"
+	"github.com/opcompat/opcompat/internal/base/words"
 )
 
 // unreadableModel stands in the place of a rule, so that no report of several

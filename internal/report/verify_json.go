@@ -5,8 +5,8 @@ import (
 	"math"
 
 	"github.com/opcompat/opcompat/graph"
-	"github.com/opcompat/opcompat/internal/tfrun"
 	"github.com/opcompat/opcompat/internal/verify"
+	"github.com/opcompat/opcompat/internal/verify/tfrun"
 )
 
 // VerificationDocument is the JSON form of a Verification.

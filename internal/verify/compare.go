@@ -6,7 +6,7 @@ import (
 	"math"
 	"slices"
 
-	"github.com/opcompat/opcompat/internal/tfrun"
+	"github.com/opcompat/opcompat/internal/verify/tfrun"
 	"github.com/opcompat/opcompat/registry"
 )
 

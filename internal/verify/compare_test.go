@@ -4,7 +4,7 @@ import (
 	"math"
 	"testing"
 
-	"github.com/opcompat/opcompat/internal/tfrun"
+	"github.com/opcompat/opcompat/internal/verify/tfrun"
 )
 
 func floats(values ...float64) tfrun.Tensor {

@@ -11,11 +11,11 @@ import (
 	"strings"
 
 	"github.com/opcompat/opcompat/graph"
-	"github.com/opcompat/opcompat/internal/flatgraph"
-	"github.com/opcompat/opcompat/internal/inputerr"
-	"github.com/opcompat/opcompat/internal/samples"
-	"github.com/opcompat/opcompat/internal/tfrun"
-	"github.com/opcompat/opcompat/internal/words"
+	"github.com/opcompat/opcompat/internal/base/inputerr"
+	"github.com/opcompat/opcompat/internal/base/words"
+	"github.com/opcompat/opcompat/internal/verify/flatgraph"
+	"github.com/opcompat/opcompat/internal/verify/samples"
+	"github.com/opcompat/opcompat/internal/verify/tfrun"
 )
 
 // feeds are values by the old model's tensors.

@@ -6,8 +6,8 @@ import (
 	"time"
 
 	"github.com/opcompat/opcompat/graph"
-	"github.com/opcompat/opcompat/internal/tfrun"
-	"github.com/opcompat/opcompat/internal/words"
+	"github.com/opcompat/opcompat/internal/base/words"
+	"github.com/opcompat/opcompat/internal/verify/tfrun"
 	"github.com/opcompat/opcompat/migrate"
 )
 

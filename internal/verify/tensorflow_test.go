@@ -8,7 +8,7 @@ import (
 	"testing"
 
 	"github.com/opcompat/opcompat"
-	"github.com/opcompat/opcompat/internal/sharedtest"
+	"github.com/opcompat/opcompat/internal/testkit/sharedtest"
 	"github.com/opcompat/opcompat/internal/verify"
 )
 

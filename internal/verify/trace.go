@@ -7,8 +7,8 @@ import (
 	"slices"
 
 	"github.com/opcompat/opcompat/graph"
-	"github.com/opcompat/opcompat/internal/flatgraph"
-	"github.com/opcompat/opcompat/internal/tfrun"
+	"github.com/opcompat/opcompat/internal/verify/flatgraph"
+	"github.com/opcompat/opcompat/internal/verify/tfrun"
 	"github.com/opcompat/opcompat/registry"
 )
 

@@ -24,8 +24,8 @@ import (
 
 	"github.com/natefinch/atomic"
 
-	"github.com/opcompat/opcompat/internal/releasedata"
-	"github.com/opcompat/opcompat/internal/releasename"
+	"github.com/opcompat/opcompat/internal/base/releasename"
+	"github.com/opcompat/opcompat/internal/ops/releasedata"
 	"github.com/opcompat/opcompat/registry"
 )
 

@@ -1,7 +1,7 @@
 """Exports small models that are awkward to freeze or prune, each with inputs and their outputs.
 
 Usage, once in TensorFlow 2 and once in 1.15: export_small.py FOLDER
-The models in internal/freeze/testdata come from here.
+The models in internal/rewrite/freeze/testdata come from here.
 """
 
 import os

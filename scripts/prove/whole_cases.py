@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any, Callable, Dict, List, NamedTuple
 
 os.environ.update(TF_CPP_MIN_LOG_LEVEL="3", TF_ENABLE_ONEDNN_OPTS="0")
-sys.path.append(str(Path(__file__).resolve().parents[2] / "internal/tfrun"))
+sys.path.append(str(Path(__file__).resolve().parents[2] / "internal/verify/tfrun"))
 import numpy as np  # noqa: E402
 import runner  # noqa: E402
 import tensorflow as tf  # noqa: E402

@@ -12,7 +12,7 @@ import sys
 
 os.environ.update(TF_CPP_MIN_LOG_LEVEL="3", TF_ENABLE_ONEDNN_OPTS="0")
 HERE = os.path.dirname(os.path.abspath(__file__))
-sys.path.append(os.path.join(HERE, "../../internal/tfrun"))
+sys.path.append(os.path.join(HERE, "../../internal/verify/tfrun"))
 import numpy as np
 import runner
 import tensorflow as tf

@@ -34,7 +34,7 @@ import (
 
 	"github.com/hashicorp/go-version"
 
-	"github.com/opcompat/opcompat/internal/staged"
+	"github.com/opcompat/opcompat/internal/base/staged"
 )
 
 const module = "github.com/opcompat/opcompat"

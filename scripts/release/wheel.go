@@ -16,7 +16,7 @@ import (
 	"runtime"
 	"strings"
 
-	"github.com/opcompat/opcompat/internal/staged"
+	"github.com/opcompat/opcompat/internal/base/staged"
 )
 
 const sources = "python/src"

@@ -11,7 +11,7 @@ import calls
 from releases import Installed, Kind, Outcome, Release
 from witnesses import WITNESSES
 
-FOLDER = Path(__file__).resolve().parents[2] / "internal/behaviour"
+FOLDER = Path(__file__).resolve().parents[2] / "internal/graphdef/behaviour"
 
 
 @dataclasses.dataclass

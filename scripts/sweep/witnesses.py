@@ -1,4 +1,4 @@
-"""The graph that shows each entry of internal/behaviour/table."""
+"""The graph that shows each entry of internal/graphdef/behaviour/table."""
 
 import numpy as np
 from calls import Call, Input, const, fed, inf, nan, op, ramp

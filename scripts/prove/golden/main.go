@@ -9,7 +9,7 @@ import (
 	"os"
 	"path/filepath"
 
-	"github.com/opcompat/opcompat/internal/proof"
+	"github.com/opcompat/opcompat/internal/testkit/proof"
 )
 
 type request struct {

@@ -1,0 +1,147 @@
+package behaviour_test
+
+import (
+	"bytes"
+	"encoding/json"
+	"os"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/opcompat/opcompat/graph"
+	"github.com/opcompat/opcompat/history"
+	"github.com/opcompat/opcompat/internal/graphdef/behaviour"
+	"github.com/opcompat/opcompat/internal/graphdef/provenance"
+	"github.com/opcompat/opcompat/internal/graphdef/rulelang"
+	"github.com/opcompat/opcompat/migrate"
+	"github.com/opcompat/opcompat/registry"
+)
+
+// run is what one line made of a witness.
+type run struct {
+	line provenance.Line
+	behaviour.Outcome
+}
+
+func (r run) failed() bool { return r.Ending != behaviour.Runs }
+
+// runsOf lists the lines that support a witness, oldest first.
+func runsOf(b *behaviour.Behaviour) (runs []run) {
+	for _, o := range b.Witnessed().Outcomes {
+		first, _ := provenance.ParseLine(o.First)
+		last, _ := provenance.ParseLine(o.Last)
+		for line := first; line <= last && o.Ending != behaviour.Unsupported; line++ {
+			if runs = append(runs, run{line, o}); line == provenance.Release(1, 15) {
+				line = provenance.Release(2, 0) - 1
+			}
+		}
+	}
+	return runs
+}
+
+// borders returns the neighbouring runs between which the table says that b changes.
+func borders(t *testing.T, b *behaviour.Behaviour) (pairs [][2]run) {
+	runs := runsOf(b)
+	for _, line := range []provenance.Line{b.Since, b.ChangedIn} {
+		if at := slices.IndexFunc(runs, func(r run) bool { return r.line == line }); at > 0 {
+			pairs = append(pairs, [2]run{runs[at-1], runs[at]})
+		} else if line != 0 {
+			t.Errorf("%s: the witness did not run on both sides of %s; run scripts/sweep in its witness mode", b.ID, line)
+		}
+	}
+	return pairs
+}
+
+func TestEveryEntryAgreesWithItsWitness(t *testing.T) {
+	for _, b := range behaviour.All() {
+		runs, pairs := runsOf(b), borders(t, b)
+		if len(runs) == 0 {
+			t.Errorf("%s: no release ran the witness %s", b.ID, b.Witness)
+		}
+		for _, pair := range pairs {
+			if pair[0].Alike == pair[1].Alike {
+				t.Errorf("%s: %s and %s agree on the witness", b.ID, pair[0].line, pair[1].line)
+			}
+		}
+		for _, r := range runs {
+			side := b.SideOf(r.line)
+			switch {
+			case pairs == nil && !r.failed():
+				t.Errorf("%s: the limit does not hold in %s", b.ID, r.line)
+			case b.Fails != "" && side != b.Fails && r.failed():
+				t.Errorf("%s: the witness also fails in %s", b.ID, r.line)
+			}
+		}
+		for _, pair := range pairs {
+			if b.Fails == "" && (pair[0].failed() || pair[1].failed()) {
+				t.Errorf("%s: the witness fails beside %s, and the entry has no fails", b.ID, pair[1].line)
+			}
+		}
+	}
+}
+
+// A fault in a condition would otherwise count as "possible".
+func TestConditionsNameWhatTheirOpsHave(t *testing.T) {
+	var catalogue rulelang.Catalogue
+	catalogue.Add(release(t, provenance.Release(2, 22)).Ops())
+	for _, b := range behaviour.All() {
+		conditions := slices.DeleteFunc([]*rulelang.Expr{b.When, b.Certain}, func(e *rulelang.Expr) bool { return e == nil })
+		for _, fault := range catalogue.CheckConditions(b.ID, b.Ops, conditions...) {
+			t.Error(fault)
+		}
+	}
+}
+
+func release(t *testing.T, line provenance.Line) *registry.Registry {
+	t.Helper()
+	r, err := history.Load(line.String() + ".0")
+	if err != nil {
+		t.Fatal(err)
+	}
+	return r
+}
+
+func TestNoWitnessCrossesItsReleaseInSilence(t *testing.T) {
+	var graphs map[string][]byte
+	data, err := os.ReadFile("testdata/witness_graphs.json")
+	if err == nil {
+		err = json.Unmarshal(data, &graphs)
+	}
+	if err != nil {
+		t.Fatal(err)
+	}
+	if len(graphs) != len(behaviour.All()) {
+		t.Errorf("%d witnesses for %d behaviours", len(graphs), len(behaviour.All()))
+	}
+	for _, b := range behaviour.All() {
+		pairs := borders(t, b)
+		if runs := runsOf(b); pairs == nil && runs != nil {
+			pairs = [][2]run{{runs[0], runs[len(runs)-1]}}
+		}
+		for _, pair := range pairs {
+			for i, from := range pair {
+				if to := pair[1-i].line; b.Fails == "" || b.SideOf(to) == b.Fails {
+					if !noticed(t, b, graphs[b.Witness], from.line, to) {
+						t.Errorf("%s: from %s to %s there is no rewrite, refusal or caveat", b.ID, from.line, to)
+					}
+				}
+			}
+		}
+	}
+}
+
+func noticed(t *testing.T, b *behaviour.Behaviour, graphDef []byte, from, to provenance.Line) bool {
+	model, err := graph.Read(b.Witness+".pb", bytes.NewReader(graphDef))
+	if err != nil {
+		t.Fatal(err)
+	}
+	report, err := migrate.Migrate(t.Context(), model, release(t, to), migrate.Options{From: release(t, from), Device: registry.CPU})
+	if err != nil {
+		t.Fatal(err)
+	}
+	return slices.ContainsFunc(report.Caveats, func(c migrate.Caveat) bool { return c.ID == b.ID }) ||
+		slices.ContainsFunc(report.Blockers, func(blocker migrate.Blocker) bool { return strings.Contains(blocker.Reason, "["+b.ID+"]") }) ||
+		slices.ContainsFunc(migrate.BuiltInRules(), func(rule *migrate.Rule) bool {
+			return rule.Mends(b.ID) && slices.ContainsFunc(report.Rewrites, func(r migrate.Rewrite) bool { return r.Rule == rule.ID })
+		})
+}

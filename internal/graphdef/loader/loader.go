@@ -1,0 +1,85 @@
+// Package loader knows what the two loaders of a SavedModel ask of it beyond
+// its nodes, release by release. validate reports it, and migrate mends it.
+package loader
+
+import (
+	"google.golang.org/protobuf/proto"
+	"google.golang.org/protobuf/types/known/anypb"
+
+	"github.com/opcompat/opcompat/internal/graphdef/provenance"
+	"github.com/opcompat/opcompat/internal/wire/tfpb"
+)
+
+// Part is something in a SavedModel that some loaders cannot handle.
+type Part string
+
+// The parts.
+const (
+	Assets          Part = "assets"
+	Objects         Part = "objects"
+	CapturedTensors Part = "captured-tensors"
+	OptimizerSlots  Part = "optimizer-slots"
+)
+
+// Need is a part of one model, and the lines that handle it.
+type Need struct {
+	Part Part
+	// What describes the part, as the object of "the SavedModel holds".
+	What string
+	// It is handled from the line Since until, unless that is 0, the line Until.
+	Since, Until provenance.Line
+}
+
+// MetBy reports whether a line's loader handles the part.
+func (n Need) MetBy(line provenance.Line) bool {
+	return line >= n.Since && (n.Until == 0 || line < n.Until)
+}
+
+// The names under which a Session's loader looks for things.
+const (
+	InitSignature     = "__saved_model_init_op"
+	AssetsCollection  = "saved_model_assets"
+	MainOpCollection  = "saved_model_main_op"
+	OldInitCollection = "legacy_init_op"
+)
+
+// SessionNeeds returns what a Session's loader must handle in a MetaGraph's bindings.
+func SessionNeeds(bindings *tfpb.MetaGraphDef) []Need {
+	if !assetsOnlyInField(bindings) && !initOnlyInSignature(bindings) {
+		return nil
+	}
+	return []Need{{Part: Assets, What: "assets or an init op that no collection lists", Since: provenance.Release(1, 13)}}
+}
+
+func assetsOnlyInField(b *tfpb.MetaGraphDef) bool {
+	return len(b.GetAssetFileDef()) > 0 && b.GetCollectionDef()[AssetsCollection] == nil
+}
+
+func initOnlyInSignature(b *tfpb.MetaGraphDef) bool {
+	collections := b.GetCollectionDef()
+	return b.GetSignatureDef()[InitSignature] != nil && collections[MainOpCollection] == nil && collections[OldInitCollection] == nil
+}
+
+// ListInCollections repeats the assets and the init op where old loaders look.
+func ListInCollections(b *tfpb.MetaGraphDef) error {
+	if b.CollectionDef == nil {
+		b.CollectionDef = map[string]*tfpb.CollectionDef{}
+	}
+	if initOnlyInSignature(b) {
+		op := b.GetSignatureDef()[InitSignature].GetOutputs()[InitSignature].GetName()
+		b.CollectionDef[MainOpCollection] = &tfpb.CollectionDef{Kind: &tfpb.CollectionDef_NodeList_{NodeList: &tfpb.CollectionDef_NodeList{Value: []string{op}}}}
+	}
+	if !assetsOnlyInField(b) {
+		return nil
+	}
+	list := new(tfpb.CollectionDef_AnyList)
+	for _, asset := range b.GetAssetFileDef() {
+		wire, err := proto.MarshalOptions{Deterministic: true}.Marshal(asset)
+		if err != nil {
+			return err
+		}
+		list.Value = append(list.Value, &anypb.Any{TypeUrl: "type.googleapis.com/tensorflow.AssetFileDef", Value: wire})
+	}
+	b.CollectionDef[AssetsCollection] = &tfpb.CollectionDef{Kind: &tfpb.CollectionDef_AnyList_{AnyList: list}}
+	return nil
+}

@@ -1,0 +1,87 @@
+package flatten_test
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/opcompat/opcompat/graph"
+	"github.com/opcompat/opcompat/history"
+	"github.com/opcompat/opcompat/internal/graphdef/ir"
+	"github.com/opcompat/opcompat/internal/rewrite/flatten"
+	"github.com/opcompat/opcompat/registry"
+)
+
+// What the results compute is proven by scripts/prove/flatten.py. These are the
+// graphs that TensorFlow 2's Python does not build.
+
+const (
+	float = `attr { key: "T" value { type: DT_FLOAT } }`
+	input = `node { name: "x" op: "Placeholder" attr { key: "dtype" value { type: DT_FLOAT } } }`
+	ports = `input_arg { name: "a" type: DT_FLOAT } output_arg { name: "r" type: DT_FLOAT }`
+)
+
+// function spells a function called F.
+func function(signature, nodes, result string) string {
+	return fmt.Sprintf(`function { signature { name: "F" %s } %s ret { key: "r" value: %q } }`, signature, nodes, result)
+}
+
+// flattened returns the nodes, a line each, and the faults.
+func flattened(t *testing.T, nodes, functions string) (string, []flatten.Fault) {
+	t.Helper()
+	m, err := graph.Read("model", strings.NewReader(input+nodes+"library {"+functions+"}"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	release, err := history.Load("2.22.0")
+	if err != nil {
+		t.Fatal(err)
+	}
+	define := func(n *ir.Node) []*registry.Op {
+		return slices.DeleteFunc([]*registry.Op{release.Op(n.Op)}, func(op *registry.Op) bool { return op == nil })
+	}
+	g := m.Graphs[0]
+	view := g.View(ir.Env{Define: define})
+	result, err := flatten.Calls(t.Context(), view.Main, flatten.Options{Frozen: true, Named: func(*ir.Node) bool { return true }})
+	if err != nil {
+		t.Fatal(err)
+	}
+	var lines []string
+	for _, n := range g.Main.Nodes {
+		lines = append(lines, fmt.Sprintf("%s = %s%v %v", n.Name, n.Op, n.Inputs, n.Attrs.Get("T").DataType()))
+	}
+	return strings.Join(lines, "\n"), result.Faults
+}
+
+func TestAFunctionWithAttrsIsInstantiated(t *testing.T) {
+	got, faults := flattened(t, `node { name: "y" op: "F" input: "x" `+float+` } node { name: "y/n" op: "NoOp" }`,
+		function(`input_arg { name: "a" type_attr: "T" } output_arg { name: "r" type_attr: "T" } attr { name: "T" type: "type" }`,
+			`node_def { name: "n" op: "Neg" input: "a" attr { key: "T" value { placeholder: "T" } } }`, "n:y:0"))
+	if !strings.Contains(got, "y = Identity[y/n_] float") || !strings.Contains(got, "y/n_ = Neg[x] float") || faults != nil {
+		t.Errorf("got\n%s\n%v", got, faults)
+	}
+}
+
+func TestACallInAnOldBranchStaysInIt(t *testing.T) {
+	got, _ := flattened(t, `node { name: "s" op: "Switch" input: ["x", "x"] `+float+` } node { name: "y" op: "F" input: "s:1" }`,
+		function(ports, `node_def { name: "c" op: "Const" attr { key: "dtype" value { type: DT_FLOAT } } }`, "c:output:0"))
+	if !strings.Contains(got, "y/Identity_1 = Identity[s:1]") || !strings.Contains(got, "y/c = Const[^y/Identity_1]") {
+		t.Errorf("got\n%s", got)
+	}
+}
+
+func TestWhatCannotBeInlined(t *testing.T) {
+	for want, f := range map[string]string{
+		"calls itself":            function(ports, `node_def { name: "n" op: "F" input: "a" }`, "n:r:0"),
+		"does not exist":          function(ports, "", "gone:y:0"),
+		"op that nothing defines": function(ports, `node_def { name: "n" op: "Mine" input: "a" }`, "n:y:0"),
+		"inputs do not fit":       function(`output_arg { name: "r" type: DT_FLOAT }`, "", "a"),
+		`has no function "Absent"`: function(ports, `node_def { name: "n" op: "PartitionedCall" attr { key: "f" value { func { name: "Absent" } } }
+			attr { key: "Tin" value { list {} } } attr { key: "Tout" value { list { type: DT_FLOAT } } } }`, "n:output:0"),
+	} {
+		if _, faults := flattened(t, `node { name: "y" op: "F" input: "x" }`, f); len(faults) != 1 || !strings.Contains(faults[0].Reason, want) {
+			t.Errorf("got %v, want %q", faults, want)
+		}
+	}
+}

@@ -1,0 +1,106 @@
+package prune
+
+import (
+	"maps"
+	"slices"
+
+	"google.golang.org/protobuf/proto"
+
+	"github.com/opcompat/opcompat/graph"
+	"github.com/opcompat/opcompat/internal/graphdef/ir"
+	"github.com/opcompat/opcompat/internal/wire/tfpb"
+)
+
+// objects is the graph of Python objects that tf.saved_model.load rebuilds. It
+// fails on one that names a function or node that is gone. Objects refer to
+// each other, and the checkpoint to them, by position, so none can be removed.
+type objects struct{ *tfpb.SavedObjectGraph }
+
+func readObjects(m *graph.Model, g *graph.Graph) (objects, error) {
+	o := objects{new(tfpb.SavedObjectGraph)}
+	wire, err := m.Objects(g)
+	if err == nil && proto.Unmarshal(wire, o.SavedObjectGraph) != nil {
+		err = damaged(m, "object graph")
+	}
+	return o, err
+}
+
+func (o objects) at(id int32) *tfpb.SavedObject {
+	if id < 0 || int(id) >= len(o.GetNodes()) {
+		return nil
+	}
+	return o.GetNodes()[id]
+}
+
+// constants returns the nodes from which the loader takes values.
+func (o objects) constants() (names []string) {
+	for _, object := range o.GetNodes() {
+		if c := object.GetConstant(); c != nil {
+			names = append(names, c.GetOperation())
+		}
+	}
+	return names
+}
+
+func (o objects) keepSignatures(keep func(key string) bool) {
+	for _, object := range o.GetNodes() {
+		if isSignatureMap(object) {
+			drop := func(child *tfpb.TrackableObjectGraph_TrackableObject_ObjectReference) bool {
+				return !keep(child.GetLocalName())
+			}
+			object.Children = slices.DeleteFunc(object.Children, drop)
+		}
+	}
+}
+
+func isSignatureMap(object *tfpb.SavedObject) bool {
+	return object.GetUserObject().GetIdentifier() == "signature_map"
+}
+
+// needed returns the functions of the signatures, and those that the loader
+// calls to create, initialize and restore resources.
+func (o objects) needed() (names []string) {
+	add := func(id int32) {
+		names = append(names, o.at(id).GetFunction().GetConcreteFunctions()...)
+		names = append(names, o.at(id).GetBareConcreteFunction().GetConcreteFunctionName())
+	}
+	for _, object := range o.GetNodes() {
+		for _, child := range object.GetChildren() {
+			if isSignatureMap(object) || slices.Contains([]string{"_create_resource", "_initialize", "_destroy_resource"}, child.GetLocalName()) {
+				add(child.GetNodeId())
+			}
+		}
+		for _, saveable := range object.GetSaveableObjects() {
+			add(saveable.GetSaveFunction())
+			add(saveable.GetRestoreFunction())
+		}
+	}
+	return names
+}
+
+// unlink takes away each way to call a function that has gone.
+func (o objects) unlink(gone func(function string) bool) {
+	maps.DeleteFunc(o.GetConcreteFunctions(), func(name string, _ *tfpb.SavedConcreteFunction) bool { return gone(name) })
+	for _, object := range o.GetNodes() {
+		bare, captured := object.GetBareConcreteFunction(), object.GetCapturedTensor()
+		if f := object.GetFunction(); f != nil {
+			f.ConcreteFunctions = slices.DeleteFunc(f.ConcreteFunctions, gone)
+		} else if bare != nil && gone(bare.GetConcreteFunctionName()) || captured != nil && gone(captured.GetConcreteFunction()) {
+			object.Kind = &tfpb.SavedObject_UserObject{UserObject: &tfpb.SavedUserObject{
+				Identifier: "_generic_user_object", Version: &tfpb.VersionDef{Producer: 1, MinConsumer: 1},
+			}}
+		}
+	}
+}
+
+func (o objects) store(g *graph.Graph, gone func(function string) bool) (err error) {
+	if len(o.GetNodes()) == 0 {
+		return nil
+	}
+	exposure := ir.ExposureOf(g.Main)
+	exposure.Exported = maps.Clone(exposure.Exported)
+	maps.DeleteFunc(exposure.Exported, func(name string, _ bool) bool { return gone(name) })
+	ir.Expose(g.Main, exposure)
+	g.Meta.NewObjects, err = proto.MarshalOptions{Deterministic: true}.Marshal(o.SavedObjectGraph)
+	return err
+}
