@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/opcompat/opcompat/graph"
+	"github.com/opcompat/opcompat/internal/base/finding"
 	"github.com/opcompat/opcompat/registry"
 )
 
@@ -102,7 +103,7 @@ func errorsByStage(findings []graph.Finding) (load, run []graph.Finding) {
 	for _, f := range findings {
 		switch {
 		case !f.IsError():
-		case f.Stage == graph.Load || f.Rule == graph.UnknownAttr:
+		case f.Stage == finding.Load || f.Rule == graph.UnknownAttr:
 			load = append(load, f)
 		default:
 			run = append(run, f)

@@ -4,8 +4,8 @@ import (
 	"context"
 	"slices"
 
+	"github.com/opcompat/opcompat/internal/base/releasename"
 	"github.com/opcompat/opcompat/internal/graphdef/behaviour"
-	"github.com/opcompat/opcompat/internal/graphdef/provenance"
 	"github.com/opcompat/opcompat/internal/verify"
 )
 
@@ -34,8 +34,8 @@ func (r *Resolver) Verify(ctx context.Context, oldModel, newModel string, option
 // blame names the behaviours and the rules that touch the first node to differ.
 func (r *Resolver) blame(ctx context.Context, v *Verification, options VerifyOptions) {
 	first := v.FirstDifference
-	oldLine, oldKnown := provenance.ParseLine(v.Old.TensorFlow)
-	newLine, newKnown := provenance.ParseLine(v.New.TensorFlow)
+	oldLine, oldKnown := releasename.ParseLine(v.Old.TensorFlow)
+	newLine, newKnown := releasename.ParseLine(v.New.TensorFlow)
 	for _, b := range behaviour.OfOp(first.Op) {
 		// One side of the others fails, and both models have run.
 		if oldKnown && newKnown && b.Fails == "" && b.SideOf(oldLine) != b.SideOf(newLine) {

@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"sync"
 
+	"github.com/opcompat/opcompat/internal/base/finding"
 	"github.com/opcompat/opcompat/registry"
 )
 
@@ -78,9 +79,9 @@ func ValidateEach(m *Model, targets []*registry.Registry, options ValidateOption
 			walked[string(layout)] = structure
 		}
 		for _, t := range sorted(v.tallies, structure) {
-			finding := t.Finding
-			finding.Hint = v.hint(t)
-			results[i] = append(results[i], finding)
+			found := t.Finding
+			found.Hint = v.hint(t)
+			results[i] = append(results[i], found)
 		}
 	}
 	return results
@@ -159,7 +160,7 @@ func (c *graphChecker) appendLayout(layout []byte) []byte {
 
 // refuse records an error that lies in no node.
 func (c *graphChecker) refuse(rule RuleID, subject, format string, args ...any) {
-	c.of(cause{rule: rule, severity: Error, subject: subject, message: fmt.Sprintf(format, args...)})
+	c.of(cause{rule: rule, severity: finding.Error, subject: subject, message: fmt.Sprintf(format, args...)})
 }
 
 func (c *graphChecker) checkVersions() {

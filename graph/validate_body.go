@@ -3,6 +3,7 @@ package graph
 import (
 	"fmt"
 
+	"github.com/opcompat/opcompat/internal/base/finding"
 	"github.com/opcompat/opcompat/internal/graphdef/ir"
 )
 
@@ -57,7 +58,7 @@ func (c *bodyChecker) check() {
 
 // fault records an error in a node or, if that is nil, in the function.
 func (c *bodyChecker) fault(n *ir.Node, detail string, why cause) *tally {
-	why.severity, why.uncalled = Error, c.uncalled
+	why.severity, why.uncalled = finding.Error, c.uncalled
 	t := c.of(why)
 	c.count(t, place{c.graph.index, c.body, n}, detail)
 	return t

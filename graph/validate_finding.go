@@ -6,65 +6,20 @@ import (
 	"math"
 	"slices"
 
+	"github.com/opcompat/opcompat/internal/base/finding"
 	"github.com/opcompat/opcompat/internal/graphdef/ir"
 	"github.com/opcompat/opcompat/registry"
 )
 
-// Severity says whether a finding makes a model invalid.
-type Severity string
-
-// The severities.
-const (
-	Error   Severity = "error"
-	Warning Severity = "warning"
+type (
+	// Finding is one cause, with its Rule, Severity and Message, and the Nodes that it affects.
+	Finding = finding.Finding
+	// RuleID names a kind of finding. IDs never change.
+	RuleID = finding.RuleID
 )
-
-// Stage is when a finding takes effect.
-type Stage string
-
-// The stages.
-const (
-	Load Stage = "load"
-	Run  Stage = "run"
-)
-
-// Finding is one cause, with the nodes that it affects.
-type Finding struct {
-	Rule     RuleID
-	Severity Severity
-	Stage    Stage
-	// Op is the op of the nodes, or "" where the cause does not lie in one op.
-	Op string
-	// Subject is the attr, input, dtype or function concerned, or "".
-	Subject string
-	Message string
-	// Hint says which releases differ and what helps, in sentences, or is "".
-	Hint string
-	// Uncalled marks a finding in functions that nothing calls. TensorFlow does
-	// not look at those, so it is a warning whatever its rule.
-	Uncalled bool
-	// Count is the number of nodes affected, and Nodes the first few of them.
-	// A finding about the graph as a whole has none.
-	Count int
-	Nodes []NodeRef
-}
-
-// IsError reports whether the finding makes the model invalid.
-func (f Finding) IsError() bool { return f.Severity == Error }
 
 // Valid reports whether none of the findings is an error.
-func Valid(findings []Finding) bool { return !slices.ContainsFunc(findings, Finding.IsError) }
-
-// NodeRef says where a node is.
-type NodeRef struct {
-	// Graph is an index into Model.Graphs.
-	Graph int
-	// Function is "" in the main graph. Node is "" for a fault in a function's
-	// returns.
-	Function, Node string
-	// Detail is what is particular to this node, such as the input at fault.
-	Detail string
-}
+func Valid(findings []Finding) bool { return finding.Valid(findings) }
 
 // fewNodes is how many nodes a finding names unless all are asked for.
 const fewNodes = 5
@@ -72,7 +27,7 @@ const fewNodes = 5
 // cause is what the nodes of one finding have in common.
 type cause struct {
 	rule                 RuleID
-	severity             Severity
+	severity             finding.Severity
 	op, subject, message string
 	uncalled             bool
 }
@@ -102,11 +57,11 @@ func newTallies(options ValidateOptions) *tallies {
 
 func (ts *tallies) of(c cause) *tally {
 	if c.uncalled {
-		c.severity = Warning
+		c.severity = finding.Warning
 	}
 	t := ts.byCause[c]
 	if t == nil {
-		t = &tally{Finding: Finding{Rule: c.rule, Severity: c.severity, Stage: c.rule.stage(), Op: c.op, Subject: c.subject, Message: c.message, Uncalled: c.uncalled}}
+		t = &tally{Finding: Finding{Rule: c.rule, Severity: c.severity, Stage: stageOf(c.rule), Op: c.op, Subject: c.subject, Message: c.message, Uncalled: c.uncalled}}
 		if kind := (cause{rule: c.rule, severity: c.severity}); ts.made[kind] < ts.limit {
 			ts.made[kind]++
 			ts.byCause[c] = t
@@ -130,7 +85,7 @@ func (ts *tallies) count(t *tally, at place, detail string) {
 	t.last = at.node
 	t.Count++
 	if ts.allNodes || len(t.Nodes) < fewNodes {
-		ref := NodeRef{Graph: at.graph, Function: at.body.Name(), Detail: detail}
+		ref := finding.NodeRef{Graph: at.graph, Function: at.body.Name(), Detail: detail}
 		if at.node != nil {
 			ref.Node = at.node.Name
 		}

@@ -5,6 +5,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/opcompat/opcompat/internal/base/finding"
 	"github.com/opcompat/opcompat/internal/base/words"
 	"github.com/opcompat/opcompat/internal/ops/attrvalue"
 	"github.com/opcompat/opcompat/internal/ops/inert"
@@ -60,10 +61,10 @@ type formChecker struct {
 	sample
 }
 
-func (c *formChecker) add(rule RuleID, severity Severity, subject, message string) {
+func (c *formChecker) add(rule RuleID, severity finding.Severity, subject, message string) {
 	t := c.of(cause{rule, severity, c.node.Op, subject, message, c.uncalled})
-	if rule == UnknownAttr && c.target.GraphDefVersion >= ignoresUnknownAttrs || rule == DeprecatedOp && severity == Warning {
-		t.Stage = Run
+	if rule == UnknownAttr && c.target.GraphDefVersion >= ignoresUnknownAttrs || rule == DeprecatedOp && severity == finding.Warning {
+		t.Stage = finding.Run
 	}
 	if t.attrs == nil {
 		t.attrs, t.listed = c.node.Attrs, c.listedOp() != nil
@@ -92,9 +93,9 @@ func (c *formChecker) check() {
 	}
 	switch {
 	case n.Op == "":
-		c.add(UnknownOp, Error, "", "the node has no op")
+		c.add(UnknownOp, finding.Error, "", "the node has no op")
 	case c.op == nil:
-		c.add(UnknownOp, Error, "", n.Op+" is not registered")
+		c.add(UnknownOp, finding.Error, "", n.Op+" is not registered")
 	default:
 		c.inputs.Ports, c.inputs.known = c.op.InputPorts(n.Attrs)
 		c.outputs.Ports, c.outputs.known = c.op.OutputPorts(n.Attrs)
@@ -108,16 +109,16 @@ func (c *formChecker) check() {
 
 func (c *formChecker) checkOp() {
 	if d, producer := c.op.Deprecation, c.graph.Producer; d.Rejects(producer) {
-		c.add(DeprecatedOp, Error, "", fmt.Sprintf("the op was removed in GraphDef version %d, and the graph's producer is %d", d.Version, producer))
+		c.add(DeprecatedOp, finding.Error, "", fmt.Sprintf("the op was removed in GraphDef version %d, and the graph's producer is %d", d.Version, producer))
 	} else if d != nil {
-		c.add(DeprecatedOp, Warning, "", fmt.Sprintf("the op was removed in GraphDef version %d, and imports only because the graph's producer is %d", d.Version, producer))
+		c.add(DeprecatedOp, finding.Warning, "", fmt.Sprintf("the op was removed in GraphDef version %d, and imports only because the graph's producer is %d", d.Version, producer))
 	}
 	if name := c.node.Op; name == "PyFunc" || name == "PyFuncStateless" || name == "EagerPyFunc" {
-		c.add(PythonOp, Warning, "", "the op calls a Python function, so it runs only in the process that made the graph")
+		c.add(PythonOp, finding.Warning, "", "the op calls a Python function, so it runs only in the process that made the graph")
 	}
 	shapes := c.node.Attrs.Get("_output_shapes")
 	if isList := shapes.Type() == registry.ShapeAttr.List() || shapes.IsSet() && shapes.Type() == ""; isList && c.imported && shapes.Len() < c.outputs.Len() {
-		c.add(ShortOutputShapes, Error, "_output_shapes",
+		c.add(ShortOutputShapes, finding.Error, "_output_shapes",
 			fmt.Sprintf("_output_shapes has %s for %s", words.Count(shapes.Len(), "shape"), words.Count(c.outputs.Len(), "output")))
 	}
 }
@@ -126,13 +127,13 @@ func (c *formChecker) checkAttrs() {
 	for _, p := range c.op.CheckNode(c.node.Attrs, c.inputs.Len()) {
 		switch {
 		case p.Fault != registry.UnknownAttr || c.target.GraphDefVersion < ignoresUnknownAttrs:
-			c.add(faultRules[p.Fault], Error, p.Attr, p.Message)
+			c.add(faultRules[p.Fault], finding.Error, p.Attr, p.Message)
 		case inert.Attr(c.node.Op, p.Attr):
-			c.add(UnknownAttr, Warning, p.Attr, p.Message+"; it is ignored, and has no effect on results")
+			c.add(UnknownAttr, finding.Warning, p.Attr, p.Message+"; it is ignored, and has no effect on results")
 		case c.holdsDefault(p.Attr):
-			c.add(UnknownAttr, Warning, p.Attr, p.Message+"; it is ignored, and holds its default")
+			c.add(UnknownAttr, finding.Warning, p.Attr, p.Message+"; it is ignored, and holds its default")
 		default:
-			c.add(UnknownAttr, Error, p.Attr, p.Message+"; it is ignored, so the model may compute something else")
+			c.add(UnknownAttr, finding.Error, p.Attr, p.Message+"; it is ignored, so the model may compute something else")
 		}
 	}
 }
@@ -155,24 +156,24 @@ func (c *formChecker) checkValues() {
 		types := append(a.Value.DataTypes(), a.Value.TensorTypes()...)
 		for _, t := range types {
 			if t != 0 && !t.IsRef() && c.target.Lacks(t) {
-				c.add(UnknownDataType, Error, t.String(), fmt.Sprintf("the target does not have the dtype %s", t))
+				c.add(UnknownDataType, finding.Error, t.String(), fmt.Sprintf("the target does not have the dtype %s", t))
 			}
 		}
 		pb := attrvalue.Outline(a.Value)
 		for _, t := range append([]*tfpb.TensorProto{pb.GetTensor()}, pb.GetList().GetTensor()...) {
 			if fault := tensor.FaultOf(t); t != nil && fault != "" {
-				c.add(MalformedTensor, Error, a.Name, fault)
+				c.add(MalformedTensor, finding.Error, a.Name, fault)
 			}
 		}
 		if c.node.Op == "Const" && a.Value.Type() == registry.TensorAttr {
 			if declared := c.node.Attrs.Get("dtype").DataType(); declared != 0 && declared != types[0] {
-				c.add(ConstTypeMismatch, Warning, a.Name, fmt.Sprintf("dtype is %s but the tensor holds %s, so the node fails when it runs", declared, types[0]))
+				c.add(ConstTypeMismatch, finding.Warning, a.Name, fmt.Sprintf("dtype is %s but the tensor holds %s, so the node fails when it runs", declared, types[0]))
 			}
 		}
 	}
 	for _, name := range c.node.FuncNames() {
 		if c.functions[name] == nil && c.target.Op(name) == nil {
-			c.add(UnknownFunction, Warning, name, fmt.Sprintf("function %s is not in the library, so the node fails when it runs", name))
+			c.add(UnknownFunction, finding.Warning, name, fmt.Sprintf("function %s is not in the library, so the node fails when it runs", name))
 		}
 	}
 }
@@ -185,7 +186,7 @@ func (c *formChecker) checkDefaults() {
 	for _, was := range listed.Attrs {
 		now := c.op.AttrValue(nil, was.Name)
 		if was.Default.IsSet() && now.IsSet() && !c.node.Attrs.Get(was.Name).IsSet() && !was.Default.Equal(now) {
-			c.add(DefaultDiffers, Warning, was.Name, fmt.Sprintf("attr %s is left out, which meant %s and in the target means %s", was.Name, was.Default, now))
+			c.add(DefaultDiffers, finding.Warning, was.Name, fmt.Sprintf("attr %s is left out, which meant %s and in the target means %s", was.Name, was.Default, now))
 		}
 	}
 }

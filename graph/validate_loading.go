@@ -5,6 +5,7 @@ import (
 
 	"google.golang.org/protobuf/proto"
 
+	"github.com/opcompat/opcompat/internal/base/finding"
 	"github.com/opcompat/opcompat/internal/graphdef/behaviour"
 	"github.com/opcompat/opcompat/internal/graphdef/infer"
 	"github.com/opcompat/opcompat/internal/graphdef/ir"
@@ -41,11 +42,11 @@ func (c *graphChecker) checkLoaders() {
 			if need.MetBy(line) || c.target.GraphDefVersion == 0 {
 				continue
 			}
-			why := cause{rule: LoaderFails, severity: Error, subject: string(need.Part),
+			why := cause{rule: LoaderFails, severity: finding.Error, subject: string(need.Part),
 				message: fmt.Sprintf("the SavedModel holds %s, which %s cannot handle in %s", need.What, name, line)}
 			if need.Part == loader.OptimizerSlots {
 				if why.message += " unless tf_keras is imported first"; c.options.Loader == "" {
-					why.severity = Warning
+					why.severity = finding.Warning
 				}
 			}
 			c.of(why)
@@ -59,7 +60,7 @@ func (c *graphChecker) checkLoaders() {
 	}
 	check(found.session, "a Session's loader")
 	for _, twins := range found.lost {
-		why := cause{rule: UnrestoredVariable, severity: Error, op: "VarHandleOp", message: "a signature reads a variable that a Session never restores"}
+		why := cause{rule: UnrestoredVariable, severity: finding.Error, op: "VarHandleOp", message: "a signature reads a variable that a Session never restores"}
 		c.count(c.of(why), place{c.index, c.graph.Main, c.graph.Main.Nodes[twins.Lost]}, "")
 	}
 }
@@ -71,7 +72,7 @@ func (c *graphChecker) checkShapes() {
 		n := c.graph.Main.Nodes[id]
 		inferred := func(output int) infer.Shape { return c.unrecorded.Main.Fact(ir.Value{Node: id, Index: output}).Shape }
 		if output := behaviour.StaleOutput(n.Op, n.Attrs, line, inferred); output >= 0 {
-			why := cause{rule: StaleOutputShapes, severity: Error, op: n.Op, subject: "_output_shapes", message: "_output_shapes contradicts the shape that is inferred"}
+			why := cause{rule: StaleOutputShapes, severity: finding.Error, op: n.Op, subject: "_output_shapes", message: "_output_shapes contradicts the shape that is inferred"}
 			c.count(c.of(why), place{c.index, c.graph.Main, n}, fmt.Sprintf("output %d", output))
 		}
 	}

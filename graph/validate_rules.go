@@ -1,9 +1,10 @@
 package graph
 
-import "slices"
+import (
+	"slices"
 
-// RuleID names a kind of finding. IDs never change.
-type RuleID string
+	"github.com/opcompat/opcompat/internal/base/finding"
+)
 
 // The rules, which Rules explains.
 const (
@@ -42,114 +43,106 @@ const (
 	UnrestoredVariable RuleID = "unrestored-variable"
 )
 
-func (id RuleID) stage() Stage {
+func stageOf(id RuleID) finding.Stage {
 	switch id {
 	case PythonOp, DefaultDiffers, ConstTypeMismatch, UnknownFunction, NoKernel, DevicePlacement, KernelBehaviour, MalformedTensor, UnrestoredVariable:
-		return Run
+		return finding.Run
 	}
-	return Load
-}
-
-// Rule describes a kind of finding.
-type Rule struct {
-	ID RuleID
-	// Summary is one line, and Explanation says what TensorFlow does and what
-	// helps.
-	Summary, Explanation string
+	return finding.Load
 }
 
 // Rules lists every rule, in the order in which findings are reported.
-func Rules() []Rule { return slices.Clone(rules) }
+func Rules() []finding.Rule { return slices.Clone(rules) }
 
-var rules = []Rule{
-	{GraphVersion, "The graph's versions rule out the release",
-		"A graph can demand a minimum GraphDef version of its consumer (min_consumer) and ban others (bad_consumers). " +
+var rules = []finding.Rule{
+	{ID: GraphVersion, Summary: "The graph's versions rule out the release",
+		Explanation: "A graph can demand a minimum GraphDef version of its consumer (min_consumer) and ban others (bad_consumers). " +
 			"TensorFlow refuses it before it looks at any node. Use a release that the graph admits."},
-	{InvalidNodeName, "A node's name has characters that TensorFlow refuses",
-		"A name starts with a letter, a digit or a dot, and goes on with those, _, /, - and, in TensorFlow 2, >. " +
+	{ID: InvalidNodeName, Summary: "A node's name has characters that TensorFlow refuses",
+		Explanation: "A name starts with a letter, a digit or a dot, and goes on with those, _, /, - and, in TensorFlow 2, >. " +
 			"Only inside a function may it start with _. TensorFlow says \"Node name contains invalid characters\"."},
-	{DuplicateNodeName, "Two nodes have the same name",
-		"Names are unique within the main graph and within each function, whose args count too. " +
+	{ID: DuplicateNodeName, Summary: "Two nodes have the same name",
+		Explanation: "Names are unique within the main graph and within each function, whose args count too. " +
 			"TensorFlow says that the node \"is not unique\". This usually comes from joining graphs without a prefix."},
-	{UnknownOp, "The release does not have the op",
-		"TensorFlow says \"Op type not registered\". If another release has the op, use that one or run opcompat migrate. " +
+	{ID: UnknownOp, Summary: "The release does not have the op",
+		Explanation: "TensorFlow says \"Op type not registered\". If another release has the op, use that one or run opcompat migrate. " +
 			"If the op comes from a library that you load first, pass the library's ops with --extra-ops."},
-	{DeprecatedOp, "The op is deprecated",
-		"TensorFlow refuses the op in a graph whose producer is at least the version that deprecated it. " +
+	{ID: DeprecatedOp, Summary: "The op is deprecated",
+		Explanation: "TensorFlow refuses the op in a graph whose producer is at least the version that deprecated it. " +
 			"With an older producer the graph imports and this is a warning, but the kernel may be gone, " +
 			"and tf.saved_model.load may refuse the op whatever the producer. opcompat migrate replaces such ops."},
-	{PythonOp, "The op calls Python code that is not in the model",
-		"A PyFunc node holds only a token for a function in the process that built the graph. " +
+	{ID: PythonOp, Summary: "The op calls Python code that is not in the model",
+		Explanation: "A PyFunc node holds only a token for a function in the process that built the graph. " +
 			"The graph imports anywhere, and the node fails in every other process. This is a warning."},
-	{UnknownAttr, "The op does not have the attr in this release",
-		"Up to 2.4 TensorFlow says \"NodeDef mentions attr\" and refuses the graph. From 2.5 on it ignores the attr, " +
+	{ID: UnknownAttr, Summary: "The op does not have the attr in this release",
+		Explanation: "Up to 2.4 TensorFlow says \"NodeDef mentions attr\" and refuses the graph. From 2.5 on it ignores the attr, " +
 			"and so may compute something else. There this is a warning if the attr holds its default or is known to have no effect. " +
 			"opcompat migrate drops or rewrites such attrs."},
-	{MissingAttr, "An attr without a default is absent",
-		"TensorFlow says \"NodeDef missing attr\". A model saved with its default attrs stripped " +
+	{ID: MissingAttr, Summary: "An attr without a default is absent",
+		Explanation: "TensorFlow says \"NodeDef missing attr\". A model saved with its default attrs stripped " +
 			"has this fault on a release in which the attr had no default yet."},
-	{WrongAttrType, "An attr's value is of the wrong type",
-		"TensorFlow says \"AttrValue had value with type\". A ref dtype is no valid value, " +
+	{ID: WrongAttrType, Summary: "An attr's value is of the wrong type",
+		Explanation: "TensorFlow says \"AttrValue had value with type\". A ref dtype is no valid value, " +
 			"and a placeholder such as $T is valid only in a function that declares it."},
-	{ValueNotAllowed, "The op does not allow this value of an attr",
-		"TensorFlow says that the value \"is not in the list of allowed values\". " +
+	{ID: ValueNotAllowed, Summary: "The op does not allow this value of an attr",
+		Explanation: "TensorFlow says that the value \"is not in the list of allowed values\". " +
 			"Most often it is a dtype that the op gained in a later release."},
-	{BelowMinimum, "An attr is below its minimum",
-		"An int attr, or the length of a list attr, is less than the op demands."},
-	{DefaultDiffers, "The node relies on a default that differs in this release",
-		"The node leaves an attr out, and the model's own op list gives that attr another default than the release does. " +
+	{ID: BelowMinimum, Summary: "An attr is below its minimum",
+		Explanation: "An int attr, or the length of a list attr, is less than the op demands."},
+	{ID: DefaultDiffers, Summary: "The node relies on a default that differs in this release",
+		Explanation: "The node leaves an attr out, and the model's own op list gives that attr another default than the release does. " +
 			"The graph loads and may compute something else. This is a warning. opcompat migrate writes the old default into the node."},
-	{UnknownDataType, "The release does not have the dtype",
-		"An attr or a tensor has a dtype that came with a later release. The check is skipped where a release's dtypes are not known."},
-	{ConstTypeMismatch, "A constant's tensor is not of the node's dtype",
-		"The graph imports, and the node fails when it runs. This is a warning."},
-	{WrongInputCount, "The node has too few or too many inputs",
-		"TensorFlow says \"NodeDef expected inputs\". The number follows from the op and from attrs such as N. Control inputs do not count."},
-	{ControlInputOrder, "A control input comes before a data input",
-		"TensorFlow says \"Control dependencies must come after regular dependencies\". Move the inputs that start with ^ to the end."},
-	{DanglingInput, "An input names no node",
-		"TensorFlow says \"Unknown input node\". This usually comes from a tool that removed or renamed a node and not its uses."},
-	{UnknownOutput, "An input names an output that its producer does not have",
-		"TensorFlow says \"Connecting to invalid output\". In a function an input is arg, node:output or node:output:index, " +
+	{ID: UnknownDataType, Summary: "The release does not have the dtype",
+		Explanation: "An attr or a tensor has a dtype that came with a later release. The check is skipped where a release's dtypes are not known."},
+	{ID: ConstTypeMismatch, Summary: "A constant's tensor is not of the node's dtype",
+		Explanation: "The graph imports, and the node fails when it runs. This is a warning."},
+	{ID: WrongInputCount, Summary: "The node has too few or too many inputs",
+		Explanation: "TensorFlow says \"NodeDef expected inputs\". The number follows from the op and from attrs such as N. Control inputs do not count."},
+	{ID: ControlInputOrder, Summary: "A control input comes before a data input",
+		Explanation: "TensorFlow says \"Control dependencies must come after regular dependencies\". Move the inputs that start with ^ to the end."},
+	{ID: DanglingInput, Summary: "An input names no node",
+		Explanation: "TensorFlow says \"Unknown input node\". This usually comes from a tool that removed or renamed a node and not its uses."},
+	{ID: UnknownOutput, Summary: "An input names an output that its producer does not have",
+		Explanation: "TensorFlow says \"Connecting to invalid output\". In a function an input is arg, node:output or node:output:index, " +
 			"so a renamed output has this effect too."},
-	{EdgeTypeMismatch, "An input gets a tensor of another dtype",
-		"TensorFlow says that the input is \"incompatible with expected\". It never converts along an edge."},
-	{RefExpected, "An input needs a variable and gets a plain tensor",
-		"TensorFlow says \"incompatible with expected float_ref\". Most often a graph was frozen with its training nodes, " +
+	{ID: EdgeTypeMismatch, Summary: "An input gets a tensor of another dtype",
+		Explanation: "TensorFlow says that the input is \"incompatible with expected\". It never converts along an edge."},
+	{ID: RefExpected, Summary: "An input needs a variable and gets a plain tensor",
+		Explanation: "TensorFlow says \"incompatible with expected float_ref\". Most often a graph was frozen with its training nodes, " +
 			"such as the updates of batch normalization, so that a Const stands where a variable was. Freeze a graph built for inference."},
-	{Cycle, "Nodes depend on each other in a cycle",
-		"The only cycles that TensorFlow allows are loops, in which a NextIteration node feeds a Merge node."},
-	{DanglingColocation, "A node is colocated with a node that does not exist",
-		"The attr _class holds loc:@name, and TensorFlow says \"expects to be colocated with unknown node\". " +
+	{ID: Cycle, Summary: "Nodes depend on each other in a cycle",
+		Explanation: "The only cycles that TensorFlow allows are loops, in which a NextIteration node feeds a Merge node."},
+	{ID: DanglingColocation, Summary: "A node is colocated with a node that does not exist",
+		Explanation: "The attr _class holds loc:@name, and TensorFlow says \"expects to be colocated with unknown node\". " +
 			"This usually comes from pruning a graph. Remove the entry."},
-	{ShortOutputShapes, "_output_shapes has fewer entries than the node has outputs",
-		"TensorFlow refuses the graph. The op may have gained outputs since the graph was saved. The attr is optional and can be removed."},
-	{FunctionNameTaken, "A function has the name of an op or of another function",
-		"TensorFlow says \"Cannot add function\", whether or not the function is called. Rename it."},
-	{UnknownFunction, "An attr names a function that is not in the library",
-		"The graph imports, and the node fails when it runs. This is a warning. It usually comes from a tool that copied nodes without the library."},
-	{WrongReturn, "A function does not return what its signature says",
-		"Each output of a function needs an entry in ret that names a tensor of its dtype. In a SavedModel each entry in control_ret must name a node."},
-	{NoKernel, "The release has no kernel for the node on the machine",
-		"TensorFlow says \"No OpKernel was registered\". Kernels go by op, device, dtypes and the _kernel label. A Session places the whole graph, " +
+	{ID: ShortOutputShapes, Summary: "_output_shapes has fewer entries than the node has outputs",
+		Explanation: "TensorFlow refuses the graph. The op may have gained outputs since the graph was saved. The attr is optional and can be removed."},
+	{ID: FunctionNameTaken, Summary: "A function has the name of an op or of another function",
+		Explanation: "TensorFlow says \"Cannot add function\", whether or not the function is called. Rename it."},
+	{ID: UnknownFunction, Summary: "An attr names a function that is not in the library",
+		Explanation: "The graph imports, and the node fails when it runs. This is a warning. It usually comes from a tool that copied nodes without the library."},
+	{ID: WrongReturn, Summary: "A function does not return what its signature says",
+		Explanation: "Each output of a function needs an entry in ret that names a tensor of its dtype. In a SavedModel each entry in control_ret must name a node."},
+	{ID: NoKernel, Summary: "The release has no kernel for the node on the machine",
+		Explanation: "TensorFlow says \"No OpKernel was registered\". Kernels go by op, device, dtypes and the _kernel label. A Session places the whole graph, " +
 			"so one such node fails every run. Without --device, a node that only a GPU runs is a warning. " +
 			"opcompat migrate runs the op in a wider dtype or rewrites it, where it can."},
-	{DevicePlacement, "The node is placed on a device that the machine lacks",
-		"TensorFlow says \"Cannot assign a device for operation\", unless the Session allows soft placement. " +
+	{ID: DevicePlacement, Summary: "The node is placed on a device that the machine lacks",
+		Explanation: "TensorFlow says \"Cannot assign a device for operation\", unless the Session allows soft placement. " +
 			"Without --device this is a warning. opcompat migrate --device cpu clears such placements."},
-	{KernelBehaviour, "The release's kernel fails on the node, or computes something else than the model's release",
-		"The signature is the same, and the kernel is not. The finding's subject names the behaviour, which opcompat explain describes. " +
+	{ID: KernelBehaviour, Summary: "The release's kernel fails on the node, or computes something else than the model's release",
+		Explanation: "The signature is the same, and the kernel is not. The finding's subject names the behaviour, which opcompat explain describes. " +
 			"It is an error where the graph shows that the node goes wrong, and a warning where that depends on the data " +
 			"or on which release made the model. opcompat migrate rewrites the node where it can."},
-	{MalformedTensor, "A tensor's bytes do not fill its shape",
-		"TensorFlow says \"Cannot parse tensor from proto\". The file was damaged, or a tool changed a dtype or shape and not the elements."},
-	{StaleOutputShapes, "_output_shapes contradicts the shape that the release infers",
-		"TensorFlow says that the node \"has an _output_shapes attribute inconsistent with the GraphDef\". The attr is a cache that another " +
+	{ID: MalformedTensor, Summary: "A tensor's bytes do not fill its shape",
+		Explanation: "TensorFlow says \"Cannot parse tensor from proto\". The file was damaged, or a tool changed a dtype or shape and not the elements."},
+	{ID: StaleOutputShapes, Summary: "_output_shapes contradicts the shape that the release infers",
+		Explanation: "TensorFlow says that the node \"has an _output_shapes attribute inconsistent with the GraphDef\". The attr is a cache that another " +
 			"release wrote, or that an edit outdated. opcompat migrate drops it."},
-	{LoaderFails, "A loader of the release cannot handle a part of the SavedModel",
-		"tf.saved_model.load rebuilds every Python object and type spec, used or not, and a Session's loader up to 1.12 finds assets only " +
+	{ID: LoaderFails, Summary: "A loader of the release cannot handle a part of the SavedModel",
+		Explanation: "tf.saved_model.load rebuilds every Python object and type spec, used or not, and a Session's loader up to 1.12 finds assets only " +
 			"in a collection. --loader says which of the two counts. opcompat migrate lists the assets, and unlinks what only training needs."},
-	{UnrestoredVariable, "A signature reads a variable that a Session never restores",
-		"Serving says \"Could not find variable\". tf.saved_model.save on a Keras 3 model saves a copy of each variable, and only Python's " +
+	{ID: UnrestoredVariable, Summary: "A signature reads a variable that a Session never restores",
+		Explanation: "Serving says \"Could not find variable\". tf.saved_model.save on a Keras 3 model saves a copy of each variable, and only Python's " +
 			"loader knows that they are one. Export with model.export, or run opcompat migrate --repair."},
 }

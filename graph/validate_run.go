@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/opcompat/opcompat/internal/base/finding"
 	"github.com/opcompat/opcompat/internal/graphdef/behaviour"
 	"github.com/opcompat/opcompat/internal/graphdef/infer"
 	"github.com/opcompat/opcompat/internal/graphdef/ir"
@@ -29,11 +30,11 @@ func (c *formChecker) checkKernel() {
 	c.add(NoKernel, severityOf(gap), subject, message)
 }
 
-func severityOf(gap behaviour.Gap) Severity {
+func severityOf(gap behaviour.Gap) finding.Severity {
 	if gap == behaviour.NeedsGPU {
-		return Warning
+		return finding.Warning
 	}
-	return Error
+	return finding.Error
 }
 
 func (c *graphChecker) checkPlacements() {
@@ -93,9 +94,9 @@ func (c *graphChecker) checkBehaviours() {
 				if len(nodes) == 0 || !v.Fatal && !v.Caveat {
 					continue
 				}
-				why := cause{rule: KernelBehaviour, severity: Warning, op: op, subject: b.ID, message: op + " " + b.Message(route, v)}
+				why := cause{rule: KernelBehaviour, severity: finding.Warning, op: op, subject: b.ID, message: op + " " + b.Message(route, v)}
 				if v.Fatal && !v.Unclear {
-					why.severity = Error
+					why.severity = finding.Error
 				}
 				for t, i := c.of(why), 0; i < len(nodes); i++ {
 					c.count(t, nodes[i], "")

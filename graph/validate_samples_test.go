@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"github.com/opcompat/opcompat/graph"
+	"github.com/opcompat/opcompat/internal/base/finding"
 )
 
 func TestABehaviourSeesEachNodesOwnFloat(t *testing.T) {
@@ -33,13 +34,13 @@ func TestAnUnknownFloatIsHarmlessOnlyAtItsDefault(t *testing.T) {
 	}
 	target := release(t, "2.1.4")
 	target.GraphDefVersion = 2129 // one that ignores unknown attrs
-	got := map[graph.Severity]string{}
+	got := map[finding.Severity]string{}
 	for _, f := range graph.Validate(read(t, text), target, withKnown(t)) {
 		if f.Rule == graph.UnknownAttr && len(f.Nodes) == 1 {
 			got[f.Severity] = f.Nodes[0].Node
 		}
 	}
-	if got[graph.Warning] != "n0" || got[graph.Error] != "n1" {
+	if got[finding.Warning] != "n0" || got[finding.Error] != "n1" {
 		t.Errorf("got %v, want a warning for n0 and an error for n1", got)
 	}
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/opcompat/opcompat/graph"
+	"github.com/opcompat/opcompat/internal/base/finding"
 	"github.com/opcompat/opcompat/registry"
 )
 
@@ -57,8 +58,8 @@ func TestKnownReleasesAreLoadedOnlyForAFinding(t *testing.T) {
 func TestAnIgnoredAttrIsAWarningOnlyAtItsDefault(t *testing.T) {
 	for _, c := range []struct {
 		target, value string
-		want          graph.Severity
-	}{{"2.6.0", "DT_INT32", graph.Warning}, {"2.6.0", "DT_INT64", graph.Error}, {"2.4.3", "DT_INT32", graph.Error}} {
+		want          finding.Severity
+	}{{"2.6.0", "DT_INT32", finding.Warning}, {"2.6.0", "DT_INT64", finding.Error}, {"2.4.3", "DT_INT32", finding.Error}} {
 		m := read(t, `node { name: "n" op: "TopKV2" attr { key: "index_type" value { type: `+c.value+` } } }`)
 		if f := findingOf(t, graph.UnknownAttr, graph.Validate(m, release(t, c.target), withKnown(t))); f.Severity != c.want {
 			t.Errorf("%v: got %+v", c, f)
@@ -85,7 +86,7 @@ graph_def {
 	if f := findingOf(t, graph.UnknownAttr, findings); f.IsError() {
 		t.Errorf("got %+v", f)
 	}
-	if f := findingOf(t, graph.DefaultDiffers, findings); !slices.Equal(f.Nodes, []graph.NodeRef{{Node: "c"}}) {
+	if f := findingOf(t, graph.DefaultDiffers, findings); !slices.Equal(f.Nodes, []finding.NodeRef{{Node: "c"}}) {
 		t.Errorf("got %+v", f)
 	}
 }
@@ -98,7 +99,7 @@ func TestEveryFunctionOfASavedModelCounts(t *testing.T) {
 		t.Errorf("in a MetaGraph: got %+v", f)
 	}
 	findings := graph.Validate(read(t, "meta_graphs {"+metaText+"} meta_graphs {"+meta+"}"), target, withKnown(t))
-	if f := findingOf(t, graph.UnknownOp, findings); !f.IsError() || !slices.Equal(f.Nodes, []graph.NodeRef{{Graph: 1, Function: "F", Node: "n"}}) {
+	if f := findingOf(t, graph.UnknownOp, findings); !f.IsError() || !slices.Equal(f.Nodes, []finding.NodeRef{{Graph: 1, Function: "F", Node: "n"}}) {
 		t.Errorf("in a SavedModel: got %+v", f)
 	}
 	findingOf(t, graph.WrongReturn, findings)
@@ -110,7 +111,7 @@ func TestConstantsAreToldApartByTheirTensorsDtype(t *testing.T) {
 		fmt.Fprintf(&text, `node { name: "c%d" op: "Const" attr { key: "dtype" value { type: DT_FLOAT } } attr { key: "value" value { tensor { dtype: %s float_val: %[1]d } } } }`, i, dtype)
 	}
 	f := findingOf(t, graph.ConstTypeMismatch, graph.Validate(read(t, text.String()), release(t, "1.14.0"), graph.ValidateOptions{}))
-	if !slices.Equal(f.Nodes, []graph.NodeRef{{Node: "c1"}}) {
+	if !slices.Equal(f.Nodes, []finding.NodeRef{{Node: "c1"}}) {
 		t.Errorf("got %+v", f)
 	}
 }
@@ -122,7 +123,7 @@ func TestFindingsAreGroupedAndSeeChangesInMemory(t *testing.T) {
 	}
 	for all, want := range map[bool]int{false: 5, true: 8} {
 		f := findingOf(t, graph.DanglingInput, graph.Validate(m, target, graph.ValidateOptions{AllNodes: all}))
-		if f.Count != 8 || len(f.Nodes) != want || f.Nodes[0] != (graph.NodeRef{Node: "n0", Detail: "^gone"}) {
+		if f.Count != 8 || len(f.Nodes) != want || f.Nodes[0] != (finding.NodeRef{Node: "n0", Detail: "^gone"}) {
 			t.Errorf("got %+v", f)
 		}
 	}
@@ -139,7 +140,7 @@ func TestACycleAtTheEndOfALongChainIsFoundWithoutRecursion(t *testing.T) {
 	nodes[length-1].Inputs[0] = fmt.Sprint("^", length-2)
 	m.Graphs[0].Main.Nodes = nodes
 	f := findingOf(t, graph.Cycle, graph.Validate(m, release(t, "1.14.0"), graph.ValidateOptions{}))
-	if diff := cmp.Diff([]graph.NodeRef{{Node: "99998"}, {Node: "99999"}}, f.Nodes); diff != "" {
+	if diff := cmp.Diff([]finding.NodeRef{{Node: "99998"}, {Node: "99999"}}, f.Nodes); diff != "" {
 		t.Error(diff)
 	}
 }
@@ -173,20 +174,20 @@ func TestKernelsAndPlacementsFollowTheDevice(t *testing.T) {
 	for _, c := range []struct {
 		node string
 		rule graph.RuleID
-		want [3]graph.Severity // for any machine, a CPU and a GPU
+		want [3]finding.Severity // for any machine, a CPU and a GPU
 	}{
 		{`op: "NcclReduce" input: "x" attr { key: "reduction" value { s: "sum" } } attr { key: "num_devices" value { i: 1 } }`,
-			graph.NoKernel, [3]graph.Severity{graph.Warning, graph.Error, ""}},
-		{`op: "Tanh" input: "x" attr { key: "_kernel" value { s: "other" } }`, graph.NoKernel, [3]graph.Severity{graph.Error, graph.Error, graph.Error}},
-		{`op: "Tanh" input: "x" device: "/gpu:0"`, graph.DevicePlacement, [3]graph.Severity{graph.Warning, graph.Error, ""}},
-		{`op: "Tanh" input: "x" device: "/device:TPU:0"`, graph.DevicePlacement, [3]graph.Severity{graph.Warning, graph.Error, graph.Error}},
-		{`op: "Tanh" input: "x" device: "/job:a/device:CPU:0"`, graph.DevicePlacement, [3]graph.Severity{}},
+			graph.NoKernel, [3]finding.Severity{finding.Warning, finding.Error, ""}},
+		{`op: "Tanh" input: "x" attr { key: "_kernel" value { s: "other" } }`, graph.NoKernel, [3]finding.Severity{finding.Error, finding.Error, finding.Error}},
+		{`op: "Tanh" input: "x" device: "/gpu:0"`, graph.DevicePlacement, [3]finding.Severity{finding.Warning, finding.Error, ""}},
+		{`op: "Tanh" input: "x" device: "/device:TPU:0"`, graph.DevicePlacement, [3]finding.Severity{finding.Warning, finding.Error, finding.Error}},
+		{`op: "Tanh" input: "x" device: "/job:a/device:CPU:0"`, graph.DevicePlacement, [3]finding.Severity{}},
 	} {
-		var got [3]graph.Severity
+		var got [3]finding.Severity
 		for i, device := range []registry.Device{"", registry.CPU, registry.GPU} {
 			m := read(t, input+`node { name: "n" `+c.node+float+`} versions { producer: 2129 }`)
 			for _, f := range graph.Validate(m, release(t, "2.19.1"), graph.ValidateOptions{Device: device}) {
-				if got[i] = f.Severity; f.Rule != c.rule || f.Stage != graph.Run {
+				if got[i] = f.Severity; f.Rule != c.rule || f.Stage != finding.Run {
 					t.Errorf("%s: got %+v", c.node, f)
 				}
 			}

@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"github.com/opcompat/opcompat/graph"
+	"github.com/opcompat/opcompat/internal/base/finding"
 	"github.com/opcompat/opcompat/migrate"
 	"github.com/opcompat/opcompat/registry"
 )
@@ -99,7 +100,7 @@ func TestValidateReportsWhatMigrateMends(t *testing.T) {
 	options := graph.ValidateOptions{Known: allReleases}
 	wrong := func(m *graph.Model) bool {
 		return slices.ContainsFunc(graph.Validate(m, tf("2.19.1"), options), func(f graph.Finding) bool {
-			return f.Rule == graph.KernelBehaviour && f.IsError() && f.Stage == graph.Run && f.Op == "LeakyRelu"
+			return f.Rule == graph.KernelBehaviour && f.IsError() && f.Stage == finding.Run && f.Op == "LeakyRelu"
 		})
 	}
 	text := steep(producer(38))

@@ -1,7 +1,7 @@
 package migrate
 
 import (
-	"github.com/opcompat/opcompat/internal/graphdef/provenance"
+	"github.com/opcompat/opcompat/internal/base/releasename"
 	"github.com/opcompat/opcompat/internal/graphdef/rulelang"
 	"github.com/opcompat/opcompat/internal/ops/attrvalue"
 	"github.com/opcompat/opcompat/internal/ops/inert"
@@ -47,7 +47,7 @@ func (p *planner) fit(n *rulelang.Node, inFunction bool) (registry.NodeAttrs, []
 	}
 	// Release 1.10 inlines a function without filling in defaults, and then crashes
 	// on what is missing. 1.14 fills them in.
-	spell := inFunction && p.line < provenance.Release(1, 14)
+	spell := inFunction && p.line < releasename.NewLine(1, 14)
 	for _, a := range def.Attrs {
 		if spell && a.Default.IsSet() && !attrs.Get(a.Name).IsSet() {
 			attrs, used = append(attrs, registry.NodeAttr{Name: a.Name, Value: a.Default}), append(used, writeDefault)

@@ -8,6 +8,7 @@ import (
 	"sync"
 
 	"github.com/opcompat/opcompat/graph"
+	"github.com/opcompat/opcompat/internal/base/releasename"
 	"github.com/opcompat/opcompat/internal/graphdef/behaviour"
 	"github.com/opcompat/opcompat/internal/graphdef/ir"
 	"github.com/opcompat/opcompat/internal/graphdef/provenance"
@@ -20,7 +21,7 @@ import (
 // planner decides what becomes of the nodes of one graph in one target.
 type planner struct {
 	target  *registry.Registry
-	line    provenance.Line // the target's
+	line    releasename.Line // the target's
 	source  *provenance.Source
 	route   func() behaviour.Route
 	rules   ruleSet

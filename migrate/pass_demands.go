@@ -5,8 +5,8 @@ import (
 	"strings"
 
 	"github.com/opcompat/opcompat/graph"
+	"github.com/opcompat/opcompat/internal/base/releasename"
 	"github.com/opcompat/opcompat/internal/graphdef/ir"
-	"github.com/opcompat/opcompat/internal/graphdef/provenance"
 	"github.com/opcompat/opcompat/internal/ops/attrvalue"
 )
 
@@ -17,7 +17,7 @@ var liftDemand = &Rule{ID: "lift-runtime-demand",
 // where the target fails on that and computes the same without.
 func liftDemands(u *unit) error {
 	crosses := func(major, minor int) bool {
-		return u.targetBefore(major, minor) && u.source.Lines()[0] >= provenance.Release(major, minor)
+		return u.targetBefore(major, minor) && u.source.Lines()[0] >= releasename.NewLine(major, minor)
 	}
 	if len(u.graph.Functions) == 0 {
 		return nil

@@ -3,8 +3,8 @@ package migrate
 import (
 	"slices"
 
+	"github.com/opcompat/opcompat/internal/base/releasename"
 	"github.com/opcompat/opcompat/internal/graphdef/ir"
-	"github.com/opcompat/opcompat/internal/graphdef/provenance"
 	"github.com/opcompat/opcompat/internal/rewrite/flatten"
 )
 
@@ -49,7 +49,7 @@ func inlineFunctions(u *unit) error {
 // downToEarlyForms reports whether a model may rely on what functions and lists
 // gained in 1.14, and the target lacks that.
 func (u *unit) downToEarlyForms() bool {
-	return u.targetBefore(1, 14) && slices.Max(u.source.Lines()) >= provenance.Release(1, 14)
+	return u.targetBefore(1, 14) && slices.Max(u.source.Lines()) >= releasename.NewLine(1, 14)
 }
 
 func (u *unit) noteFlattened(s *ir.Scope, result flatten.Result) {

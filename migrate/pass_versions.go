@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/opcompat/opcompat/history"
+	"github.com/opcompat/opcompat/internal/base/releasename"
 	"github.com/opcompat/opcompat/internal/graphdef/provenance"
 	"github.com/opcompat/opcompat/registry"
 )
@@ -26,7 +27,7 @@ func stampVersions(u *unit) error {
 	}
 	meta.Ops = opList(used, meta.Ops)
 	line := provenance.LineOf(u.target.Release)
-	if wrote, stated := provenance.ParseLine(meta.TensorFlowVersion); stated && wrote != line && u.target.GraphDefVersion != 0 {
+	if wrote, stated := releasename.ParseLine(meta.TensorFlowVersion); stated && wrote != line && u.target.GraphDefVersion != 0 {
 		if meta.TensorFlowVersion = line.String() + ".0"; strings.EqualFold(u.target.Name, history.TensorFlow) {
 			meta.TensorFlowVersion = u.target.Version
 		}

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/opcompat/opcompat/graph"
+	"github.com/opcompat/opcompat/internal/base/releasename"
 	"github.com/opcompat/opcompat/internal/graphdef/ir"
 	"github.com/opcompat/opcompat/internal/graphdef/provenance"
 	"github.com/opcompat/opcompat/registry"
@@ -80,7 +81,7 @@ func (u *unit) resultProducer() int { return cmp.Or(u.target.GraphDefVersion, u.
 
 // targetBefore reports whether the target is older than a line of TensorFlow.
 func (u *unit) targetBefore(major, minor int) bool {
-	return provenance.LineOf(u.target.Release) < provenance.Release(major, minor)
+	return provenance.LineOf(u.target.Release) < releasename.NewLine(major, minor)
 }
 
 // running returns the scopes that the chosen loader may have to run.

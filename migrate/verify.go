@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/opcompat/opcompat/graph"
+	"github.com/opcompat/opcompat/internal/base/finding"
 	"github.com/opcompat/opcompat/internal/base/words"
 	"github.com/opcompat/opcompat/registry"
 )
@@ -19,7 +20,7 @@ func verify(model *graph.Model, target *registry.Registry, options Options, l *l
 			l.warnings = append(l.warnings, fmt.Sprintf("%s (%s) [%s]", f.Message, words.Count(f.Count, "node"), f.Rule))
 			continue
 		case len(f.Nodes) == 0:
-			f.Nodes = []graph.NodeRef{{}}
+			f.Nodes = []finding.NodeRef{{}}
 		}
 		for _, at := range f.Nodes {
 			reason := strings.TrimSuffix(f.Message+": "+at.Detail, ": ")

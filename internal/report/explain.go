@@ -7,6 +7,7 @@ import (
 
 	"github.com/opcompat/opcompat/compat"
 	"github.com/opcompat/opcompat/graph"
+	"github.com/opcompat/opcompat/internal/base/finding"
 	"github.com/opcompat/opcompat/internal/job/diagnose"
 	"github.com/opcompat/opcompat/migrate"
 	"github.com/opcompat/opcompat/policies"
@@ -57,7 +58,7 @@ func checkRules() []Explanation {
 // ValidationRules describes the rules of validate.
 func ValidationRules() []Explanation { return modelRules("validate", graph.Rules()) }
 
-func modelRules(command string, rules []graph.Rule) []Explanation {
+func modelRules(command string, rules []finding.Rule) []Explanation {
 	var all []Explanation
 	for _, r := range rules {
 		all = append(all, Explanation{ID: string(r.ID), Command: command, Summary: r.Summary + ".", Why: r.Explanation})

@@ -9,8 +9,8 @@ import (
 	"strings"
 	"text/template"
 
+	"github.com/opcompat/opcompat/internal/base/releasename"
 	"github.com/opcompat/opcompat/internal/graphdef/behaviour"
-	"github.com/opcompat/opcompat/internal/graphdef/provenance"
 )
 
 //go:embed explain_behaviours.md.tmpl
@@ -23,7 +23,7 @@ type (
 	}
 	// behaviourRelease lists the IDs that change in one line, by what changes.
 	behaviourRelease struct {
-		Line                  provenance.Line
+		Line                  releasename.Line
 		Results, Works, Fails []string
 	}
 )
@@ -63,9 +63,9 @@ func BehavioursMarkdown(w io.Writer) error {
 }
 
 func behaviourReleases() []*behaviourRelease {
-	byLine := map[provenance.Line]*behaviourRelease{}
+	byLine := map[releasename.Line]*behaviourRelease{}
 	for _, b := range behaviour.All() {
-		for _, line := range []provenance.Line{b.Since, b.ChangedIn} {
+		for _, line := range []releasename.Line{b.Since, b.ChangedIn} {
 			if line == 0 {
 				continue
 			}

@@ -9,6 +9,7 @@ import (
 
 	"github.com/opcompat/opcompat"
 	"github.com/opcompat/opcompat/graph"
+	"github.com/opcompat/opcompat/internal/base/finding"
 	"github.com/opcompat/opcompat/internal/base/words"
 	"github.com/opcompat/opcompat/migrate"
 )
@@ -129,7 +130,7 @@ func writeBlockers(b *lineBuilder, blockers []migrate.Blocker, style Style) {
 func writePlaces(b *lineBuilder, places []migrate.Place, count int) {
 	f := graph.Finding{Count: count}
 	for _, at := range places {
-		f.Nodes = append(f.Nodes, graph.NodeRef{Function: at.Function, Node: at.Node})
+		f.Nodes = append(f.Nodes, finding.NodeRef{Function: at.Function, Node: at.Node})
 	}
 	if len(places) > 0 {
 		b.linef("         %s", nodeList(f, false))

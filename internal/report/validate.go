@@ -7,6 +7,7 @@ import (
 
 	"github.com/opcompat/opcompat"
 	"github.com/opcompat/opcompat/graph"
+	"github.com/opcompat/opcompat/internal/base/finding"
 	"github.com/opcompat/opcompat/internal/base/words"
 )
 
@@ -74,12 +75,12 @@ func modelVerdict(m opcompat.ValidatedModel) string {
 
 // findingCounts returns ": 2 errors, 1 warning", or "" for none.
 func findingCounts(findings []graph.Finding) string {
-	counts := map[graph.Severity]int{}
+	counts := map[finding.Severity]int{}
 	for _, f := range findings {
 		counts[f.Severity]++
 	}
 	var parts []string
-	for _, severity := range []graph.Severity{graph.Error, graph.Warning} {
+	for _, severity := range []finding.Severity{finding.Error, finding.Warning} {
 		if counts[severity] > 0 {
 			parts = append(parts, words.Count(counts[severity], string(severity)))
 		}

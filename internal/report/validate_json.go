@@ -5,19 +5,20 @@ import (
 
 	"github.com/opcompat/opcompat"
 	"github.com/opcompat/opcompat/graph"
+	"github.com/opcompat/opcompat/internal/base/finding"
 )
 
 type graphFindingEntry struct {
-	Rule     graph.RuleID   `json:"rule"`
-	Severity graph.Severity `json:"severity"`
-	Stage    graph.Stage    `json:"stage"`
-	Op       string         `json:"op,omitempty"`
-	Subject  string         `json:"subject,omitempty"`
-	Message  string         `json:"message"`
-	Hint     string         `json:"hint,omitempty"`
-	Uncalled bool           `json:"uncalled,omitempty"`
-	Count    int            `json:"count"`
-	Nodes    []nodeRefEntry `json:"nodes"`
+	Rule     graph.RuleID     `json:"rule"`
+	Severity finding.Severity `json:"severity"`
+	Stage    finding.Stage    `json:"stage"`
+	Op       string           `json:"op,omitempty"`
+	Subject  string           `json:"subject,omitempty"`
+	Message  string           `json:"message"`
+	Hint     string           `json:"hint,omitempty"`
+	Uncalled bool             `json:"uncalled,omitempty"`
+	Count    int              `json:"count"`
+	Nodes    []nodeRefEntry   `json:"nodes"`
 }
 
 type nodeRefEntry struct {

@@ -5,6 +5,7 @@ import (
 	"math"
 
 	"github.com/opcompat/opcompat/graph"
+	"github.com/opcompat/opcompat/internal/base/finding"
 	"github.com/opcompat/opcompat/internal/verify"
 	"github.com/opcompat/opcompat/internal/verify/tfrun"
 )
@@ -49,10 +50,10 @@ type verifiedDifference struct {
 }
 
 type verifiedFailure struct {
-	Stage   graph.Stage  `json:"stage"`
-	Loader  graph.Loader `json:"loader"`
-	Cause   tfrun.Cause  `json:"cause"`
-	Message string       `json:"message"`
+	Stage   finding.Stage `json:"stage"`
+	Loader  graph.Loader  `json:"loader"`
+	Cause   tfrun.Cause   `json:"cause"`
+	Message string        `json:"message"`
 }
 
 // JSON writes the report as one document.

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/opcompat/opcompat/graph"
+	"github.com/opcompat/opcompat/internal/base/finding"
 	"github.com/opcompat/opcompat/internal/base/words"
 	"github.com/opcompat/opcompat/internal/verify/tfrun"
 	"github.com/opcompat/opcompat/migrate"
@@ -94,7 +95,7 @@ func (o Output) Label() string {
 
 // Failure is TensorFlow's refusal of the new model, or its crash or hang.
 type Failure struct {
-	Stage  graph.Stage
+	Stage  finding.Stage
 	Loader graph.Loader
 	// Cause is "error", "crash" or "timeout".
 	Cause   tfrun.Cause

@@ -18,6 +18,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/opcompat/opcompat/graph"
+	"github.com/opcompat/opcompat/internal/base/finding"
 	"github.com/opcompat/opcompat/internal/base/inputerr"
 	"github.com/opcompat/opcompat/internal/verify/tfrun"
 )
@@ -137,12 +138,12 @@ func (v *verifier) pass(ctx context.Context, s *side, loader graph.Loader) ([][]
 		err = s.load(ctx, loader)
 	}
 	if err != nil {
-		return nil, failure(graph.Load, loader, err)
+		return nil, failure(finding.Load, loader, err)
 	}
 	results := make([][]tfrun.Tensor, len(v.trials))
 	for i, t := range v.trials {
 		if results[i], err = v.run(ctx, s, loader, t); err != nil {
-			return nil, failure(graph.Run, loader, err)
+			return nil, failure(finding.Run, loader, err)
 		}
 	}
 	return results, nil
@@ -200,7 +201,7 @@ func (s *side) call(loader graph.Loader, t *trial) (tfrun.Call, error) {
 	return call, nil
 }
 
-func failure(stage graph.Stage, loader graph.Loader, err error) *Failure {
+func failure(stage finding.Stage, loader graph.Loader, err error) *Failure {
 	cause := &tfrun.Failure{Cause: tfrun.Raised}
 	errors.As(err, &cause)
 	return &Failure{stage, loader, cause.Cause, brief(err)}

@@ -14,8 +14,8 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/opcompat/opcompat/internal/base/releasename"
 	"github.com/opcompat/opcompat/internal/base/yamlfile"
-	"github.com/opcompat/opcompat/internal/graphdef/provenance"
 	"github.com/opcompat/opcompat/internal/graphdef/rulelang"
 	"github.com/opcompat/opcompat/registry"
 )
@@ -41,7 +41,7 @@ type Behaviour struct {
 	Before, After string
 	// Before holds from the line Since, or else from the first, until the line
 	// ChangedIn, or else for good.
-	Since, ChangedIn provenance.Line
+	Since, ChangedIn releasename.Line
 	// Fails is the side that fails or crashes, or "" if both give a result.
 	Fails Side
 	// Device is CPU where only that kernel is concerned, and else "".
@@ -55,7 +55,7 @@ type Behaviour struct {
 }
 
 // SideOf returns the side on which a line is.
-func (b *Behaviour) SideOf(line provenance.Line) Side {
+func (b *Behaviour) SideOf(line releasename.Line) Side {
 	if line >= b.Since && (b.ChangedIn == 0 || line < b.ChangedIn) {
 		return Before
 	}
@@ -147,9 +147,9 @@ func oneOf[T ~string](what string, choices ...T) func(yamlfile.Value) (T, error)
 	return func(v yamlfile.Value) (T, error) { return yamlfile.OneOf(v, what, choices) }
 }
 
-func readLine(v yamlfile.Value) (provenance.Line, error) {
+func readLine(v yamlfile.Value) (releasename.Line, error) {
 	text, err := v.Text()
-	line, ok := provenance.ParseLine(text)
+	line, ok := releasename.ParseLine(text)
 	if err == nil && !ok {
 		err = v.Errorf("%q is no release", text)
 	}

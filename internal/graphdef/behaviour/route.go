@@ -5,14 +5,15 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/opcompat/opcompat/internal/base/releasename"
 	"github.com/opcompat/opcompat/internal/graphdef/provenance"
 	"github.com/opcompat/opcompat/registry"
 )
 
 // Route is where a model comes from, and where it is to run.
 type Route struct {
-	Source provenance.Lines
-	Target provenance.Line
+	Source releasename.Lines
+	Target releasename.Line
 	// Device is the machine, or "" for any.
 	Device registry.Device
 	// Guessed says that neither a name nor a producer tells the source.
@@ -106,7 +107,7 @@ func (b *Behaviour) Message(r Route, v Verdict) string {
 	if some, all := b.Crossing(r); all {
 		parts = append(parts, fmt.Sprintf("In %s: %s", r.Source, b.Text(other)))
 	} else if some {
-		differing := slices.DeleteFunc(slices.Clone(r.Source), func(l provenance.Line) bool { return b.SideOf(l) == side })
+		differing := slices.DeleteFunc(slices.Clone(r.Source), func(l releasename.Line) bool { return b.SideOf(l) == side })
 		parts = append(parts, fmt.Sprintf("In %s: %s", differing, b.Text(other)))
 	}
 	if b.Inputs != "" {

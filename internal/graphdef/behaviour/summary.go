@@ -5,7 +5,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/opcompat/opcompat/internal/graphdef/provenance"
+	"github.com/opcompat/opcompat/internal/base/releasename"
 )
 
 // Parsing the table would add an eighth to a check of two releases, which needs
@@ -23,7 +23,7 @@ func Summaries() []Behaviour {
 		since, _ := strconv.Atoi(cells[1])
 		changedIn, _ := strconv.Atoi(cells[2])
 		all = append(all, Behaviour{
-			ID: cells[0], Since: provenance.Line(since), ChangedIn: provenance.Line(changedIn),
+			ID: cells[0], Since: releasename.Line(since), ChangedIn: releasename.Line(changedIn),
 			Ops: strings.Fields(cells[3]), Inputs: cells[4], Before: cells[5], After: cells[6],
 		})
 	}

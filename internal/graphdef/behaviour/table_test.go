@@ -10,8 +10,8 @@ import (
 
 	"github.com/opcompat/opcompat/graph"
 	"github.com/opcompat/opcompat/history"
+	"github.com/opcompat/opcompat/internal/base/releasename"
 	"github.com/opcompat/opcompat/internal/graphdef/behaviour"
-	"github.com/opcompat/opcompat/internal/graphdef/provenance"
 	"github.com/opcompat/opcompat/internal/graphdef/rulelang"
 	"github.com/opcompat/opcompat/migrate"
 	"github.com/opcompat/opcompat/registry"
@@ -19,7 +19,7 @@ import (
 
 // run is what one line made of a witness.
 type run struct {
-	line provenance.Line
+	line releasename.Line
 	behaviour.Outcome
 }
 
@@ -28,11 +28,11 @@ func (r run) failed() bool { return r.Ending != behaviour.Runs }
 // runsOf lists the lines that support a witness, oldest first.
 func runsOf(b *behaviour.Behaviour) (runs []run) {
 	for _, o := range b.Witnessed().Outcomes {
-		first, _ := provenance.ParseLine(o.First)
-		last, _ := provenance.ParseLine(o.Last)
+		first, _ := releasename.ParseLine(o.First)
+		last, _ := releasename.ParseLine(o.Last)
 		for line := first; line <= last && o.Ending != behaviour.Unsupported; line++ {
-			if runs = append(runs, run{line, o}); line == provenance.Release(1, 15) {
-				line = provenance.Release(2, 0) - 1
+			if runs = append(runs, run{line, o}); line == releasename.NewLine(1, 15) {
+				line = releasename.NewLine(2, 0) - 1
 			}
 		}
 	}
@@ -42,7 +42,7 @@ func runsOf(b *behaviour.Behaviour) (runs []run) {
 // borders returns the neighbouring runs between which the table says that b changes.
 func borders(t *testing.T, b *behaviour.Behaviour) (pairs [][2]run) {
 	runs := runsOf(b)
-	for _, line := range []provenance.Line{b.Since, b.ChangedIn} {
+	for _, line := range []releasename.Line{b.Since, b.ChangedIn} {
 		if at := slices.IndexFunc(runs, func(r run) bool { return r.line == line }); at > 0 {
 			pairs = append(pairs, [2]run{runs[at-1], runs[at]})
 		} else if line != 0 {
@@ -83,7 +83,7 @@ func TestEveryEntryAgreesWithItsWitness(t *testing.T) {
 // A fault in a condition would otherwise count as "possible".
 func TestConditionsNameWhatTheirOpsHave(t *testing.T) {
 	var catalogue rulelang.Catalogue
-	catalogue.Add(release(t, provenance.Release(2, 22)).Ops())
+	catalogue.Add(release(t, releasename.NewLine(2, 22)).Ops())
 	for _, b := range behaviour.All() {
 		conditions := slices.DeleteFunc([]*rulelang.Expr{b.When, b.Certain}, func(e *rulelang.Expr) bool { return e == nil })
 		for _, fault := range catalogue.CheckConditions(b.ID, b.Ops, conditions...) {
@@ -92,7 +92,7 @@ func TestConditionsNameWhatTheirOpsHave(t *testing.T) {
 	}
 }
 
-func release(t *testing.T, line provenance.Line) *registry.Registry {
+func release(t *testing.T, line releasename.Line) *registry.Registry {
 	t.Helper()
 	r, err := history.Load(line.String() + ".0")
 	if err != nil {
@@ -130,7 +130,7 @@ func TestNoWitnessCrossesItsReleaseInSilence(t *testing.T) {
 	}
 }
 
-func noticed(t *testing.T, b *behaviour.Behaviour, graphDef []byte, from, to provenance.Line) bool {
+func noticed(t *testing.T, b *behaviour.Behaviour, graphDef []byte, from, to releasename.Line) bool {
 	model, err := graph.Read(b.Witness+".pb", bytes.NewReader(graphDef))
 	if err != nil {
 		t.Fatal(err)

@@ -6,7 +6,7 @@ import (
 	"google.golang.org/protobuf/proto"
 	"google.golang.org/protobuf/types/known/anypb"
 
-	"github.com/opcompat/opcompat/internal/graphdef/provenance"
+	"github.com/opcompat/opcompat/internal/base/releasename"
 	"github.com/opcompat/opcompat/internal/wire/tfpb"
 )
 
@@ -27,11 +27,11 @@ type Need struct {
 	// What describes the part, as the object of "the SavedModel holds".
 	What string
 	// It is handled from the line Since until, unless that is 0, the line Until.
-	Since, Until provenance.Line
+	Since, Until releasename.Line
 }
 
 // MetBy reports whether a line's loader handles the part.
-func (n Need) MetBy(line provenance.Line) bool {
+func (n Need) MetBy(line releasename.Line) bool {
 	return line >= n.Since && (n.Until == 0 || line < n.Until)
 }
 
@@ -48,7 +48,7 @@ func SessionNeeds(bindings *tfpb.MetaGraphDef) []Need {
 	if !assetsOnlyInField(bindings) && !initOnlyInSignature(bindings) {
 		return nil
 	}
-	return []Need{{Part: Assets, What: "assets or an init op that no collection lists", Since: provenance.Release(1, 13)}}
+	return []Need{{Part: Assets, What: "assets or an init op that no collection lists", Since: releasename.NewLine(1, 13)}}
 }
 
 func assetsOnlyInField(b *tfpb.MetaGraphDef) bool {

@@ -6,7 +6,7 @@ import (
 
 	"google.golang.org/protobuf/reflect/protoreflect"
 
-	"github.com/opcompat/opcompat/internal/graphdef/provenance"
+	"github.com/opcompat/opcompat/internal/base/releasename"
 	"github.com/opcompat/opcompat/internal/wire/pbtext"
 	"github.com/opcompat/opcompat/internal/wire/tfpb"
 )
@@ -14,10 +14,10 @@ import (
 // FirstPython is the first line in which tf.saved_model.load rebuilds a model's
 // Python objects. It rebuilds all, used or not, and fails on one that it does
 // not know.
-var FirstPython = provenance.Release(2, 0)
+var FirstPython = releasename.NewLine(2, 0)
 
 func since(minor int, what string) Need {
-	return Need{Part: Objects, What: what, Since: provenance.Release(2, minor)}
+	return Need{Part: Objects, What: what, Since: releasename.NewLine(2, minor)}
 }
 
 var typeSpecs = map[tfpb.TypeSpecProto_TypeSpecClass]Need{
@@ -25,7 +25,7 @@ var typeSpecs = map[tfpb.TypeSpecProto_TypeSpecClass]Need{
 	tfpb.TypeSpecProto_ROW_PARTITION_SPEC:   since(3, "the type spec of a row partition"),
 	tfpb.TypeSpecProto_REGISTERED_TYPE_SPEC: since(6, "the type spec of a registered type"),
 	tfpb.TypeSpecProto_EXTENSION_TYPE_SPEC:  since(6, "the type spec of an extension type"),
-	11:                                      {Part: Objects, What: "the type spec of an ndarray", Since: provenance.Release(2, 4), Until: provenance.Release(2, 5)},
+	11:                                      {Part: Objects, What: "the type spec of an ndarray", Since: releasename.NewLine(2, 4), Until: releasename.NewLine(2, 5)},
 }
 
 // PythonNeeds returns what tf.saved_model.load must handle in an object graph.
@@ -52,9 +52,9 @@ func PythonNeeds(objects *tfpb.SavedObjectGraph) []Need {
 			need(part.GetKind() == nil || part.GetRegisteredSaver() != "", since(8, "an object of a registered type"))
 			// Earlier loaders make the object, and leave it empty.
 			need(len(part.GetSaveableObjects()) > 0, since(3, "a mutable table or other state that a function restores"))
-			need(isCaptured(part), Need{Part: CapturedTensors, What: "tensors that custom gradients capture", Since: provenance.Release(2, 6)})
+			need(isCaptured(part), Need{Part: CapturedTensors, What: "tensors that custom gradients capture", Since: releasename.NewLine(2, 6)})
 			// From 2.16 tf.keras is Keras 3, which no longer tells the loader what an optimizer is.
-			need(len(part.GetSlotVariables()) > 0, Need{Part: OptimizerSlots, What: "the slot variables of a Keras 2 optimizer", Until: provenance.Release(2, 16)})
+			need(len(part.GetSlotVariables()) > 0, Need{Part: OptimizerSlots, What: "the slot variables of a Keras 2 optimizer", Until: releasename.NewLine(2, 16)})
 		}
 		return true
 	})

@@ -1,51 +1,18 @@
 package provenance
 
 import (
-	"fmt"
 	"slices"
 	"strings"
 
 	"github.com/opcompat/opcompat/history"
+	"github.com/opcompat/opcompat/internal/base/releasename"
 	"github.com/opcompat/opcompat/registry"
 )
 
-// Line is a TensorFlow release with all its patches, such as 1.15. Lines are
-// ordered as they came out, which GraphDef versions are not. Zero is none.
-type Line int
-
-// ParseLine reads the start of a version: "1.15" or "2.4.0-rc1".
-func ParseLine(version string) (Line, bool) {
-	var major, minor uint8
-	if _, err := fmt.Sscanf(strings.TrimPrefix(version, "v"), "%d.%d", &major, &minor); err != nil {
-		return 0, false
-	}
-	return Release(int(major), int(minor)), true
-}
-
-// Release returns the line major.minor.
-func Release(major, minor int) Line { return Line(major*1000 + minor) }
-
-func lineOf(version string) Line {
-	line, _ := ParseLine(version)
-	return line
-}
-
-func (l Line) String() string { return fmt.Sprintf("%d.%d", l/1000, l%1000) }
-
-// Lines is some lines, oldest first.
-type Lines []Line
-
-func (ls Lines) String() string {
-	if len(ls) == 1 {
-		return ls[0].String()
-	}
-	return fmt.Sprintf("%s to %s", ls[0], ls[len(ls)-1])
-}
-
-func builtInLines(wanted func(registry.Release) bool) (lines Lines) {
+func builtInLines(wanted func(registry.Release) bool) (lines releasename.Lines) {
 	for _, r := range history.Releases() {
 		if wanted(r) {
-			lines = append(lines, lineOf(r.Version))
+			lines = append(lines, releasename.LineOf(r.Version))
 		}
 	}
 	return lines
@@ -53,7 +20,7 @@ func builtInLines(wanted func(registry.Release) bool) (lines Lines) {
 
 // LinesOfVersion returns the lines with a GraphDef version or, for one from a
 // nightly build, the lines with the versions on either side of it.
-func LinesOfVersion(version int) Lines {
+func LinesOfVersion(version int) releasename.Lines {
 	below, above := 0, 0
 	for _, r := range history.Releases() {
 		if r.GraphDefVersion <= version {
@@ -68,9 +35,9 @@ func LinesOfVersion(version int) Lines {
 
 // linesOfRelease returns the lines that a registry may stand for, or nil if it
 // does not say.
-func linesOfRelease(r registry.Release) Lines {
-	if line, ok := ParseLine(r.Version); ok && strings.EqualFold(r.Name, history.TensorFlow) {
-		return Lines{line}
+func linesOfRelease(r registry.Release) releasename.Lines {
+	if line, ok := releasename.ParseLine(r.Version); ok && strings.EqualFold(r.Name, history.TensorFlow) {
+		return releasename.Lines{line}
 	}
 	if r.GraphDefVersion != 0 {
 		return LinesOfVersion(r.GraphDefVersion)
@@ -79,7 +46,7 @@ func linesOfRelease(r registry.Release) Lines {
 }
 
 // LineOf returns the line of a target: the newest that it can be.
-func LineOf(target registry.Release) Line {
+func LineOf(target registry.Release) releasename.Line {
 	lines := linesOfRelease(target)
 	if lines == nil {
 		lines = builtInLines(func(registry.Release) bool { return true })
@@ -89,16 +56,16 @@ func LineOf(target registry.Release) Line {
 
 // Lines returns the lines of TensorFlow that can have made the graph. There is
 // at least one.
-func (s *Source) Lines() Lines { return s.lines() }
+func (s *Source) Lines() releasename.Lines { return s.lines() }
 
 // Stated reports whether the user or the model names the release.
 func (s *Source) Stated() bool { return s.statedLines() != nil }
 
-func (s *Source) findLines() Lines {
+func (s *Source) findLines() releasename.Lines {
 	if stated := s.statedLines(); stated != nil {
 		return stated
 	}
-	var lines Lines
+	var lines releasename.Lines
 	for _, r := range s.likely() {
 		if strings.EqualFold(r.Name, history.TensorFlow) {
 			lines = append(lines, linesOfRelease(r.Release)...)
@@ -111,7 +78,7 @@ func (s *Source) findLines() Lines {
 	}
 	// Ops that are newer than the producer show a program that imported an old graph.
 	near := LinesOfVersion(s.evidence.Producer)
-	if both := slices.DeleteFunc(slices.Clone(near), func(l Line) bool { return !slices.Contains(lines, l) }); len(both) > 0 {
+	if both := slices.DeleteFunc(slices.Clone(near), func(l releasename.Line) bool { return !slices.Contains(lines, l) }); len(both) > 0 {
 		return both
 	} else if lines != nil {
 		return lines
@@ -121,7 +88,7 @@ func (s *Source) findLines() Lines {
 
 // fromLines returns what From says. An op library's GraphDef version is only that
 // of the TensorFlow under which it was dumped.
-func (s *Source) fromLines() Lines {
+func (s *Source) fromLines() releasename.Lines {
 	if from := s.evidence.From; from != nil && from.Op("NoOp") != nil {
 		return linesOfRelease(from.Release)
 	}
@@ -130,23 +97,23 @@ func (s *Source) fromLines() Lines {
 
 // statedLines returns what From says, or else what a MetaGraph says of its
 // writer, or nil.
-func (s *Source) statedLines() Lines {
+func (s *Source) statedLines() releasename.Lines {
 	e := s.evidence
 	if lines := s.fromLines(); lines != nil {
 		return lines
 	}
-	line, ok := ParseLine(e.Version)
+	line, ok := releasename.ParseLine(e.Version)
 	if !ok || s.rewrittenSince(line) {
 		return nil
 	}
-	return Lines{line}
+	return releasename.Lines{line}
 }
 
 // rewrittenSince reports whether a tool has moved the model to the release of
 // its producer and left the writer's name in it. No release writes a producer
 // above its own. One below is written after an import of an old graph, and then
 // the op list is still the writer's.
-func (s *Source) rewrittenSince(writer Line) bool {
+func (s *Source) rewrittenSince(writer releasename.Line) bool {
 	e := s.evidence
 	near := LinesOfVersion(e.Producer)
 	if e.Producer == 0 || slices.Contains(near, writer) {
@@ -159,7 +126,7 @@ func (s *Source) rewrittenSince(writer Line) bool {
 		})
 	}
 	known := s.known()
-	if at := slices.IndexFunc(known, func(r *registry.Registry) bool { return r.BuiltIn && lineOf(r.Version) == writer }); at >= 0 {
+	if at := slices.IndexFunc(known, func(r *registry.Registry) bool { return r.BuiltIn && releasename.LineOf(r.Version) == writer }); at >= 0 {
 		wrote = known[at]
 	}
 	return wrote != nil && (e.Producer > wrote.GraphDefVersion || e.Listed != nil && !lists(wrote) &&
@@ -176,7 +143,7 @@ func (s *Source) GraphDefVersions() (low, high int) {
 		return producer, producer
 	}
 	for _, r := range history.Releases() {
-		if slices.Contains(s.Lines(), lineOf(r.Version)) {
+		if slices.Contains(s.Lines(), releasename.LineOf(r.Version)) {
 			if high = max(high, r.GraphDefVersion); low == 0 || r.GraphDefVersion < low {
 				low = r.GraphDefVersion
 			}

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/opcompat/opcompat/internal/base/releasename"
 	"github.com/opcompat/opcompat/internal/graphdef/ir"
 	"github.com/opcompat/opcompat/registry"
 )
@@ -45,7 +46,7 @@ type inference struct {
 	known func() []*registry.Registry
 	// likely returns those of known that can have made the graph.
 	likely func() []*registry.Registry
-	lines  func() Lines
+	lines  func() releasename.Lines
 }
 
 // Of returns the source of a graph.
@@ -118,7 +119,9 @@ func (s *Source) accepting(bodies [][]*ir.Node) []*registry.Registry {
 // to. The producer is a lower bound for certain, and most often exact.
 func (s *Source) narrow(releases []*registry.Registry) []*registry.Registry {
 	if stated := s.statedLines(); stated != nil {
-		return keep(releases, func(r *registry.Registry) bool { return r.BuiltIn && slices.Contains(stated, lineOf(r.Version)) })
+		return keep(releases, func(r *registry.Registry) bool {
+			return r.BuiltIn && slices.Contains(stated, releasename.LineOf(r.Version))
+		})
 	}
 	releases = keep(releases, func(r *registry.Registry) bool { return r.GraphDefVersion >= s.evidence.Producer })
 	return keep(releases, func(r *registry.Registry) bool { return r.GraphDefVersion == s.evidence.Producer })

@@ -2,6 +2,7 @@ package diagnose
 
 import (
 	"github.com/opcompat/opcompat/graph"
+	"github.com/opcompat/opcompat/internal/base/finding"
 	"github.com/opcompat/opcompat/internal/base/releasename"
 	"github.com/opcompat/opcompat/registry"
 )
@@ -69,14 +70,14 @@ var plainAdvice = map[graph.RuleID]advice{
 }
 
 // OwnRules describes the kinds of error that are no finding of validate.
-func OwnRules() []graph.Rule {
-	var rules []graph.Rule
+func OwnRules() []finding.Rule {
+	var rules []finding.Rule
 	for _, id := range []graph.RuleID{Uninitialized, MissingTags, NotASavedModel, NotAGraph, UnknownTextField, PythonLoader, KerasLoader} {
 		a := plainAdvice[id]
 		if id == Uninitialized {
 			a.problem = "A node " + a.problem
 		}
-		rules = append(rules, graph.Rule{ID: id, Summary: a.problem, Explanation: a.explanation})
+		rules = append(rules, finding.Rule{ID: id, Summary: a.problem, Explanation: a.explanation})
 	}
 	return rules
 }
