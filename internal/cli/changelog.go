@@ -3,7 +3,7 @@ package cli
 import (
 	"github.com/spf13/cobra"
 
-	"github.com/opcompat/opcompat"
+	"github.com/opcompat/opcompat/internal/job/registries"
 	"github.com/opcompat/opcompat/internal/report"
 )
 
@@ -33,13 +33,13 @@ func (a *app) changelogCommand() *cobra.Command {
 	return cmd
 }
 
-func (a *app) changelog(args []string, since string) (*opcompat.Changelog, error) {
+func (a *app) changelog(args []string, since string) (*registries.Changelog, error) {
 	if len(args) > 0 {
-		return a.resolver.Changelog(args[0], since)
+		return a.registryJobs.Changelog(args[0], since)
 	}
 	project, err := a.project("the snapshots")
 	if err != nil {
 		return nil, err
 	}
-	return a.resolver.ProjectChangelog(project, since)
+	return a.registryJobs.ProjectChangelog(project, since)
 }

@@ -10,14 +10,14 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/opcompat/opcompat"
 	"github.com/opcompat/opcompat/internal/base/inputerr"
+	"github.com/opcompat/opcompat/internal/job/registries"
 	"github.com/opcompat/opcompat/internal/report"
 	"github.com/opcompat/opcompat/policies"
 )
 
 // policyFile is used where it exists and no policy is named.
-const policyFile = opcompat.ProjectFile
+const policyFile = registries.ProjectFile
 
 func (a *app) checkCommands() []*cobra.Command {
 	return []*cobra.Command{
@@ -65,8 +65,8 @@ func (a *app) checkCommand() *cobra.Command {
 
 // checkFlags adds the flags that decide a check, and returns a function that
 // runs one with them.
-func (a *app) checkFlags(cmd *cobra.Command) func(args []string) (*opcompat.CheckResult, error) {
-	var options opcompat.ProjectCheck
+func (a *app) checkFlags(cmd *cobra.Command) func(args []string) (*registries.CheckResult, error) {
+	var options registries.ProjectCheck
 	a.registryFlags(cmd)
 	flags := cmd.Flags()
 	policy := flags.String("policy", "", "the policy, by `NAME|FILE`: backward, forward, full, source, strict or a file (default "+
@@ -82,7 +82,7 @@ func (a *app) checkFlags(cmd *cobra.Command) func(args []string) (*opcompat.Chec
 	flags.StringArrayVar(&options.Models, "model", nil, "fail only on the changes that hit this `MODEL`; repeatable")
 	flags.StringVar(&options.Base, "base", "", "without OLD and NEW: compare with this git `REVISION`, and not with a release")
 	flags.BoolVar(&options.Unreleased, "unreleased", false, "without OLD and NEW: on a tagged commit, compare with that tag and not the one before")
-	return func(args []string) (result *opcompat.CheckResult, err error) {
+	return func(args []string) (result *registries.CheckResult, err error) {
 		// An unset variable in a script must not quietly weaken the gate.
 		for _, name := range []string{"policy", "old-version", "new-version", "base", "old-kernels", "new-kernels"} {
 			if flag := flags.Lookup(name); flag.Changed && flag.Value.String() == "" {
@@ -104,13 +104,13 @@ func (a *app) checkFlags(cmd *cobra.Command) func(args []string) (*opcompat.Chec
 			a.resolver.Project = options.Policy.Name()
 		}
 		if len(args) > 0 {
-			return a.resolver.Check(args[0], args[1], options.CheckOptions)
+			return a.registryJobs.Check(args[0], args[1], options.CheckOptions)
 		}
 		project, err := a.project("two registries")
 		if err != nil {
 			return nil, err
 		}
-		return a.resolver.CheckProject(project, options)
+		return a.registryJobs.CheckProject(project, options)
 	}
 }
 

@@ -9,7 +9,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/opcompat/opcompat"
+	"github.com/opcompat/opcompat/internal/job/models"
+	"github.com/opcompat/opcompat/internal/job/registries"
+	"github.com/opcompat/opcompat/internal/job/resolve"
 	"github.com/opcompat/opcompat/internal/report"
 )
 
@@ -45,13 +47,16 @@ type app struct {
 	// unguarded is the real stdout, for what a CI runner is meant to obey.
 	unguarded io.Writer
 	// resolver is set up by the flags that registryFlags adds.
-	resolver opcompat.Resolver
+	resolver     resolve.Resolver
+	registryJobs registries.Jobs
+	modelJobs    models.Jobs
 }
 
 // Main runs the command line and returns the exit code.
 func Main(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
 	a := &app{stdin: stdin, stdout: stdout, stderr: stderr, unguarded: stdout}
 	a.resolver.Stdin, a.resolver.Warn = stdin, a.warn
+	a.registryJobs.Resolver, a.modelJobs.Resolver = &a.resolver, &a.resolver
 	root := &cobra.Command{
 		Use:   "opcompat",
 		Short: "Keep TensorFlow graphs working while the ops under them change",

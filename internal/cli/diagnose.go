@@ -5,7 +5,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/opcompat/opcompat"
+	"github.com/opcompat/opcompat/internal/job/models"
 	"github.com/opcompat/opcompat/internal/report"
 )
 
@@ -20,7 +20,7 @@ func (a *app) diagnoseCommand() *cobra.Command {
 		Args:    withUsage(cobra.MaximumNArgs(1)),
 	}
 	a.registryFlags(cmd)
-	var options opcompat.DiagnoseOptions
+	var options models.DiagnoseOptions
 	chosen := formatFlag(cmd)
 	cmd.Flags().StringVar(&options.Model, "model", "", "the `MODEL` that failed, on which to try the next command as a dry run")
 	cmd.Flags().StringVar(&options.Runtime, "runtime", "", "the `REGISTRY` that printed the log, such as tf@1.14, else inferred")
@@ -28,7 +28,7 @@ func (a *app) diagnoseCommand() *cobra.Command {
 		if options.Model == "-" || options.Runtime == "-" {
 			return usageError(cmd, errors.New("only the log can come from standard input"))
 		}
-		d, err := a.resolver.Diagnose(cmd.Context(), append(args, "-")[0], options)
+		d, err := a.modelJobs.Diagnose(cmd.Context(), append(args, "-")[0], options)
 		if err != nil {
 			return err
 		}

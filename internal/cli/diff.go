@@ -5,10 +5,10 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/opcompat/opcompat"
 	"github.com/opcompat/opcompat/compat"
 	"github.com/opcompat/opcompat/internal/base/inputerr"
 	"github.com/opcompat/opcompat/internal/base/words"
+	"github.com/opcompat/opcompat/internal/job/registries"
 	"github.com/opcompat/opcompat/internal/report"
 	"github.com/opcompat/opcompat/registry"
 )
@@ -45,7 +45,7 @@ func (a *app) diffCommand() *cobra.Command {
 				return opInNeither(name, before, after)
 			}
 		}
-		changes, notes := opcompat.Diff(before, after)
+		changes, notes := registries.Diff(before, after)
 		differs := slices.ContainsFunc(changes, func(c compat.Change) bool {
 			return c.Rule != "docs-changed" && (len(ops) == 0 || slices.Contains(ops, c.Op))
 		}) || slices.ContainsFunc(ops, func(name string) bool { return before.Op(name) == nil || after.Op(name) == nil })

@@ -8,7 +8,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/opcompat/opcompat"
+	"github.com/opcompat/opcompat/internal/job/registries"
 )
 
 const registryHelp = `A REGISTRY is one of:
@@ -30,7 +30,7 @@ func (a *app) registryFlags(cmd *cobra.Command) {
 	cmd.Flags().StringArrayVar(&cc.Undefine, "cc-undefine", nil, "for C++: a `MACRO` that the build does not define; repeatable")
 	cmd.Flags().StringArrayVar(&cc.Skip, "cc-skip", nil, "for C++: leave out the ops, files and folders that match this `GLOB`; repeatable")
 	cmd.Flags().StringVar(&cc.TensorFlow, "cc-tensorflow", "", "for C++: the TensorFlow `VERSION` that it is built against, else the newest")
-	cmd.PreRun = func(*cobra.Command, []string) { a.resolver.Project = opcompat.FindProject() }
+	cmd.PreRun = func(*cobra.Command, []string) { a.resolver.Project = registries.FindProject() }
 }
 
 // kernelFlags adds the flags that give each of two registries its kernels.

@@ -3,14 +3,14 @@ package cli
 import (
 	"github.com/spf13/cobra"
 
-	"github.com/opcompat/opcompat"
+	"github.com/opcompat/opcompat/internal/job/registries"
 	"github.com/opcompat/opcompat/internal/report"
 )
 
 const historyHelp = `HISTORY is TensorFlow's form of op history: a folder with one OP.pbtxt for each op, or a single file.`
 
 func (a *app) historyShow() *cobra.Command {
-	var query opcompat.HistoryQuery
+	var query registries.HistoryQuery
 	cmd := &cobra.Command{
 		Use:   "show [OP [PART]]",
 		Short: "Tell when an op appeared, changed, was deprecated or removed",
@@ -28,7 +28,7 @@ func (a *app) historyShow() *cobra.Command {
 	cmd.RunE = func(_ *cobra.Command, args []string) error {
 		args = append(args, "", "")
 		query.Op, query.Part = args[0], args[1]
-		switch h, err := a.resolver.History(query); {
+		switch h, err := a.registryJobs.History(query); {
 		case err != nil:
 			return err
 		case *chosen == jsonFormat:
@@ -58,7 +58,7 @@ func (a *app) historyVerify() *cobra.Command {
 	chosen := formatFlag(cmd)
 	current := cmd.Flags().Bool("up-to-date", false, "also fail if history update has something to add")
 	cmd.RunE = func(_ *cobra.Command, args []string) error {
-		check, err := a.resolver.VerifyHistory(args[0], args[1])
+		check, err := a.registryJobs.VerifyHistory(args[0], args[1])
 		if err != nil {
 			return err
 		}
@@ -81,7 +81,7 @@ func (a *app) historyUpdate() *cobra.Command {
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		ctx, stop := interruptible(cmd)
 		defer stop()
-		check, err := a.resolver.UpdateHistory(ctx, args[0], args[1], *accept)
+		check, err := a.registryJobs.UpdateHistory(ctx, args[0], args[1], *accept)
 		if err != nil {
 			return err
 		}
@@ -90,7 +90,7 @@ func (a *app) historyUpdate() *cobra.Command {
 	return cmd
 }
 
-func (a *app) historyVerdict(chosen format, check *opcompat.HistoryCheck, passed, update bool) (err error) {
+func (a *app) historyVerdict(chosen format, check *registries.HistoryCheck, passed, update bool) (err error) {
 	if chosen == jsonFormat {
 		err = report.HistoryVerdictJSON(a.stdout, check, passed, update && passed && !check.UpToDate())
 	} else {

@@ -6,7 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/opcompat/opcompat"
+	"github.com/opcompat/opcompat/internal/job/registries"
 	"github.com/opcompat/opcompat/internal/report"
 )
 
@@ -24,7 +24,7 @@ func (a *app) initCommand() *cobra.Command {
 	chosen := formatFlag(cmd)
 	noWorkflow := cmd.Flags().Bool("no-workflow", false, "write no GitHub workflow")
 	cmd.RunE = func(_ *cobra.Command, args []string) error {
-		options := opcompat.InitOptions{Registry: strings.Join(args, "")}
+		options := registries.InitOptions{Registry: strings.Join(args, "")}
 		if !*noWorkflow {
 			options.ActionVersion = actionVersion(version())
 		}
@@ -33,7 +33,7 @@ func (a *app) initCommand() *cobra.Command {
 		}
 		ctx, stop := interruptible(cmd)
 		defer stop()
-		result, err := a.resolver.Init(ctx, options)
+		result, err := a.registryJobs.Init(ctx, options)
 		if err != nil {
 			return err
 		}

@@ -5,12 +5,12 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/opcompat/opcompat"
+	"github.com/opcompat/opcompat/internal/job/models"
 	"github.com/opcompat/opcompat/internal/report"
 )
 
 func (a *app) inspect() *cobra.Command {
-	var options opcompat.InspectOptions
+	var options models.InspectOptions
 	cmd := &cobra.Command{
 		Use:   "inspect MODEL...",
 		Short: "Describe models, and list the releases that run them",
@@ -31,7 +31,7 @@ func (a *app) inspect() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		inspector, err := a.resolver.Inspector(options)
+		inspector, err := a.modelJobs.Inspector(options)
 		if err != nil {
 			return err
 		}
@@ -52,7 +52,7 @@ func (a *app) inspect() *cobra.Command {
 
 // inspectEach reports each model as it goes. One that cannot be read does not
 // stop the others.
-func (l *modelList) inspectEach(inspector *opcompat.Inspector, models []string, chosen format) error {
+func (l *modelList) inspectEach(inspector *models.Inspector, models []string, chosen format) error {
 	inspected, unreadable := tally{how: "inspected"}, tally{how: "unreadable"}
 	for _, name := range models {
 		inspection, fault := inspector.Inspect(name)

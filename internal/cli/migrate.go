@@ -7,14 +7,14 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/opcompat/opcompat"
 	"github.com/opcompat/opcompat/internal/base/words"
+	"github.com/opcompat/opcompat/internal/job/models"
 	"github.com/opcompat/opcompat/internal/report"
 )
 
 type migrateCommand struct {
 	*app
-	options            opcompat.MigrateOptions
+	options            models.MigrateOptions
 	to, output, outDir string
 	jobs               int
 	diff               bool
@@ -60,7 +60,7 @@ func (a *app) migrateCommands() []*cobra.Command {
 			return usageError(cmd, err)
 		}
 		c.options.TargetOptions = *target
-		migrator, err := a.resolver.Migrator(c.to, c.options)
+		migrator, err := a.modelJobs.Migrator(c.to, c.options)
 		if err != nil {
 			return err
 		}
@@ -98,20 +98,20 @@ func (c *migrateCommand) checkFlags(models []string) error {
 	return nil
 }
 
-func (c *migrateCommand) one(m opcompat.Migration) error {
+func (c *migrateCommand) one(m models.Migration) error {
 	if m.Err != nil {
 		return m.Err
 	}
 	if err := c.write(m, false); err != nil {
 		return err
 	}
-	if m.Outcome == opcompat.Refused {
+	if m.Outcome == models.Refused {
 		return errFailed
 	}
 	return nil
 }
 
-func (c *migrateCommand) write(m opcompat.Migration, oneLine bool) error {
+func (c *migrateCommand) write(m models.Migration, oneLine bool) error {
 	view := report.Migration{Migration: m, Diff: c.diff}
 	if *c.format == jsonFormat {
 		return view.JSON(c.stdout, oneLine)

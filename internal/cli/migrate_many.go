@@ -7,25 +7,25 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/opcompat/opcompat"
 	"github.com/opcompat/opcompat/internal/base/words"
+	"github.com/opcompat/opcompat/internal/job/models"
 )
 
 func (c *migrateCommand) isMany(args []string) bool { return c.outDir != "" || c.list.many(args) }
 
 // models returns those of every shard. With --out-dir, "-" stands for a list.
-func (c *migrateCommand) models(args []string) ([]string, error) {
-	models, err := c.list.all(args)
+func (c *migrateCommand) names(args []string) ([]string, error) {
+	names, err := c.list.all(args)
 	at := slices.Index(args, "-")
 	if err != nil || at < 0 || c.outDir == "" {
-		return models, err
+		return names, err
 	}
 	listed, err := c.list.read("-")
-	return slices.Replace(models, at, at+1, listed...), err
+	return slices.Replace(names, at, at+1, listed...), err
 }
 
-func (c *migrateCommand) many(cmd *cobra.Command, migrator *opcompat.Migrator, args []string) error {
-	models, err := c.models(args)
+func (c *migrateCommand) many(cmd *cobra.Command, migrator *models.Migrator, args []string) error {
+	names, err := c.names(args)
 	if err != nil {
 		return err
 	}
@@ -38,11 +38,11 @@ func (c *migrateCommand) many(cmd *cobra.Command, migrator *opcompat.Migrator, a
 	ctx, abandon := context.WithCancel(ctx)
 	defer abandon()
 
-	total := len(c.list.shard.Pick(models))
+	total := len(c.list.shard.Pick(names))
 	bar := c.progress(max(total, 1), "migrating")
-	outcomes := map[opcompat.Outcome]int{}
+	outcomes := map[models.Outcome]int{}
 	var writeErr error
-	err = migrator.MigrateShard(ctx, models, c.list.shard, c.outDir, c.jobs, func(m opcompat.Migration) {
+	err = migrator.MigrateShard(ctx, names, c.list.shard, c.outDir, c.jobs, func(m models.Migration) {
 		outcomes[m.Outcome]++
 		_ = bar.Clear()
 		if writeErr == nil {
@@ -55,12 +55,12 @@ func (c *migrateCommand) many(cmd *cobra.Command, migrator *opcompat.Migrator, a
 	if err = errors.Join(err, writeErr); err != nil {
 		return err
 	}
-	failed, refused := outcomes[opcompat.Failed], outcomes[opcompat.Refused]
+	failed, refused := outcomes[models.Failed], outcomes[models.Refused]
 	if failed > 0 {
 		c.say("opcompat: ", words.Fraction(failed, total, "model")+" failed\nThe report has the error of each.")
 	}
 	var tallies []tally
-	for _, outcome := range []opcompat.Outcome{opcompat.Migrated, opcompat.Planned, opcompat.Skipped, opcompat.Refused, opcompat.Failed} {
+	for _, outcome := range []models.Outcome{models.Migrated, models.Planned, models.Skipped, models.Refused, models.Failed} {
 		tallies = append(tallies, tally{outcomes[outcome], string(outcome)})
 	}
 	c.list.totals(tallies...)

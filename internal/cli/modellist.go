@@ -10,10 +10,10 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/opcompat/opcompat"
 	"github.com/opcompat/opcompat/internal/base/filekind"
 	"github.com/opcompat/opcompat/internal/base/inputerr"
 	"github.com/opcompat/opcompat/internal/base/words"
+	"github.com/opcompat/opcompat/internal/job/models"
 )
 
 // maxListSize is room for a million long paths.
@@ -24,7 +24,7 @@ const maxListSize = 256 << 20
 type modelList struct {
 	*app
 	files []string
-	shard opcompat.Shard
+	shard models.Shard
 }
 
 // modelListFlags adds --files-from and --shard, and requires a model or a list.
@@ -32,7 +32,7 @@ func (a *app) modelListFlags(cmd *cobra.Command) *modelList {
 	l := &modelList{app: a}
 	cmd.Flags().StringArrayVar(&l.files, "files-from", nil, "a `FILE` that lists models, one a line or as find -print0 does; - is standard input")
 	cmd.Flags().Func("shard", "take only part `I/N` of the models; run 1/N to N/N, or 0/N to N-1/N, on the same list", func(text string) (err error) {
-		l.shard, err = opcompat.ParseShard(text)
+		l.shard, err = models.ParseShard(text)
 		return err
 	})
 	cmd.Args = withUsage(func(_ *cobra.Command, args []string) error {
@@ -47,7 +47,7 @@ func (a *app) modelListFlags(cmd *cobra.Command) *modelList {
 // many reports whether the run is one over many models. That goes by how they
 // were given, so a report has one form however short a list turns out.
 func (l *modelList) many(args []string) bool {
-	return len(args) > 1 || len(l.files) > 0 || l.shard != opcompat.Shard{}
+	return len(args) > 1 || len(l.files) > 0 || l.shard != models.Shard{}
 }
 
 // models returns the models of this shard, which may be none.
@@ -133,7 +133,7 @@ func (l *modelList) totals(tallies ...tally) {
 		}
 	}
 	line := words.Count(total, "model")
-	if l.shard != (opcompat.Shard{}) {
+	if l.shard != (models.Shard{}) {
 		line += " in shard " + l.shard.String()
 	}
 	l.say("opcompat: ", strings.TrimSuffix(line+": "+strings.Join(parts, ", "), ": "))

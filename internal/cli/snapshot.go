@@ -11,6 +11,7 @@ import (
 
 	"github.com/opcompat/opcompat"
 	"github.com/opcompat/opcompat/internal/base/words"
+	"github.com/opcompat/opcompat/internal/job/registries"
 	"github.com/opcompat/opcompat/internal/report"
 )
 
@@ -43,7 +44,7 @@ func commandGroup(name, short string, commands ...*cobra.Command) *cobra.Command
 }
 
 func (a *app) snapshotAdd() *cobra.Command {
-	var options opcompat.SnapshotOptions
+	var options registries.SnapshotOptions
 	cmd := &cobra.Command{
 		Use:   "add NAME@VERSION REGISTRY",
 		Short: "Store a registry under a name and version",
@@ -62,7 +63,7 @@ func (a *app) snapshotAdd() *cobra.Command {
 			return usageError(cmd, fmt.Errorf("%d is no GraphDef version", options.GraphDefVersion))
 		}
 		// An interrupt needs no handling: the store's journal undoes a partial write.
-		stored, err := a.resolver.AddSnapshot(cmd.Context(), args[0], args[1], options)
+		stored, err := a.registryJobs.AddSnapshot(cmd.Context(), args[0], args[1], options)
 		if err != nil {
 			return err
 		}
@@ -71,7 +72,7 @@ func (a *app) snapshotAdd() *cobra.Command {
 	return cmd
 }
 
-func (a *app) snapshotOutcome(chosen format, outcome string, s opcompat.Snapshot) error {
+func (a *app) snapshotOutcome(chosen format, outcome string, s registries.Snapshot) error {
 	if chosen == jsonFormat {
 		return report.SnapshotJSON(a.stdout, outcome, s)
 	}
@@ -84,10 +85,10 @@ func (a *app) snapshotList() *cobra.Command {
 	chosen := formatFlag(cmd)
 	builtIn := cmd.Flags().Bool("built-in", false, "list the built-in TensorFlow releases instead")
 	cmd.RunE = func(_ *cobra.Command, args []string) error {
-		var list []opcompat.Snapshot
+		var list []registries.Snapshot
 		var err error
 		if *builtIn {
-			list, err = opcompat.BuiltInSnapshots()
+			list, err = registries.BuiltInSnapshots()
 		} else {
 			list, err = a.resolver.Snapshots(strings.Join(args, ""))
 		}
@@ -113,7 +114,7 @@ func (a *app) snapshotShow() *cobra.Command {
 	a.storeFlag(cmd)
 	chosen := formatFlag(cmd)
 	cmd.RunE = func(_ *cobra.Command, args []string) error {
-		switch s, err := a.resolver.FindSnapshot(args[0]); {
+		switch s, err := a.registryJobs.FindSnapshot(args[0]); {
 		case err != nil:
 			return err
 		case *chosen == jsonFormat:
@@ -130,7 +131,7 @@ func (a *app) snapshotRemove() *cobra.Command {
 	a.storeFlag(cmd)
 	chosen := formatFlag(cmd)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		removed, err := a.resolver.RemoveSnapshot(cmd.Context(), args[0])
+		removed, err := a.registryJobs.RemoveSnapshot(cmd.Context(), args[0])
 		if err != nil {
 			return err
 		}
@@ -154,9 +155,9 @@ func (a *app) snapshotExport() *cobra.Command {
 	kernels := cmd.Flags().String("kernels", "", "the `FILE` to write the kernels to, or - for standard output")
 	spelt := cmd.Flags().String("encoding", "", "text or binary, whatever the file's name")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		encoding := opcompat.Encoding(strings.ToLower(*spelt))
+		encoding := registries.Encoding(strings.ToLower(*spelt))
 		switch {
-		case encoding != "" && encoding != opcompat.TextEncoding && encoding != opcompat.BinaryEncoding:
+		case encoding != "" && encoding != registries.TextEncoding && encoding != registries.BinaryEncoding:
 			return usageError(cmd, errors.New("--encoding is text or binary"))
 		case *output == "" && *kernels == "":
 			return usageError(cmd, errors.New("name the output with -o FILE, or -o - for standard output"))
@@ -168,25 +169,25 @@ func (a *app) snapshotExport() *cobra.Command {
 			return err
 		}
 		if *kernels == "-" {
-			return a.resolver.ExportKernelsTo(a.stdout, reg, encoding)
+			return a.registryJobs.ExportKernelsTo(a.stdout, reg, encoding)
 		} else if *output == "-" {
-			return a.resolver.ExportTo(a.stdout, reg, encoding)
+			return a.registryJobs.ExportTo(a.stdout, reg, encoding)
 		}
 		ctx, stop := interruptible(cmd)
 		defer stop()
-		if err := a.resolver.ExportFiles(ctx, *output, *kernels, reg, encoding); err != nil {
+		if err := a.registryJobs.ExportFiles(ctx, *output, *kernels, reg, encoding); err != nil {
 			return err
 		}
 		if *kernels == "" {
 			reg.Release = reg.WithKernels(nil)
 		}
-		return a.snapshotOutcome(*chosen, "exported", opcompat.SnapshotOf(reg))
+		return a.snapshotOutcome(*chosen, "exported", registries.SnapshotOf(reg))
 	}
 	return cmd
 }
 
 func (a *app) snapshotImportGit() *cobra.Command {
-	var job opcompat.GitImport
+	var job registries.GitImport
 	cmd := &cobra.Command{
 		Use:   "import-git NAME PATH",
 		Short: "Add one snapshot for each tag of a git repository",
@@ -211,7 +212,7 @@ func (a *app) snapshotImportGit() *cobra.Command {
 			bar.ChangeMax(total)
 			_ = bar.Set(done)
 		}
-		tags, err := a.resolver.ImportGit(cmd.Context(), job)
+		tags, err := a.registryJobs.ImportGit(cmd.Context(), job)
 		_ = bar.Finish()
 		if err != nil {
 			return err
@@ -221,7 +222,7 @@ func (a *app) snapshotImportGit() *cobra.Command {
 	return cmd
 }
 
-func (a *app) reportImport(chosen format, tags []opcompat.ImportedTag) error {
+func (a *app) reportImport(chosen format, tags []registries.ImportedTag) error {
 	write := report.GitImport
 	if chosen == jsonFormat {
 		write = report.GitImportJSON

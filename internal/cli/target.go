@@ -7,14 +7,15 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/opcompat/opcompat"
 	"github.com/opcompat/opcompat/graph"
+	"github.com/opcompat/opcompat/internal/job/models"
+	"github.com/opcompat/opcompat/internal/job/resolve"
 	"github.com/opcompat/opcompat/registry"
 )
 
 // targetFlags adds the flags of every command that judges a model by a registry.
-func targetFlags(cmd *cobra.Command) *opcompat.TargetOptions {
-	options := new(opcompat.TargetOptions)
+func targetFlags(cmd *cobra.Command) *resolve.TargetOptions {
+	options := new(resolve.TargetOptions)
 	extraOpsFlag(cmd, &options.ExtraOps)
 	cmd.Flags().IntVar(&options.GraphDefVersion, "graph-def-version", 0, "the target's GraphDef version `N`, which a file does not have")
 	return options
@@ -26,7 +27,7 @@ func extraOpsFlag(cmd *cobra.Command, names *[]string) {
 }
 
 // runFlags adds the flags that say how and where a model will run.
-func runFlags(cmd *cobra.Command, options *opcompat.RunOptions) {
+func runFlags(cmd *cobra.Command, options *models.RunOptions) {
 	choiceFlag(cmd, "device", &options.Device, "the machine that will run the model: `cpu|gpu`, where gpu has both (default any)", registry.CPU, registry.GPU)
 	choiceFlag(cmd, "loader", &options.Loader, "what will load a SavedModel: `session|python` (default both)", graph.SessionLoader, graph.PythonLoader)
 	cmd.Flags().StringArrayVar(&options.Signatures, "signature", nil, "only what the signature with this `NAME` needs counts; repeatable")

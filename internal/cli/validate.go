@@ -5,7 +5,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/opcompat/opcompat"
+	"github.com/opcompat/opcompat/internal/job/models"
 	"github.com/opcompat/opcompat/internal/report"
 )
 
@@ -26,7 +26,7 @@ func (a *app) validate() *cobra.Command {
 	target, chosen := targetFlags(cmd), formatFlag(cmd, findingsFormats...)
 	list := a.modelListFlags(cmd)
 	against := cmd.Flags().String("against", "", "the `REGISTRY` that is to load the models")
-	var options opcompat.ValidateOptions
+	var options models.ValidateOptions
 	fromFlag(cmd, &options.From)
 	runFlags(cmd, &options.RunOptions)
 	cmd.Flags().BoolVar(&options.AllNodes, "all-nodes", false, "name every node of a finding, not only the first few")
@@ -39,7 +39,7 @@ func (a *app) validate() *cobra.Command {
 			return err
 		}
 		options.TargetOptions = *target
-		v, err := a.resolver.Validate(models, *against, options)
+		v, err := a.modelJobs.Validate(models, *against, options)
 		if err != nil {
 			return err
 		}
@@ -59,7 +59,7 @@ func (a *app) validate() *cobra.Command {
 	return cmd
 }
 
-func (a *app) writeValidation(chosen format, v *opcompat.Validation) error {
+func (a *app) writeValidation(chosen format, v *models.Validation) error {
 	switch chosen {
 	case textFormat:
 		return report.Validation(a.stdout, v, a.style())
@@ -70,7 +70,7 @@ func (a *app) writeValidation(chosen format, v *opcompat.Validation) error {
 }
 
 // endValidation reports each unreadable model and the totals.
-func (l *modelList) endValidation(v *opcompat.Validation) error {
+func (l *modelList) endValidation(v *models.Validation) error {
 	valid, invalid, unreadable := tally{how: "valid"}, tally{how: "not valid"}, tally{how: "unreadable"}
 	for _, m := range v.Models {
 		switch {

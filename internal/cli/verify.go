@@ -9,8 +9,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/opcompat/opcompat"
 	"github.com/opcompat/opcompat/graph"
+	"github.com/opcompat/opcompat/internal/job/models"
 	"github.com/opcompat/opcompat/internal/report"
 	"github.com/opcompat/opcompat/internal/verify"
 )
@@ -45,7 +45,7 @@ func (a *app) verifyCommand() *cobra.Command {
 		}
 		ctx, stop := interruptible(cmd)
 		defer stop()
-		result, err := a.resolver.Verify(ctx, models[0], models[1], *options)
+		result, err := a.modelJobs.Verify(ctx, models[0], models[1], *options)
 		if errors.Is(err, context.Canceled) {
 			return errors.New("interrupted")
 		} else if err != nil {
@@ -68,8 +68,8 @@ func (a *app) verifyCommand() *cobra.Command {
 }
 
 // verifyFlags adds the flags that verify and migrate --verify share.
-func verifyFlags(cmd *cobra.Command) *opcompat.VerifyOptions {
-	options, flags := new(opcompat.VerifyOptions), cmd.Flags()
+func verifyFlags(cmd *cobra.Command) *models.VerifyOptions {
+	options, flags := new(models.VerifyOptions), cmd.Flags()
 	flags.StringVar(&options.OldPython, "old-python", "", "the `CMD` that starts the Python in which the old model works")
 	flags.StringVar(&options.NewPython, "new-python", "", "the `CMD` that starts the Python that is to run the new model")
 	flags.StringVar(&options.Inputs, "inputs", "", "an .npz `FILE` with an array for each input, in place of generated ones")
@@ -96,7 +96,7 @@ func (t *tolerance) Set(text string) error {
 	return nil
 }
 
-func checkVerifyFlags(options *opcompat.VerifyOptions) error {
+func checkVerifyFlags(options *models.VerifyOptions) error {
 	switch {
 	case options.OldPython == "":
 		return errors.New("--old-python is missing")

@@ -6,18 +6,18 @@ import (
 	"io"
 	"strings"
 
-	"github.com/opcompat/opcompat"
 	"github.com/opcompat/opcompat/compat"
 	"github.com/opcompat/opcompat/internal/base/words"
+	"github.com/opcompat/opcompat/internal/job/registries"
 )
 
 // Changelog writes release notes as Markdown.
-func Changelog(w io.Writer, log *opcompat.Changelog) error {
+func Changelog(w io.Writer, log *registries.Changelog) error {
 	var b strings.Builder
 	fmt.Fprintf(&b, "# Changes to the ops of %s\n", markdownText(log.Name))
 	for _, release := range log.Releases {
 		fmt.Fprintf(&b, "\n## %s\n\n%s\n", markdownText(cmp.Or(release.Version, "Unreleased")), releaseLead(release))
-		var section opcompat.ChangelogSection
+		var section registries.ChangelogSection
 		for _, same := range sameEntries(release.Entries) {
 			if same[0].Section != section {
 				section = same[0].Section
@@ -31,7 +31,7 @@ func Changelog(w io.Writer, log *opcompat.Changelog) error {
 }
 
 // releaseLead says in a line whether users can simply upgrade.
-func releaseLead(release opcompat.ReleaseNotes) string {
+func releaseLead(release registries.ReleaseNotes) string {
 	var breaks compat.Directions
 	for _, entry := range release.Entries {
 		breaks |= entry.Breaks
@@ -55,9 +55,9 @@ func releaseLead(release opcompat.ReleaseNotes) string {
 }
 
 // sameEntries groups the entries that read the same but for their op.
-func sameEntries(entries []opcompat.ChangelogEntry) [][]opcompat.ChangelogEntry {
-	var groups [][]opcompat.ChangelogEntry
-	at := map[opcompat.ChangelogEntry]int{}
+func sameEntries(entries []registries.ChangelogEntry) [][]registries.ChangelogEntry {
+	var groups [][]registries.ChangelogEntry
+	at := map[registries.ChangelogEntry]int{}
 	for _, entry := range entries {
 		key := entry
 		key.Op = ""
@@ -69,7 +69,7 @@ func sameEntries(entries []opcompat.ChangelogEntry) [][]opcompat.ChangelogEntry 
 	return groups
 }
 
-func changelogItem(same []opcompat.ChangelogEntry) string {
+func changelogItem(same []registries.ChangelogEntry) string {
 	names := make([]string, len(same))
 	for i, entry := range same {
 		names[i] = markdownCode(words.Printable(entry.Op))
@@ -101,16 +101,16 @@ type releaseNotesJSON struct {
 }
 
 type changelogEntryJSON struct {
-	Section opcompat.ChangelogSection `json:"section"`
-	Op      string                    `json:"op"`
-	Rule    compat.RuleID             `json:"rule"`
-	Breaks  compat.Directions         `json:"breaks"`
-	Text    string                    `json:"text,omitempty"`
-	Advice  string                    `json:"advice,omitempty"`
+	Section registries.ChangelogSection `json:"section"`
+	Op      string                      `json:"op"`
+	Rule    compat.RuleID               `json:"rule"`
+	Breaks  compat.Directions           `json:"breaks"`
+	Text    string                      `json:"text,omitempty"`
+	Advice  string                      `json:"advice,omitempty"`
 }
 
 // ChangelogJSON writes release notes as JSON.
-func ChangelogJSON(w io.Writer, log *opcompat.Changelog) error {
+func ChangelogJSON(w io.Writer, log *registries.Changelog) error {
 	document := changelogDocument{schema, log.Name, make([]releaseNotesJSON, len(log.Releases))}
 	for i, release := range log.Releases {
 		document.Releases[i] = releaseNotesJSON{release.Version, release.Previous, release.Approximate, make([]changelogEntryJSON, len(release.Entries))}

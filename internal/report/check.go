@@ -9,14 +9,14 @@ import (
 	"strings"
 	"time"
 
-	"github.com/opcompat/opcompat"
 	"github.com/opcompat/opcompat/internal/base/words"
+	"github.com/opcompat/opcompat/internal/job/registries"
 	"github.com/opcompat/opcompat/policies"
 	"github.com/opcompat/opcompat/registry"
 )
 
 // CheckFindings converts the result of a check.
-func CheckFindings(result *opcompat.CheckResult) Findings {
+func CheckFindings(result *registries.CheckResult) Findings {
 	f := Findings{
 		Command: "check",
 		Title:   fmt.Sprintf("Op changes from %s to %s", result.Old.Release, result.New.Release),
@@ -49,7 +49,7 @@ func CheckFindings(result *opcompat.CheckResult) Findings {
 	return f
 }
 
-func changeFinding(result *opcompat.CheckResult, c *opcompat.JudgedChange) Finding {
+func changeFinding(result *registries.CheckResult, c *registries.JudgedChange) Finding {
 	at := c.Location
 	f := Finding{
 		Level: Level(c.Severity), Fails: result.Policy.Fails(c.Severity), Rule: string(c.Rule),
@@ -73,7 +73,7 @@ func changeFinding(result *opcompat.CheckResult, c *opcompat.JudgedChange) Findi
 
 // nearestFile returns a file in the checkout for a finding with no line of its
 // own there. A registry that was read from a folder has no one file.
-func nearestFile(result *opcompat.CheckResult, name string) string {
+func nearestFile(result *registries.CheckResult, name string) string {
 	if file := pathOnDisk(result.New.File); file != "" {
 		return file
 	}
@@ -91,7 +91,7 @@ func nearestFile(result *opcompat.CheckResult, name string) string {
 }
 
 // hitLines names a few nodes of each model. The hits come model by model.
-func hitLines(hits []opcompat.Hit) []string {
+func hitLines(hits []registries.Hit) []string {
 	var lines, nodes []string
 	for i, hit := range hits {
 		switch {
@@ -109,7 +109,7 @@ func hitLines(hits []opcompat.Hit) []string {
 	return lines
 }
 
-func describeModels(result *opcompat.CheckResult) string {
+func describeModels(result *registries.CheckResult) string {
 	hit := map[string]bool{}
 	for _, c := range result.Changes {
 		if c.Breaks.Has(result.Policy.Guards()) && !c.Ignored {
@@ -160,7 +160,7 @@ func describePolicy(p *policies.Policy) string {
 	return fmt.Sprintf("%s, guarding %s", p.Name(), p.Guards())
 }
 
-func checkVerdict(result *opcompat.CheckResult, behaviours int) string {
+func checkVerdict(result *registries.CheckResult, behaviours int) string {
 	counts := map[policies.Severity]int{}
 	for i := range result.Changes {
 		counts[result.Changes[i].Severity]++

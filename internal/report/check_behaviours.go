@@ -3,13 +3,13 @@ package report
 import (
 	"fmt"
 
-	"github.com/opcompat/opcompat"
+	"github.com/opcompat/opcompat/internal/job/registries"
 )
 
 // addBehaviours adds, as information, what the ops of two built-in releases do
 // differently. It returns how many behaviours that is.
-func (f *Findings) addBehaviours(result *opcompat.CheckResult) int {
-	changes := opcompat.DiffBehaviours(result.Old, result.New)
+func (f *Findings) addBehaviours(result *registries.CheckResult) int {
+	changes := registries.DiffBehaviours(result.Old, result.New)
 	for _, b := range changes {
 		f.Rules = append(f.Rules, Explanation{
 			ID: b.ID, Command: "check", Summary: "An op behaves differently under the same signature.",

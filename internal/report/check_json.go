@@ -4,8 +4,8 @@ import (
 	"io"
 	"time"
 
-	"github.com/opcompat/opcompat"
 	"github.com/opcompat/opcompat/compat"
+	"github.com/opcompat/opcompat/internal/job/registries"
 	"github.com/opcompat/opcompat/policies"
 	"github.com/opcompat/opcompat/registry"
 )
@@ -23,7 +23,7 @@ type checkDocument struct {
 	Problems     []policyIssueJSON `json:"problems"`
 	Notes        []string          `json:"notes"`
 
-	Behaviours []opcompat.BehaviourChange `json:"behaviours,omitempty"`
+	Behaviours []registries.BehaviourChange `json:"behaviours,omitempty"`
 }
 
 type comparedJSON struct {
@@ -53,7 +53,7 @@ type judgedJSON struct {
 	Ignored   bool              `json:"ignored,omitempty"`
 	Earlier   string            `json:"earlier,omitempty"`
 	Location  fileLineJSON      `json:"location,omitzero"`
-	Hits      []opcompat.Hit    `json:"hits,omitempty"`
+	Hits      []registries.Hit  `json:"hits,omitempty"`
 }
 
 type policyIssueJSON struct {
@@ -70,13 +70,13 @@ type fileLineJSON struct {
 }
 
 // CheckJSON writes the result of a check as JSON.
-func CheckJSON(w io.Writer, result *opcompat.CheckResult) error {
+func CheckJSON(w io.Writer, result *registries.CheckResult) error {
 	document := checkDocument{
 		Schema: schema, Passed: result.Passed, RequiredBump: result.RequiredBump,
 		Old: compared(result.Old), New: compared(result.New),
 		Policy: result.Policy.Name(), Guards: result.Policy.Guards(), Models: result.Models,
 		Changes: make([]judgedJSON, len(result.Changes)), Problems: []policyIssueJSON{}, Notes: append([]string{}, result.Notes...),
-		Behaviours: opcompat.DiffBehaviours(result.Old, result.New),
+		Behaviours: registries.DiffBehaviours(result.Old, result.New),
 	}
 	for i, c := range result.Changes {
 		entry := judgedJSON{

@@ -7,13 +7,13 @@ import (
 	"io"
 	"strings"
 
-	"github.com/opcompat/opcompat"
 	"github.com/opcompat/opcompat/graph"
+	"github.com/opcompat/opcompat/internal/job/models"
 	"github.com/opcompat/opcompat/registry"
 )
 
 // Diagnosis is the report of diagnose.
-type Diagnosis struct{ *opcompat.Diagnosis }
+type Diagnosis struct{ *models.Diagnosis }
 
 const nothingKnown = "The log has no TensorFlow error that opcompat knows."
 
@@ -61,7 +61,7 @@ func (d Diagnosis) dryRun() Migration {
 	return m
 }
 
-func problemOf(f opcompat.DiagnosedError) string {
+func problemOf(f models.DiagnosedError) string {
 	switch {
 	case f.Op != "":
 		return f.Op + "  " + f.Problem

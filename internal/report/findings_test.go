@@ -15,6 +15,7 @@ import (
 
 	"github.com/opcompat/opcompat"
 	"github.com/opcompat/opcompat/internal/base/words"
+	"github.com/opcompat/opcompat/internal/job/registries"
 	"github.com/opcompat/opcompat/internal/report"
 )
 
@@ -50,7 +51,7 @@ func written(t *testing.T, write func(io.Writer, report.Findings) error, f repor
 
 func checked(t *testing.T, oldName, newName string) report.Findings {
 	t.Helper()
-	result, err := new(opcompat.Resolver).Check(oldName, newName, opcompat.CheckOptions{})
+	result, err := new(opcompat.Resolver).Check(oldName, newName, registries.CheckOptions{})
 	if err != nil {
 		t.Fatal(err)
 	}

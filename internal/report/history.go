@@ -7,16 +7,16 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/opcompat/opcompat"
 	"github.com/opcompat/opcompat/history"
 	"github.com/opcompat/opcompat/internal/base/words"
+	"github.com/opcompat/opcompat/internal/job/registries"
 	"github.com/opcompat/opcompat/registry"
 )
 
 var historyMarks = [...]history.Mark{history.MarkAdded, history.MarkChanged, history.MarkBroken, history.MarkDeprecated}
 
 // HistoryTotals writes how many ops each release added, changed, broke and deprecated.
-func HistoryTotals(w io.Writer, h *opcompat.History) error {
+func HistoryTotals(w io.Writer, h *registries.History) error {
 	rows := [][]string{{"RELEASE"}}
 	for _, mark := range historyMarks {
 		rows[0] = append(rows[0], strings.ToUpper(string(mark)))
@@ -35,7 +35,7 @@ func HistoryTotals(w io.Writer, h *opcompat.History) error {
 }
 
 // HistoryTimeline writes the story of one op.
-func HistoryTimeline(w io.Writer, style Style, h *opcompat.History) error {
+func HistoryTimeline(w io.Writer, style Style, h *registries.History) error {
 	var b strings.Builder
 	timeline := h.Timelines[0]
 	fmt.Fprintf(&b, "%s in %s\n", style.paint(bold, words.Printable(timeline.Op)), words.Printable(h.Source))
@@ -103,7 +103,7 @@ func eventPlace(event history.Event) string {
 }
 
 // eventHeadline words the op's coming or going, as the index-th of its events.
-func eventHeadline(event history.Event, index int, h *opcompat.History) string {
+func eventHeadline(event history.Event, index int, h *registries.History) string {
 	switch {
 	case event.Kind == history.Removed:
 		return "graphs with the op stop loading"
@@ -195,7 +195,7 @@ func timelineSummary(t history.Timeline) string {
 }
 
 // HistorySince answers since when an op has had an attr, arg or value.
-func HistorySince(w io.Writer, h *opcompat.History) error {
+func HistorySince(w io.Writer, h *registries.History) error {
 	var b lineBuilder
 	op := h.Timelines[0].Op
 	for _, span := range h.Spans {
@@ -223,7 +223,7 @@ func HistorySince(w io.Writer, h *opcompat.History) error {
 }
 
 // unknownRun returns the approximate releases next to one, on the side of step.
-func unknownRun(h *opcompat.History, from registry.Release, step int) []registry.Release {
+func unknownRun(h *registries.History, from registry.Release, step int) []registry.Release {
 	var run []registry.Release
 	at := slices.IndexFunc(h.Tallies, func(t history.Tally) bool { return t.Release.Version == from.Version })
 	for at += step; at >= 0 && at < len(h.Tallies) && h.Tallies[at].Release.Approximate; at += step {

@@ -4,8 +4,8 @@ import (
 	"io"
 	"strings"
 
-	"github.com/opcompat/opcompat"
 	"github.com/opcompat/opcompat/history"
+	"github.com/opcompat/opcompat/internal/job/registries"
 )
 
 type historyPage struct {
@@ -46,7 +46,7 @@ type pageEvent struct {
 
 // HistoryHTML writes one self-contained page: a chart of the counts per release,
 // and each op's timeline.
-func HistoryHTML(w io.Writer, h *opcompat.History) error {
+func HistoryHTML(w io.Writer, h *registries.History) error {
 	page := historyPage{Title: h.Source, Marks: historyMarks[:]}
 	if len(h.Spans) > 0 {
 		var since strings.Builder

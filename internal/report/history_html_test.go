@@ -9,16 +9,17 @@ import (
 
 	"github.com/chromedp/chromedp"
 
-	"github.com/opcompat/opcompat"
 	"github.com/opcompat/opcompat/history"
 	"github.com/opcompat/opcompat/internal/base/words"
+	"github.com/opcompat/opcompat/internal/job/registries"
+	"github.com/opcompat/opcompat/internal/job/resolve"
 	"github.com/opcompat/opcompat/internal/report"
 	"github.com/opcompat/opcompat/internal/testkit/browsertest"
 )
 
-func openHistory(t *testing.T, r opcompat.Resolver, query opcompat.HistoryQuery) (browsertest.Page, *opcompat.History) {
+func openHistory(t *testing.T, r resolve.Resolver, query registries.HistoryQuery) (browsertest.Page, *registries.History) {
 	t.Helper()
-	h, err := r.History(query)
+	h, err := registries.Jobs{Resolver: &r}.History(query)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -30,7 +31,7 @@ func openHistory(t *testing.T, r opcompat.Resolver, query opcompat.HistoryQuery)
 }
 
 func TestHistoryPageChartsAndFiltersBuiltInReleases(t *testing.T) {
-	page, h := openHistory(t, opcompat.Resolver{}, opcompat.HistoryQuery{})
+	page, h := openHistory(t, resolve.Resolver{}, registries.HistoryQuery{})
 	shown := func() []string {
 		return browsertest.Eval[[]string](page, `[...document.querySelectorAll("details")].filter(e => e.checkVisibility()).map(e => e.dataset.op)`)
 	}
@@ -74,7 +75,7 @@ func TestHistoryPageChartsAndFiltersBuiltInReleases(t *testing.T) {
 func TestHistoryPageShowsUsersTextAsText(t *testing.T) {
 	const name = "_\"'></details><script>ran = 1</script>\x1b\u202e"
 	text := fmt.Sprintf(`op { name: %q attr { name: %[1]q type: "int" } } op { name: %[1]q }`, name)
-	page, _ := openHistory(t, opcompat.Resolver{Stdin: strings.NewReader(text)}, opcompat.HistoryQuery{Op: name, In: "-"})
+	page, _ := openHistory(t, resolve.Resolver{Stdin: strings.NewReader(text)}, registries.HistoryQuery{Op: name, In: "-"})
 	if browsertest.Eval[bool](page, `"ran" in window || document.scripts.length !== 1`) {
 		t.Error("a script got into the page")
 	}

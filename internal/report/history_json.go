@@ -3,9 +3,9 @@ package report
 import (
 	"io"
 
-	"github.com/opcompat/opcompat"
 	"github.com/opcompat/opcompat/compat"
 	"github.com/opcompat/opcompat/history"
+	"github.com/opcompat/opcompat/internal/job/registries"
 	"github.com/opcompat/opcompat/registry"
 )
 
@@ -47,7 +47,7 @@ func historyEventOf(event history.Event) historyEvent {
 }
 
 // HistoryJSON writes the timelines, the counts per release, and any spans.
-func HistoryJSON(w io.Writer, h *opcompat.History) error {
+func HistoryJSON(w io.Writer, h *registries.History) error {
 	type timeline struct {
 		Op     string         `json:"op"`
 		Events []historyEvent `json:"events"`
@@ -94,7 +94,7 @@ func HistoryJSON(w io.Writer, h *opcompat.History) error {
 }
 
 // HistoryVerdictJSON writes the result of history verify or history update.
-func HistoryVerdictJSON(w io.Writer, check *opcompat.HistoryCheck, passed, written bool) error {
+func HistoryVerdictJSON(w io.Writer, check *registries.HistoryCheck, passed, written bool) error {
 	type breakEntry struct {
 		historyChange
 		Version  int    `json:"version"`

@@ -5,13 +5,13 @@ import (
 	"io"
 	"slices"
 
-	"github.com/opcompat/opcompat"
 	"github.com/opcompat/opcompat/internal/base/words"
+	"github.com/opcompat/opcompat/internal/job/registries"
 )
 
 // HistoryVerdict writes the result of history verify, or with update set, of
 // history update.
-func HistoryVerdict(w io.Writer, style Style, check *opcompat.HistoryCheck, update bool) error {
+func HistoryVerdict(w io.Writer, style Style, check *registries.HistoryCheck, update bool) error {
 	var b lineBuilder
 	var broken []string
 	for _, found := range check.Breaks {

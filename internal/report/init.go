@@ -5,12 +5,12 @@ import (
 	"io"
 	"strings"
 
-	"github.com/opcompat/opcompat"
 	"github.com/opcompat/opcompat/internal/base/words"
+	"github.com/opcompat/opcompat/internal/job/registries"
 )
 
 // Init writes what was done to set up a project.
-func Init(w io.Writer, result *opcompat.InitResult) error {
+func Init(w io.Writer, result *registries.InitResult) error {
 	var b strings.Builder
 	for _, name := range result.Written {
 		fmt.Fprintf(&b, "Wrote %s.\n", words.Printable(name))
@@ -35,7 +35,7 @@ type initDocument struct {
 }
 
 // InitJSON is Init as JSON.
-func InitJSON(w io.Writer, result *opcompat.InitResult) error {
+func InitJSON(w io.Writer, result *registries.InitResult) error {
 	document := initDocument{schema, result.Registry, append([]string{}, result.Written...), append([]string{}, result.Kept...), result.Ops, ""}
 	if result.Unreadable != nil {
 		document.Unreadable = result.Unreadable.Error()

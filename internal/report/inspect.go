@@ -7,10 +7,10 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/opcompat/opcompat"
 	"github.com/opcompat/opcompat/graph"
 	"github.com/opcompat/opcompat/internal/base/words"
 	"github.com/opcompat/opcompat/internal/graphdef/infer"
+	"github.com/opcompat/opcompat/internal/job/models"
 	"github.com/opcompat/opcompat/registry"
 )
 
@@ -43,7 +43,7 @@ func (b *labelled) wrapped(label string, items []string) {
 }
 
 // Inspection writes which releases run a model, and what it is.
-func Inspection(w io.Writer, in *opcompat.Inspection, style Style) error {
+func Inspection(w io.Writer, in *models.Inspection, style Style) error {
 	var b labelled
 	b.line("Model", "%s", in.Path)
 	if chosen := slices.Concat(in.Options.Signatures, in.Options.Outputs); len(chosen) > 0 {
@@ -74,7 +74,7 @@ func (b *labelled) heading(text string, style Style) {
 }
 
 // tensors lists at most limit tensors.
-func (b *labelled) tensors(label string, tensors []opcompat.InspectedTensor, limit int) {
+func (b *labelled) tensors(label string, tensors []models.InspectedTensor, limit int) {
 	for _, t := range tensors[:min(limit, len(tensors))] {
 		dtype, shape := "unknown dtype", "of unknown rank"
 		if t.DType != 0 {
@@ -94,7 +94,7 @@ func (b *labelled) tensors(label string, tensors []opcompat.InspectedTensor, lim
 	}
 }
 
-func (b *labelled) graph(g opcompat.InspectedGraph) {
+func (b *labelled) graph(g models.InspectedGraph) {
 	if g.Tags != nil {
 		b.wrapped("Tags", g.Tags)
 	}
@@ -146,7 +146,7 @@ func tensorText(t graph.SignatureTensor) string {
 	return text + "  (" + strings.Join(t.Names, ", ") + ")"
 }
 
-func sourceText(s opcompat.GraphSource) string {
+func sourceText(s models.GraphSource) string {
 	named := func(r *registry.Release) string {
 		return fmt.Sprintf("%s@%s (%d)", r.Name, r.Version, r.GraphDefVersion)
 	}
@@ -167,7 +167,7 @@ func sourceText(s opcompat.GraphSource) string {
 	return "that of no known release"
 }
 
-func (b *labelled) ops(uses []opcompat.OpUse) {
+func (b *labelled) ops(uses []models.OpUse) {
 	var all, deprecated, custom []string
 	for _, use := range uses {
 		name := cmp.Or(use.Op, `""`)

@@ -4,8 +4,8 @@ import (
 	"encoding/json"
 	"io"
 
-	"github.com/opcompat/opcompat"
 	"github.com/opcompat/opcompat/graph"
+	"github.com/opcompat/opcompat/internal/job/models"
 )
 
 type inspectedGraphEntry struct {
@@ -60,7 +60,7 @@ type releaseVerdictEntry struct {
 	// Blockers is given for the nearest releases only.
 	Blockers []graphFindingEntry `json:"blockers,omitempty"`
 	Runs     bool                `json:"runs"`
-	RunsOn   opcompat.Machine    `json:"runs_on"`
+	RunsOn   models.Machine      `json:"runs_on"`
 	// RunBlockers is given for every release that loads the model.
 	RunBlockers []graphFindingEntry `json:"run_blockers,omitempty"`
 }
@@ -86,13 +86,13 @@ type inspectionDocument struct {
 }
 
 // InspectionJSON writes which releases run a model, and what it is.
-func InspectionJSON(w io.Writer, in *opcompat.Inspection) error {
+func InspectionJSON(w io.Writer, in *models.Inspection) error {
 	return JSON(w, inspectionDocumentOf(in))
 }
 
 // InspectionLine is InspectionJSON on one line, for one of many models. A fault
 // is written in place of the inspection.
-func InspectionLine(w io.Writer, path string, in *opcompat.Inspection, fault error) error {
+func InspectionLine(w io.Writer, path string, in *models.Inspection, fault error) error {
 	if fault == nil {
 		return json.NewEncoder(w).Encode(inspectionDocumentOf(in))
 	}
@@ -103,7 +103,7 @@ func InspectionLine(w io.Writer, path string, in *opcompat.Inspection, fault err
 	}{schema, path, fault.Error()})
 }
 
-func inspectionDocumentOf(in *opcompat.Inspection) inspectionDocument {
+func inspectionDocumentOf(in *models.Inspection) inspectionDocument {
 	document := inspectionDocument{
 		Schema: schema, Path: in.Path, Kind: in.Kind, Encoding: in.Encoding, Ops: []opUseEntry{},
 		NotKnown: unknownReleases(in.Releases), Tensors: tensorEntries(in.Tensors),
@@ -127,7 +127,7 @@ func inspectionDocumentOf(in *opcompat.Inspection) inspectionDocument {
 	return document
 }
 
-func tensorEntries(tensors []opcompat.InspectedTensor) (entries []tensorEntry) {
+func tensorEntries(tensors []models.InspectedTensor) (entries []tensorEntry) {
 	for _, t := range tensors {
 		entry := tensorEntry{Name: t.Name, Shape: t.Shape, Values: t.Values}
 		if t.DType != 0 {
@@ -138,7 +138,7 @@ func tensorEntries(tensors []opcompat.InspectedTensor) (entries []tensorEntry) {
 	return entries
 }
 
-func inspectedGraphEntryOf(g opcompat.InspectedGraph) inspectedGraphEntry {
+func inspectedGraphEntryOf(g models.InspectedGraph) inspectedGraphEntry {
 	entry := inspectedGraphEntry{
 		Producer: g.Producer, MinConsumer: g.MinConsumer, BadConsumers: append([]int{}, g.BadConsumers...),
 		Source: graphSourceEntryOf(g.Source), TensorFlowVersion: g.TensorFlowVersion, Nodes: g.Nodes, Functions: g.Functions,
@@ -151,7 +151,7 @@ func inspectedGraphEntryOf(g opcompat.InspectedGraph) inspectedGraphEntry {
 	return entry
 }
 
-func graphSourceEntryOf(s opcompat.GraphSource) graphSourceEntry {
+func graphSourceEntryOf(s models.GraphSource) graphSourceEntry {
 	entry := graphSourceEntry{Releases: []string{}}
 	for _, r := range s.Releases {
 		entry.Releases = append(entry.Releases, r.Version)

@@ -5,17 +5,17 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/opcompat/opcompat"
 	"github.com/opcompat/opcompat/internal/base/words"
+	"github.com/opcompat/opcompat/internal/job/models"
 	"github.com/opcompat/opcompat/registry"
 )
 
-type releaseVerdict = opcompat.ReleaseVerdict
+type releaseVerdict = models.ReleaseVerdict
 
 // releases writes the known releases that run and that load a model, and the
 // releases between them of which nothing is known.
 func (b *labelled) releases(verdicts []releaseVerdict, device registry.Device) {
-	on := func(machine opcompat.Machine) []string {
+	on := func(machine models.Machine) []string {
 		return ranges(verdicts, func(v releaseVerdict) bool { return v.RunsOn == machine })
 	}
 	orNone := func(ranges []string) []string {
@@ -27,12 +27,12 @@ func (b *labelled) releases(verdicts []releaseVerdict, device registry.Device) {
 	if device == registry.GPU {
 		b.wrapped("With a GPU", orNone(ranges(verdicts, func(v releaseVerdict) bool { return v.Runs })))
 	}
-	b.wrapped("On a CPU", orNone(on(opcompat.CPUMachine)))
-	b.wrapped("Needs a GPU", on(opcompat.GPUMachine))
-	b.wrapped("Goes wrong", ranges(verdicts, func(v releaseVerdict) bool { return v.Loads() && v.RunsOn == opcompat.NoMachine }))
-	b.noted("Undecided", ranges(verdicts, func(v releaseVerdict) bool { return v.RunsOn == opcompat.UnknownMachine && v.RunErrors != nil }),
+	b.wrapped("On a CPU", orNone(on(models.CPUMachine)))
+	b.wrapped("Needs a GPU", on(models.GPUMachine))
+	b.wrapped("Goes wrong", ranges(verdicts, func(v releaseVerdict) bool { return v.Loads() && v.RunsOn == models.NoMachine }))
+	b.noted("Undecided", ranges(verdicts, func(v releaseVerdict) bool { return v.RunsOn == models.UnknownMachine && v.RunErrors != nil }),
 		"not on a CPU; GPU kernels not known")
-	b.noted("Undecided", ranges(verdicts, func(v releaseVerdict) bool { return v.RunsOn == opcompat.UnknownMachine && v.RunErrors == nil }),
+	b.noted("Undecided", ranges(verdicts, func(v releaseVerdict) bool { return v.RunsOn == models.UnknownMachine && v.RunErrors == nil }),
 		"kernels not known")
 	loading := ranges(verdicts, releaseVerdict.Loads)
 	if b.wrapped("Loads on", orNone(loading)); loading != nil {
@@ -63,12 +63,12 @@ func ranges(verdicts []releaseVerdict, passes func(releaseVerdict) bool) (found 
 
 // blockers writes what stops the nearest releases, and what needs the GPU in the
 // newest release that needs one.
-func (b *labelled) blockers(in *opcompat.Inspection, style Style) {
+func (b *labelled) blockers(in *models.Inspection, style Style) {
 	var newestOnGPU *releaseVerdict
 	for _, v := range in.Releases {
 		if v.NearestToRun {
 			b.findings("What blocks ", in, v, in.Options.Device, style)
-		} else if v.Runs && v.RunsOn == opcompat.GPUMachine {
+		} else if v.Runs && v.RunsOn == models.GPUMachine {
 			newestOnGPU = &v
 		}
 	}
@@ -77,7 +77,7 @@ func (b *labelled) blockers(in *opcompat.Inspection, style Style) {
 	}
 }
 
-func (b *labelled) findings(title string, in *opcompat.Inspection, v releaseVerdict, device registry.Device, style Style) {
+func (b *labelled) findings(title string, in *models.Inspection, v releaseVerdict, device registry.Device, style Style) {
 	const shown = 5
 	findings := v.Errors
 	if v.Loads() {
@@ -93,7 +93,7 @@ func (b *labelled) findings(title string, in *opcompat.Inspection, v releaseVerd
 }
 
 // validateCommand returns the command that judges one release as inspect did.
-func validateCommand(in *opcompat.Inspection, release registry.Release, device registry.Device) string {
+func validateCommand(in *models.Inspection, release registry.Release, device registry.Device) string {
 	command := []string{"opcompat", "validate", words.Shell(in.Path)}
 	add := func(flag string, values ...string) {
 		for _, value := range slices.DeleteFunc(slices.Clone(values), func(value string) bool { return value == "" }) {
@@ -116,7 +116,7 @@ func versionRange(from, to string) string {
 	return from + " to " + to
 }
 
-func unknownReleases(verdicts []opcompat.ReleaseVerdict) []string {
+func unknownReleases(verdicts []models.ReleaseVerdict) []string {
 	var gaps []string
 	for i := 1; i < len(verdicts); i++ {
 		if gap := unknownBetween(verdicts[i-1].Version, verdicts[i].Version); gap != "" {

@@ -7,16 +7,16 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/opcompat/opcompat"
 	"github.com/opcompat/opcompat/graph"
 	"github.com/opcompat/opcompat/internal/base/finding"
 	"github.com/opcompat/opcompat/internal/base/words"
+	"github.com/opcompat/opcompat/internal/job/models"
 	"github.com/opcompat/opcompat/migrate"
 )
 
 // Migration is the report on one model.
 type Migration struct {
-	opcompat.Migration
+	models.Migration
 	// Diff adds each changed node before and after.
 	Diff bool
 }
@@ -61,13 +61,13 @@ func (m Migration) verdict() string {
 		route = fmt.Sprintf("%s to %s (%s; source: %s)", m.Model, m.Target, m.Target.Origin, m.Report.Source)
 	}
 	switch m.Outcome {
-	case opcompat.Migrated:
+	case models.Migrated:
 		return "Migrated " + route + ". Wrote " + m.Output
-	case opcompat.Planned:
+	case models.Planned:
 		return "Can migrate " + route + ". Nothing was written."
-	case opcompat.Skipped:
+	case models.Skipped:
 		return "Skipped " + m.Model + ": " + m.Output + " is done."
-	case opcompat.Refused:
+	case models.Refused:
 		return "Cannot migrate " + route + ". Nothing was written."
 	}
 	return "Failed: " + strings.Join(strings.Fields(m.Err.Error()), " ")

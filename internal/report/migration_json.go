@@ -5,14 +5,14 @@ import (
 	"io"
 	"strings"
 
-	"github.com/opcompat/opcompat"
+	"github.com/opcompat/opcompat/internal/job/models"
 )
 
 type migrationDocument struct {
 	Schema       int                   `json:"schema"`
 	Model        string                `json:"model"`
 	Output       string                `json:"output,omitempty"`
-	Outcome      opcompat.Outcome      `json:"outcome"`
+	Outcome      models.Outcome        `json:"outcome"`
 	Error        string                `json:"error,omitempty"`
 	Source       string                `json:"source,omitempty"`
 	Target       seriesRelease         `json:"target"`

@@ -13,6 +13,9 @@ import (
 
 	"github.com/opcompat/opcompat"
 	"github.com/opcompat/opcompat/internal/base/words"
+	"github.com/opcompat/opcompat/internal/job/models"
+	"github.com/opcompat/opcompat/internal/job/registries"
+	"github.com/opcompat/opcompat/internal/job/resolve"
 	"github.com/opcompat/opcompat/internal/report"
 	"github.com/opcompat/opcompat/internal/testkit/browsertest"
 )
@@ -32,7 +35,7 @@ func TestPagesKeepTheirFiltersInTheAddress(t *testing.T) {
 		tryAddresses(t, browsertest.Open(t, []byte(written(t, report.HTML, checked(t, "tf@1.14", "tf@2.19")))), "level", "info")
 	})
 	t.Run("history", func(t *testing.T) {
-		page, _ := openHistory(t, opcompat.Resolver{}, opcompat.HistoryQuery{})
+		page, _ := openHistory(t, resolve.Resolver{}, registries.HistoryQuery{})
 		tryAddresses(t, page, "mark", "changed")
 	})
 }
@@ -87,7 +90,7 @@ func TestValidatePageGivesEachModelAVerdict(t *testing.T) {
 			t.Fatal(err)
 		}
 	}
-	v, err := new(opcompat.Resolver).Validate([]string{"good.pbtxt", "bad & #1.pbtxt", "absent.pb"}, "tf@1.10", opcompat.ValidateOptions{})
+	v, err := new(opcompat.Resolver).Validate([]string{"good.pbtxt", "bad & #1.pbtxt", "absent.pb"}, "tf@1.10", models.ValidateOptions{})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -112,7 +115,7 @@ func TestValidatePageGivesEachModelAVerdict(t *testing.T) {
 }
 
 func TestHistoryChartOnAPhoneAndByKeyboard(t *testing.T) {
-	page, _ := openHistory(t, opcompat.Resolver{}, opcompat.HistoryQuery{})
+	page, _ := openHistory(t, resolve.Resolver{}, registries.HistoryQuery{})
 	const focused = `document.activeElement`
 	page.Do(chromedp.KeyEvent(kb.Tab))
 	page.Require("Tab enters the chart", focused+`.matches('[data-mark="added"]')`)
@@ -135,14 +138,14 @@ func TestHistoryChartOnAPhoneAndByKeyboard(t *testing.T) {
 
 func TestHistoryPageHasWhatTheTextSays(t *testing.T) {
 	t.Chdir(t.TempDir())
-	var r opcompat.Resolver
+	var r resolve.Resolver
 	for version, attr := range map[string]string{"1.0": "", "1.4": `attr { name: "mode" type: "int" default_value { i: 1 } }`} {
 		r.Stdin = strings.NewReader(`op { name: "Scale" ` + attr + ` }`)
-		if _, err := r.AddSnapshot(t.Context(), "my@"+version, "-", opcompat.SnapshotOptions{}); err != nil {
+		if _, err := (registries.Jobs{Resolver: &r}).AddSnapshot(t.Context(), "my@"+version, "-", registries.SnapshotOptions{}); err != nil {
 			t.Fatal(err)
 		}
 	}
-	page, h := openHistory(t, r, opcompat.HistoryQuery{In: "my", Op: "Scale", Part: "mode"})
+	page, h := openHistory(t, r, registries.HistoryQuery{In: "my", Op: "Scale", Part: "mode"})
 	var text strings.Builder
 	if err := errors.Join(report.HistorySince(&text, h), report.HistoryTimeline(&text, report.Style{}, h)); err != nil || !strings.Contains(text.String(), "gap") {
 		t.Fatal(err, text.String())

@@ -8,13 +8,13 @@ import (
 	"text/tabwriter"
 	"time"
 
-	"github.com/opcompat/opcompat"
 	"github.com/opcompat/opcompat/internal/base/words"
+	"github.com/opcompat/opcompat/internal/job/registries"
 	"github.com/opcompat/opcompat/registry"
 )
 
 // SnapshotList writes a table of snapshots.
-func SnapshotList(w io.Writer, list []opcompat.Snapshot) error {
+func SnapshotList(w io.Writer, list []registries.Snapshot) error {
 	if len(list) == 0 {
 		_, err := fmt.Fprintln(w, "No snapshots. Add one with opcompat snapshot add, or see TensorFlow's releases with --built-in.")
 		return err
@@ -32,7 +32,7 @@ func SnapshotList(w io.Writer, list []opcompat.Snapshot) error {
 }
 
 // SnapshotDetails writes all that is recorded about one snapshot.
-func SnapshotDetails(w io.Writer, s opcompat.Snapshot) error {
+func SnapshotDetails(w io.Writer, s registries.Snapshot) error {
 	types := "not known"
 	if s.DataTypes != nil {
 		types = strings.Join(snapshotEntryOf(s).DataTypes, ", ")
@@ -52,12 +52,12 @@ func SnapshotDetails(w io.Writer, s opcompat.Snapshot) error {
 }
 
 // SnapshotOutcome writes what was done with a snapshot: "added", "removed".
-func SnapshotOutcome(w io.Writer, outcome string, s opcompat.Snapshot) error {
+func SnapshotOutcome(w io.Writer, outcome string, s registries.Snapshot) error {
 	_, err := fmt.Fprintln(w, outcomeLine(outcome, s))
 	return err
 }
 
-func outcomeLine(outcome string, s opcompat.Snapshot) string {
+func outcomeLine(outcome string, s registries.Snapshot) string {
 	kernels := ""
 	if s.KernelCount > 0 {
 		kernels = ", " + words.Count(s.KernelCount, "kernel")
@@ -66,7 +66,7 @@ func outcomeLine(outcome string, s opcompat.Snapshot) string {
 		outcome, s, words.Count(s.Ops, "op"), countCell(s.GraphDefVersion), kernels, s.Origin))
 }
 
-func kernelsCell(s opcompat.Snapshot) string {
+func kernelsCell(s registries.Snapshot) string {
 	if s.HasKernels() && !s.Kernels().Knows(registry.GPU) {
 		return countCell(s.KernelCount) + ", without those for GPUs"
 	}
@@ -74,7 +74,7 @@ func kernelsCell(s opcompat.Snapshot) string {
 }
 
 // GitImport writes what became of each tag.
-func GitImport(w io.Writer, tags []opcompat.ImportedTag) error {
+func GitImport(w io.Writer, tags []registries.ImportedTag) error {
 	var b strings.Builder
 	for _, t := range tags {
 		switch tag := words.Printable(t.Tag); {

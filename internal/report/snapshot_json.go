@@ -4,7 +4,7 @@ import (
 	"io"
 	"time"
 
-	"github.com/opcompat/opcompat"
+	"github.com/opcompat/opcompat/internal/job/registries"
 	"github.com/opcompat/opcompat/registry"
 )
 
@@ -34,7 +34,7 @@ type snapshotEntry struct {
 	KernelDigest string `json:"kernel_digest,omitempty"`
 }
 
-func snapshotEntryOf(s opcompat.Snapshot) snapshotEntry {
+func snapshotEntryOf(s registries.Snapshot) snapshotEntry {
 	entry := snapshotEntry{seriesRelease: seriesReleaseOf(s.Release), Ops: s.Ops, Added: s.Added, Digest: s.Digest, Kernels: s.KernelCount, KernelDigest: s.KernelDigest}
 	for _, t := range s.DataTypes {
 		entry.DataTypes = append(entry.DataTypes, t.String())
@@ -43,7 +43,7 @@ func snapshotEntryOf(s opcompat.Snapshot) snapshotEntry {
 }
 
 // SnapshotListJSON writes a list of snapshots.
-func SnapshotListJSON(w io.Writer, list []opcompat.Snapshot) error {
+func SnapshotListJSON(w io.Writer, list []registries.Snapshot) error {
 	entries := make([]snapshotEntry, len(list))
 	for i, s := range list {
 		entries[i] = snapshotEntryOf(s)
@@ -55,7 +55,7 @@ func SnapshotListJSON(w io.Writer, list []opcompat.Snapshot) error {
 }
 
 // SnapshotJSON writes one snapshot, and what was done with it, if anything.
-func SnapshotJSON(w io.Writer, outcome string, s opcompat.Snapshot) error {
+func SnapshotJSON(w io.Writer, outcome string, s registries.Snapshot) error {
 	return JSON(w, struct {
 		Schema   int           `json:"schema"`
 		Outcome  string        `json:"outcome,omitempty"`
@@ -64,7 +64,7 @@ func SnapshotJSON(w io.Writer, outcome string, s opcompat.Snapshot) error {
 }
 
 // GitImportJSON writes what became of each tag.
-func GitImportJSON(w io.Writer, tags []opcompat.ImportedTag) error {
+func GitImportJSON(w io.Writer, tags []registries.ImportedTag) error {
 	type tagEntry struct {
 		Tag      string        `json:"tag"`
 		Outcome  string        `json:"outcome"`

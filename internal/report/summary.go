@@ -6,8 +6,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/opcompat/opcompat"
 	"github.com/opcompat/opcompat/internal/base/words"
+	"github.com/opcompat/opcompat/internal/job/models"
 )
 
 // summaryView is a Summary in the words that text, Markdown and HTML share.
@@ -53,7 +53,7 @@ func (r rankingRow) label() string { return strings.TrimSuffix(r.Name+", "+r.Asi
 // summaryRows is how many rows of a ranking text and Markdown show.
 const summaryRows = 10
 
-func viewOf(s *opcompat.Summary) summaryView {
+func viewOf(s *models.Summary) summaryView {
 	view := summaryView{Title: "Summary of " + words.Count(s.Models, "model"), Answer: summaryAnswer(s)}
 	if s.Repeated > 0 {
 		view.Notes = append(view.Notes, words.Count(s.Repeated, "report")+" gave way to a later one on the same model, command and target.")
@@ -74,7 +74,7 @@ func viewOf(s *opcompat.Summary) summaryView {
 	return view
 }
 
-func summaryAnswer(s *opcompat.Summary) string {
+func summaryAnswer(s *models.Summary) string {
 	if len(s.Targets) == 0 || s.Targets[0].Models == 0 {
 		return "No target is known to take any of them."
 	}
@@ -94,7 +94,7 @@ func summaryAnswer(s *opcompat.Summary) string {
 	return answer
 }
 
-func runViewOf(run opcompat.RunSummary) runView {
+func runViewOf(run models.RunSummary) runView {
 	share := words.Fraction(run.Passing(), run.Total(), "model")
 	headline, labels := share+" can move to "+run.Target, [4]string{"with no caveat", "with caveats", "refused", "failed"}
 	caveats := "Caveats"
@@ -115,7 +115,7 @@ func runViewOf(run opcompat.RunSummary) runView {
 	}
 }
 
-func rankingOf(title, class string, obstacles []opcompat.Obstacle) ranking {
+func rankingOf(title, class string, obstacles []models.Obstacle) ranking {
 	r := ranking{Title: title, Class: class}
 	for _, o := range obstacles {
 		row := rankingRow{Count: len(o.Models), Name: strings.TrimSpace(o.Op + " " + o.ID), Detail: o.Message, Models: o.Models}
@@ -148,7 +148,7 @@ func (r ranking) Top() []rankingRow  { return r.Rows[:min(len(r.Rows), summaryRo
 func (r ranking) Rest() []rankingRow { return r.Rows[len(r.Top()):] }
 
 // SummaryText writes a summary for a terminal, with the answer last.
-func SummaryText(w io.Writer, s *opcompat.Summary) error {
+func SummaryText(w io.Writer, s *models.Summary) error {
 	var b lineBuilder
 	write := func(r ranking) {
 		b.linef("%s, by models:", r.Title)
@@ -186,6 +186,6 @@ func SummaryText(w io.Writer, s *opcompat.Summary) error {
 }
 
 // SummaryHTML writes one page with a bar for each outcome, obstacle and target.
-func SummaryHTML(w io.Writer, s *opcompat.Summary) error {
+func SummaryHTML(w io.Writer, s *models.Summary) error {
 	return writePage(w, "summary", nil, viewOf(s))
 }

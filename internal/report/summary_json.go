@@ -3,7 +3,7 @@ package report
 import (
 	"io"
 
-	"github.com/opcompat/opcompat"
+	"github.com/opcompat/opcompat/internal/job/models"
 )
 
 type summaryDocument struct {
@@ -46,7 +46,7 @@ type obstacleEntry struct {
 }
 
 // SummaryJSON writes all of a summary.
-func SummaryJSON(w io.Writer, s *opcompat.Summary) error {
+func SummaryJSON(w io.Writer, s *models.Summary) error {
 	document := summaryDocument{Schema: schema, Models: s.Models, Repeated: s.Repeated, TakesAll: (*targetReachEntry)(s.TakesAll()), Targets: []targetReachEntry{}}
 	for _, reach := range s.Targets {
 		document.Targets = append(document.Targets, targetReachEntry(reach))
@@ -60,7 +60,7 @@ func SummaryJSON(w io.Writer, s *opcompat.Summary) error {
 	return JSON(w, document)
 }
 
-func obstacleEntries(obstacles []opcompat.Obstacle) []obstacleEntry {
+func obstacleEntries(obstacles []models.Obstacle) []obstacleEntry {
 	entries := make([]obstacleEntry, len(obstacles))
 	for i, o := range obstacles {
 		entries[i] = obstacleEntry{o.ID, o.Op, o.Message, len(o.Models), o.Alone, o.Nodes, o.Models}

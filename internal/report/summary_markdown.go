@@ -5,13 +5,13 @@ import (
 	"io"
 	"strings"
 
-	"github.com/opcompat/opcompat"
 	"github.com/opcompat/opcompat/internal/base/words"
+	"github.com/opcompat/opcompat/internal/job/models"
 )
 
 // SummaryMarkdown writes a summary that fits in a comment. It has lists and no
 // tables, whose cells cannot hold every text.
-func SummaryMarkdown(w io.Writer, s *opcompat.Summary) error {
+func SummaryMarkdown(w io.Writer, s *models.Summary) error {
 	var b strings.Builder
 	cut := false
 	add := func(format string, args ...any) {

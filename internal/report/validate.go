@@ -5,14 +5,14 @@ import (
 	"io"
 	"strings"
 
-	"github.com/opcompat/opcompat"
 	"github.com/opcompat/opcompat/graph"
 	"github.com/opcompat/opcompat/internal/base/finding"
 	"github.com/opcompat/opcompat/internal/base/words"
+	"github.com/opcompat/opcompat/internal/job/models"
 )
 
 // Validation writes the findings and the verdict of each model.
-func Validation(w io.Writer, v *opcompat.Validation, style Style) error {
+func Validation(w io.Writer, v *models.Validation, style Style) error {
 	var b strings.Builder
 	fmt.Fprintf(&b, "Target: %s\n", words.Printable(targetWithOrigin(v)))
 	for _, note := range v.Notes {
@@ -39,7 +39,7 @@ func Validation(w io.Writer, v *opcompat.Validation, style Style) error {
 	return err
 }
 
-func validCount(v *opcompat.Validation) string {
+func validCount(v *models.Validation) string {
 	passed := 0
 	for _, m := range v.Models {
 		if m.Passed() {
@@ -52,7 +52,7 @@ func validCount(v *opcompat.Validation) string {
 // afterOp returns the message as it reads after the name of the op.
 func afterOp(f graph.Finding) string { return strings.TrimPrefix(f.Message, f.Op+" ") }
 
-func targetWithOrigin(v *opcompat.Validation) string {
+func targetWithOrigin(v *models.Validation) string {
 	var details []string
 	if v.Target.Name != "" {
 		details = append(details, v.Target.Origin)
@@ -63,7 +63,7 @@ func targetWithOrigin(v *opcompat.Validation) string {
 	return strings.Join(append([]string{v.Target.String()}, details...), "; ")
 }
 
-func modelVerdict(m opcompat.ValidatedModel) string {
+func modelVerdict(m models.ValidatedModel) string {
 	switch {
 	case m.Err != nil:
 		return "unreadable"

@@ -4,8 +4,8 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/opcompat/opcompat"
 	"github.com/opcompat/opcompat/internal/base/words"
+	"github.com/opcompat/opcompat/internal/job/models"
 )
 
 // unreadableModel stands in the place of a rule, so that no report of several
@@ -16,7 +16,7 @@ var unreadableModel = Explanation{
 }
 
 // ValidationFindings converts the result of validating models.
-func ValidationFindings(v *opcompat.Validation) Findings {
+func ValidationFindings(v *models.Validation) Findings {
 	f := Findings{
 		Command: "validate", Title: "Models on " + v.Target.String(), Passed: v.Passed(),
 		Facts: []Fact{{"Target", targetWithOrigin(v)}}, Notes: v.Notes, Rules: append(ValidationRules(), unreadableModel),

@@ -3,9 +3,9 @@ package report
 import (
 	"io"
 
-	"github.com/opcompat/opcompat"
 	"github.com/opcompat/opcompat/graph"
 	"github.com/opcompat/opcompat/internal/base/finding"
+	"github.com/opcompat/opcompat/internal/job/models"
 )
 
 type graphFindingEntry struct {
@@ -40,7 +40,7 @@ func graphFindingEntries(findings []graph.Finding) []graphFindingEntry {
 }
 
 // ValidationJSON writes the findings and the verdict of each model.
-func ValidationJSON(w io.Writer, v *opcompat.Validation) error {
+func ValidationJSON(w io.Writer, v *models.Validation) error {
 	type modelEntry struct {
 		Path     string              `json:"path"`
 		Kind     graph.Kind          `json:"kind,omitempty"`

@@ -6,13 +6,13 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/opcompat/opcompat"
 	"github.com/opcompat/opcompat/graph"
+	"github.com/opcompat/opcompat/internal/job/models"
 	"github.com/opcompat/opcompat/internal/verify"
 )
 
 // Verification is the report of verify.
-type Verification struct{ *opcompat.Verification }
+type Verification struct{ *models.Verification }
 
 // Text writes the report for people. It leaves the warnings to the caller.
 func (v Verification) Text(w io.Writer, style Style) error {

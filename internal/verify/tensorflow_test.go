@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"github.com/opcompat/opcompat"
+	"github.com/opcompat/opcompat/internal/job/models"
 	"github.com/opcompat/opcompat/internal/testkit/sharedtest"
 	"github.com/opcompat/opcompat/internal/verify"
 )
@@ -73,14 +74,14 @@ func TestMigrationsOfPublishedModelsPass(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	migrator, err := new(opcompat.Resolver).Migrator("tf@"+string(version), opcompat.MigrateOptions{})
+	migrator, err := new(opcompat.Resolver).Migrator("tf@"+string(version), models.MigrateOptions{})
 	if err != nil {
 		t.Fatal(err)
 	}
 	for _, name := range []string{"kws_lstm.pb", "basic_pitch"} {
 		t.Run(name, func(t *testing.T) {
 			model, output := sharedtest.Path(t, "public", name), filepath.Join(t.TempDir(), name)
-			if m := migrator.Migrate(t.Context(), model, output); m.Outcome != opcompat.Migrated {
+			if m := migrator.Migrate(t.Context(), model, output); m.Outcome != models.Migrated {
 				t.Fatal(m.Outcome, m.Err, m.Report.Blockers)
 			}
 			if result := run(t, model, output, verify.Options{OldPython: old, NewPython: now}); !result.Passed() {

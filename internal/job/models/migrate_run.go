@@ -1,0 +1,156 @@
+package models
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/opcompat/opcompat/graph"
+	"github.com/opcompat/opcompat/internal/base/inputerr"
+	"github.com/opcompat/opcompat/internal/graphdef/modelfiles"
+	"github.com/opcompat/opcompat/migrate"
+)
+
+// migrationRun takes one model from its file to its output.
+type migrationRun struct {
+	*Migrator
+	result Migration
+	save   graph.SaveOptions
+	watch  *modelfiles.Watch
+	model  *graph.Model
+}
+
+func (m *Migrator) migrate(ctx context.Context, model, output string, save graph.SaveOptions) Migration {
+	r := migrationRun{Migrator: m, result: Migration{Model: model, Output: output, Target: m.target.Release}, save: save}
+	outcome, err := r.run(ctx)
+	result := r.result
+	if !m.options.DryRun {
+		result.Report.Changes = nil // They were listed for the verification.
+	}
+	switch result.Outcome = outcome; {
+	case errors.Is(err, errUnverified):
+		result.Outcome = Refused
+	case errors.Is(err, graph.ErrLossy), errors.Is(err, graph.ErrTooLarge):
+		result.Outcome, result.Report = Refused, migrate.Report{Source: result.Report.Source, Blockers: []migrate.Blocker{{Reason: err.Error()}}}
+	case errors.Is(err, context.Canceled):
+		result.Outcome, result.Report, result.Err = Failed, migrate.Report{}, inputerr.At(model, 0, "interrupted; nothing was written")
+	case err != nil:
+		result.Outcome, result.Report, result.Err = Failed, migrate.Report{}, inputerr.Restate(err)
+	}
+	return result
+}
+
+func (r *migrationRun) run(ctx context.Context) (outcome Outcome, err error) {
+	if err := ctx.Err(); err != nil {
+		return Failed, err
+	}
+	r.watch = modelfiles.WatchAll(r.result.Model, r.options.Checkpoint)
+	defer func() {
+		// A change explains any other error. What was written was checked before.
+		if outcome != Migrated || err != nil {
+			err = cmp.Or(r.watch.Check(), err)
+		}
+	}()
+	if r.model, err = r.resolver.OpenModel(r.result.Model); err != nil {
+		return Failed, err
+	}
+	defer func() { _ = r.model.Close() }()
+	if err := r.checkOutput(); err != nil && (!r.options.SkipDone || !errors.Is(err, fs.ErrExist)) {
+		return Failed, err
+	}
+	if err := r.checkVerifiable(); err != nil {
+		return Failed, err
+	}
+	report, err := migrate.Migrate(ctx, r.model, r.target, r.engine)
+	if err != nil {
+		return Failed, err
+	}
+	if r.result.Report = *report; report.Refused() {
+		return Refused, nil
+	}
+	r.warnOfFolder()
+	return r.write(ctx)
+}
+
+func (r *migrationRun) write(ctx context.Context) (Outcome, error) {
+	done, err := r.resume(ctx)
+	if err == nil && !done {
+		err = r.checkOutput()
+	}
+	switch {
+	case err != nil:
+		return Failed, err
+	case done: // Nothing says that the run which wrote it verified it.
+		return Skipped, r.verify(ctx, r.result.Output)
+	case r.options.DryRun && r.options.Verify != nil:
+		return Planned, r.verifyAside(ctx)
+	case r.options.DryRun:
+		return Planned, r.model.Write(ctx, io.Discard, r.model.OutputEncoding(r.result.Output))
+	}
+	return Migrated, r.model.SaveIf(ctx, r.result.Output, r.save, func(finished string) error {
+		return cmp.Or(r.keepPrivate(finished), r.verify(ctx, finished), r.watch.Check())
+	})
+}
+
+// keepPrivate closes a frozen graph to those who cannot read the checkpoint that
+// was named for it. The model's own checkpoint is Save's concern.
+func (r *migrationRun) keepPrivate(path string) error {
+	if !r.options.Freeze || r.options.Checkpoint == "" {
+		return nil
+	}
+	perm := fs.ModePerm
+	for _, file := range append(modelfiles.CheckpointAt(r.options.Checkpoint), path) {
+		info, err := os.Stat(file)
+		if err != nil {
+			return err
+		}
+		perm &= info.Mode() | 0o600
+	}
+	return os.Chmod(path, perm)
+}
+
+func (r *migrationRun) checkOutput() error {
+	if r.result.Output == "" {
+		return nil
+	}
+	return r.model.CheckOutput(r.result.Output, r.save)
+}
+
+// resume reports whether SkipDone finds the output done, and lets one that only
+// lacks files be replaced. It compares with the result itself, because a record
+// of how the output was made would have to know of every option, rule file and
+// version of opcompat, and still could not tell that a file was damaged since.
+func (r *migrationRun) resume(ctx context.Context) (done bool, err error) {
+	if !r.options.SkipDone || r.result.Output == "" {
+		return false, nil
+	}
+	existing, err := r.model.CompareOutput(ctx, r.result.Output, r.save)
+	switch {
+	case err != nil:
+	case existing == graph.Incomplete:
+		r.save.Force = true
+	case existing == graph.Different && !r.save.Force:
+		err = notDoneError{inputerr.At(r.result.Output, 0, "the output exists, and is not what this migration writes").
+			Try("It is damaged, or comes from another input, target or options. Pass --force to replace it.")}
+	}
+	return existing == graph.Same, err
+}
+
+// notDoneError is an fs.ErrExist, like the error for any output in the way.
+type notDoneError struct{ error }
+
+func (notDoneError) Is(target error) bool { return target == fs.ErrExist }
+
+func (r *migrationRun) warnOfFolder() {
+	name := filepath.Base(r.result.Output)
+	extension := strings.ToLower(filepath.Ext(name))
+	if r.model.IsFolder() && (extension == ".pb" || extension == ".pbtxt") && name != filepath.Base(modelfiles.Root(r.result.Model)) {
+		r.result.Report.Warnings = append(r.result.Report.Warnings,
+			"The output "+r.result.Output+" is a folder, as the model is a SavedModel. For one file with the weights in it, pass --freeze.")
+	}
+}

@@ -1,0 +1,102 @@
+package models_test
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+
+	"github.com/opcompat/opcompat/internal/job/models"
+	"github.com/opcompat/opcompat/internal/job/resolve"
+)
+
+func migrationLine(model, target, outcome, more string) string {
+	return fmt.Sprintf(`{"schema":1,"model":%q,"target":{"name":"tf","version":%q},"outcome":%q%s}`+"\n", model, target, outcome, more)
+}
+
+func summarized(t *testing.T, lines ...string) *models.Summary {
+	t.Helper()
+	s, err := models.Jobs{Resolver: &resolve.Resolver{Stdin: strings.NewReader(strings.Join(lines, ""))}}.Summarize([]string{"-"})
+	if err != nil {
+		t.Fatal(err)
+	}
+	return s
+}
+
+func TestSummaryCountsModelsAndNotMentions(t *testing.T) {
+	const caveat = `,"caveats":[{"id":"nan","op":"Max","message":"m","count":2}],"rewrites":{"r":3}`
+	s := summarized(t, "\ufeff",
+		migrationLine("a", "1.15.5", "failed", `,"error":"a: interrupted"`),
+		migrationLine("./a", "1.15.5", "skipped", caveat),
+		migrationLine("b", "1.15.5", "migrated", caveat),
+		migrationLine("c", "1.15.5", "refused", caveat+`,"blockers":[{"op":"X","node":"1","reason":"rare"},{"op":"X","node":"2","reason":"usual"}]`),
+		migrationLine("d", "1.15.5", "refused", `,"blockers":[{"op":"X","node":"1","reason":"usual"},{"reason":"too large"}]`))
+	want := models.RunSummary{
+		Command: "migrate", Target: "tf@1.15.5", WithCaveats: 2, Blocked: 2,
+		Outcomes: map[string]int{"skipped": 1, "migrated": 1, "refused": 2}, Rewrites: map[string]int{"r": 6},
+		Blockers: []models.Obstacle{
+			{Op: "X", Message: "usual", OtherMessages: 1, Models: []string{"c", "d"}, Alone: 1, Nodes: 3},
+			{Message: "too large", Models: []string{"d"}},
+		},
+		Caveats: []models.Obstacle{{ID: "nan", Op: "Max", Message: "m", Models: []string{"a", "b"}, Alone: 2, Nodes: 4}},
+	}
+	if diff := cmp.Diff([]models.RunSummary{want}, s.Runs); diff != "" || s.Models != 4 || s.Repeated != 1 || s.TakesAll() != nil {
+		t.Errorf("%d models, %d repeated (-want +got):\n%s", s.Models, s.Repeated, diff)
+	}
+}
+
+func TestSummaryFindsTheTargetThatTakesAll(t *testing.T) {
+	refused := func(model, target, nearest string) string {
+		return migrationLine(model, target, "refused", `,"nearest_release":"tf@`+nearest+`"`)
+	}
+	planned := func(model, target string) string { return migrationLine(model, target, "planned", "") }
+	first := []string{planned("a", "2.1.4"), refused("b", "2.1.4", "2.10.1"), refused("c", "2.1.4", "2.9.3")}
+	for name, c := range map[string]struct {
+		lines []string
+		want  string
+	}{
+		"the furthest, by version": {first, "&{tf@2.10.1 3 true false}"},
+		"the furthest back":        {[]string{refused("a", "2.1.4", "1.9.0"), refused("b", "2.1.4", "1.15.5")}, "&{tf@1.9.0 2 true false}"},
+		"both sides":               {append(slices.Clip(first), refused("d", "2.1.4", "1.15.5")), "<nil>"},
+		"one with no way":          {append(slices.Clip(first), migrationLine("d", "2.1.4", "refused", "")), "<nil>"},
+		"confirmed":                {append(slices.Clip(first), planned("a", "2.10.1"), planned("b", "2.10.1"), planned("c", "2.10.1")), "&{tf@2.10.1 3 false false}"},
+		"refuted":                  {append(slices.Clip(first), refused("a", "2.10.1", "2.9.3"), planned("b", "2.10.1"), migrationLine("c", "2.10.1", "refused", "")), "<nil>"},
+		"tried on only some":       {[]string{planned("a", "2.1.4"), planned("b", "2.9.3")}, "<nil>"},
+	} {
+		if got := fmt.Sprint(summarized(t, c.lines...).TakesAll()); got != c.want {
+			t.Errorf("%s: got %s, want %s", name, got, c.want)
+		}
+	}
+}
+
+func FuzzSummarize(f *testing.F) {
+	f.Add(migrationLine("a", "2.1.4", "refused", `,"nearest_release":"tf@2.9.3","blockers":[{"op":"X"}]`))
+	f.Add(`{"schema":1,"target":{"origin":"f"},"models":[{"path":"a","findings":[{}]}]}{"schema":1,"path":"b","releases":[{"loads":true}]}`)
+	f.Fuzz(func(t *testing.T, text string) {
+		s, err := models.Jobs{Resolver: &resolve.Resolver{Stdin: strings.NewReader(text)}}.Summarize([]string{"-"})
+		if err == nil && len(s.Targets) > 0 && s.Targets[0].Models > s.Models {
+			t.Errorf("%v of %d models", s.Targets[0], s.Models)
+		}
+	})
+}
+
+func TestShardsAreEvenAndCoverTheList(t *testing.T) {
+	var names, mounted []string
+	for i := range 10 {
+		names, mounted = append(names, fmt.Sprint("m/", i)), append(mounted, fmt.Sprint("/mnt/m/", 9-i))
+	}
+	var all []string
+	for i := range 4 {
+		shard := models.Shard{Index: i, Count: 4}
+		part, there := shard.Pick(names), shard.Pick(mounted)
+		if slices.Reverse(there); len(part) < 2 || len(part) > 3 || "/mnt/"+strings.Join(part, "/mnt/") != strings.Join(there, "") {
+			t.Errorf("shard %s is %v here and %v there", shard, part, there)
+		}
+		all = append(all, part...)
+	}
+	if slices.Sort(all); !slices.Equal(all, names) {
+		t.Errorf("together they are %v", all)
+	}
+}

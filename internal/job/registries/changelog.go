@@ -1,0 +1,148 @@
+package registries
+
+import (
+	"slices"
+
+	"github.com/opcompat/opcompat/compat"
+	"github.com/opcompat/opcompat/internal/base/releasename"
+	"github.com/opcompat/opcompat/policies"
+	"github.com/opcompat/opcompat/registry"
+)
+
+// Changelog is what each release of an op library changed, newest first.
+type Changelog struct {
+	Name     string
+	Releases []ReleaseNotes
+}
+
+// ReleaseNotes is what one release changed for those who use its ops.
+type ReleaseNotes struct {
+	// Version is "" for the changes that are not released yet.
+	Version string
+	// Previous is the version that it was compared with, or "" for the first.
+	Previous string
+	// Approximate is true if either of the two may have ops that are not known.
+	Approximate bool
+	Entries     []ChangelogEntry
+}
+
+// ChangelogSection is a heading of release notes.
+type ChangelogSection string
+
+// The sections, in their order.
+const (
+	SectionAdded      ChangelogSection = "added"
+	SectionChanged    ChangelogSection = "changed"
+	SectionDeprecated ChangelogSection = "deprecated"
+	SectionRemoved    ChangelogSection = "removed"
+)
+
+// ChangelogEntry is one change, worded for the library's users.
+type ChangelogEntry struct {
+	Section ChangelogSection
+	Op      string
+	Rule    compat.RuleID
+	Breaks  compat.Directions
+	// Text says what changed. For a new op it is the op's summary, if it has one.
+	Text string
+	// Advice says what users must do, or is "" if they need do nothing.
+	Advice string
+}
+
+// Changelog describes every release with a name. With since, it describes only
+// those above that version.
+func (r Jobs) Changelog(name, since string) (*Changelog, error) {
+	releases, err := r.Releases(name)
+	if err != nil {
+		return nil, err
+	}
+	return newChangelog(releases[len(releases)-1].Name, releases, since)
+}
+
+// ProjectChangelog is Changelog for a project's release tags. What the working
+// tree has changed since comes first.
+func (r Jobs) ProjectChangelog(settings policies.Project, since string) (*Changelog, error) {
+	p, err := r.openProject(settings)
+	if err != nil {
+		return nil, err
+	}
+	if p.Shallow {
+		return nil, p.shallow()
+	}
+	now, err := p.workingTree()
+	if err != nil {
+		return nil, err
+	}
+	tags, others, err := p.tags()
+	if err == nil {
+		err = p.confirmNoRelease(tags, others)
+	}
+	if err != nil {
+		return nil, err
+	}
+	releases, err := p.releases(tags)
+	if err != nil {
+		return nil, err
+	}
+	log, err := newChangelog(p.name, releases, since)
+	if err != nil {
+		return nil, err
+	}
+	var previous *registry.Registry
+	if past := p.past(tags); len(past) > 0 {
+		for _, release := range releases {
+			if releasename.Compare(release.Version, past[len(past)-1].version) <= 0 {
+				previous = release
+			}
+		}
+	}
+	if unreleased := releaseNotes(previous, now); len(unreleased.Entries) > 0 {
+		log.Releases = slices.Insert(log.Releases, 0, unreleased)
+	}
+	return log, nil
+}
+
+func newChangelog(name string, releases []*registry.Registry, since string) (*Changelog, error) {
+	if since != "" {
+		versions := make([]string, len(releases))
+		for i, release := range releases {
+			versions[i] = release.Version
+		}
+		if at, _ := releasename.Pick(versions, since); at >= 0 {
+			since = versions[at]
+		} else if _, err := releasename.ParseVersion(since); err != nil {
+			return nil, err
+		}
+	}
+	log := &Changelog{Name: name}
+	var last, lastFinal *registry.Registry
+	for _, release := range releases {
+		// Most users skip the pre-releases, so a final release repeats their changes.
+		previous := last
+		if last = release; !releasename.IsPreRelease(release.Version) {
+			previous, lastFinal = lastFinal, release
+		}
+		if since == "" || releasename.Compare(release.Version, since) > 0 {
+			log.Releases = append(log.Releases, releaseNotes(previous, release))
+		}
+	}
+	slices.Reverse(log.Releases)
+	return log, nil
+}
+
+// releaseNotes takes nil for the release before the first.
+func releaseNotes(before, after *registry.Registry) ReleaseNotes {
+	if before == nil {
+		before = registry.New(registry.Release{}, nil)
+	}
+	notes := ReleaseNotes{Version: after.Version, Previous: before.Version, Approximate: before.Approximate || after.Approximate}
+	changes, _ := Diff(before, after)
+	for _, c := range changes {
+		if entry, matters := changelogEntry(c, before.Op(c.Op), after.Op(c.Op)); matters {
+			notes.Entries = append(notes.Entries, entry)
+		}
+	}
+	order := []ChangelogSection{SectionAdded, SectionChanged, SectionDeprecated, SectionRemoved}
+	slices.SortStableFunc(notes.Entries, func(a, b ChangelogEntry) int { return slices.Index(order, a.Section) - slices.Index(order, b.Section) })
+	return notes
+}

@@ -1,0 +1,160 @@
+package registries
+
+import (
+	"context"
+	"errors"
+	"os"
+	"path"
+	"path/filepath"
+	"strings"
+
+	"github.com/opcompat/opcompat/internal/base/inputerr"
+	"github.com/opcompat/opcompat/internal/base/releasename"
+	"github.com/opcompat/opcompat/internal/base/staged"
+	"github.com/opcompat/opcompat/internal/job/resolve"
+	"github.com/opcompat/opcompat/policies"
+	"github.com/opcompat/opcompat/registry"
+)
+
+// InitOptions adjusts how a project is set up.
+type InitOptions struct {
+	// Registry is cc:PATH or the path of a dump. Empty means the C++ under the
+	// working directory, or else its ops.pbtxt.
+	Registry string
+	// ActionVersion is the tag or branch of the GitHub Action that the workflow
+	// runs. Empty means that no workflow is written.
+	ActionVersion string
+}
+
+// InitResult is what Init did.
+type InitResult struct {
+	Registry string
+	// Written and Kept are the files that are new, and those that were there.
+	Written, Kept []string
+	// Ops is the number of ops, unless Unreadable says why they cannot be read yet.
+	Ops        int
+	Unreadable error
+}
+
+// Init writes a ProjectFile in the working directory, and a GitHub workflow
+// that checks it. It changes no file that exists.
+func (r Jobs) Init(ctx context.Context, options InitOptions) (*InitResult, error) {
+	settings, exists, err := r.initialSettings(options.Registry)
+	if err != nil {
+		return nil, err
+	}
+	p, err := r.openProject(settings)
+	if err != nil {
+		return nil, inputerr.At("", 0, "%s", causeOf(err)).Try("Run this inside a git repository, with a registry that lies in it.")
+	}
+	result := &InitResult{Registry: p.Registry}
+	var ops *registry.Registry
+	if ops, result.Unreadable = p.workingTree(); ops != nil {
+		result.Ops = len(ops.Ops())
+	}
+	if !exists {
+		p.guessTags()
+	}
+	files := []staged.File{{Name: ProjectFile, Content: p.policyText(r.CC)}}
+	if options.ActionVersion != "" {
+		toRoot := strings.Repeat("../", strings.Count(p.Prefix, "/"))
+		name := strings.TrimSuffix("opcompat-"+strings.ReplaceAll(p.Prefix, "/", "-"), "-") + ".yml"
+		files = append(files, staged.File{Name: toRoot + ".github/workflows/" + name, Content: p.workflowText(options.ActionVersion)})
+	}
+	for _, f := range files {
+		if _, err := os.Lstat(f.Name); err == nil {
+			result.Kept = append(result.Kept, f.Name)
+			continue
+		}
+		if err := errors.Join(os.MkdirAll(path.Dir(f.Name), 0o777), staged.WriteFile(ctx, f.Name, f.Content)); err != nil {
+			for _, name := range result.Written {
+				_ = os.Remove(name)
+			}
+			return nil, inputerr.At(f.Name, 0, "cannot be written: %s", causeOf(err)).Try("Nothing was changed.")
+		}
+		result.Written = append(result.Written, f.Name)
+	}
+	return result, nil
+}
+
+func causeOf(err error) string {
+	var fault *inputerr.Error
+	if errors.As(err, &fault) {
+		return fault.Cause
+	}
+	cause, _, _ := strings.Cut(err.Error(), "\n")
+	return cause
+}
+
+func (r Jobs) initialSettings(named string) (settings policies.Project, exists bool, err error) {
+	if _, err := os.Lstat(ProjectFile); err == nil {
+		policy, err := policies.Load(ProjectFile)
+		if err != nil {
+			return settings, true, err
+		}
+		if settings = policy.Project(); settings.Registry == "" || named != "" && named != settings.Registry {
+			if named, err = r.chooseRegistry(named); err == nil {
+				err = inputerr.At(ProjectFile, settings.Line, "this file exists, and init changes no file").Try("Set `registry: %s` in it, and run init again.", yamlText(named))
+			}
+		}
+		return settings, true, err
+	}
+	settings.File = ProjectFile
+	settings.Registry, err = r.chooseRegistry(named)
+	return settings, false, err
+}
+
+// chooseRegistry prefers the whole folder to the one that has the ops today, in
+// which a later op might not be put.
+func (r Jobs) chooseRegistry(named string) (string, error) {
+	if named == "" {
+		// Source that cannot be read yet has ops all the same.
+		ops, err := r.CCOnDisk(".")
+		if hasOps := ops != nil || err != nil; hasOps {
+			return resolve.CCPrefix + ".", nil
+		}
+		if _, err := os.Stat("ops.pbtxt"); err != nil {
+			return "", inputerr.At("", 0, "found no REGISTER_OP under this folder, and no ops.pbtxt").Try("Say where the ops are: opcompat init cc:PATH, or the path of a dump.")
+		}
+		return "ops.pbtxt", nil
+	}
+	kind, relative := splitKind(named)
+	info, err := os.Stat(relative)
+	switch {
+	case err != nil:
+		return "", resolve.Unreadable(relative, err)
+	case filepath.IsAbs(relative):
+		return "", inputerr.At(named, 0, "the path would not hold on another machine").Try("Give it from this folder.")
+	case info.IsDir():
+		kind = resolve.CCPrefix
+	}
+	return kind + filepath.ToSlash(filepath.Clean(relative)), nil
+}
+
+// guessTags fits the settings to the tags that the repository has. They are
+// written to the policy, where the user sees them.
+func (p *project) guessTags() {
+	tags, others, _ := p.tags()
+	prefixes := map[string]bool{}
+	for _, tag := range others {
+		if prefix, ok := likelyPrefix(tag); ok && len(tags) == 0 {
+			prefixes[prefix] = true
+		}
+	}
+	for prefix := range prefixes {
+		if len(prefixes) == 1 {
+			p.Tags.Prefix = prefix
+			tags, _, _ = p.tags()
+		}
+	}
+	latest, ok := tags.latest()
+	if !ok {
+		return
+	}
+	// One tag aside may be newer than this branch. If all recent ones are, that is the habit.
+	older, _ := tags.below(latest.version).latest()
+	p.Tags.AnyBranch = !p.Shallow && !latest.before && !latest.after && !older.before && !older.after
+	if ops, err := p.release(latest); ops == nil && err == nil && strings.HasPrefix(p.Registry, resolve.CCPrefix) && !releasename.IsPreRelease(latest.version) {
+		p.Tags.After = latest.version
+	}
+}
