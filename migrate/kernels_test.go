@@ -49,6 +49,13 @@ func TestWhatOnlyAGPURunsFollowsTheDevice(t *testing.T) {
 	run(t, uncalled, tf("2.19.1"), onCPU).caveats()
 }
 
+func TestNoRuleMakesANodeNeedAGPU(t *testing.T) {
+	text := input("x") + node("y", "Digamma", "x", float) + producer(2129)
+	options := migrate.Options{Rules: rules(`
+  - {id: to-gpu, op: Digamma, trigger: "true", outputs: 'Neg(NcclReduce{reduction: "sum"}(list(x)))'}`)}
+	run(t, text, tf("2.19.1"), options).refuses("y", "no CPU kernel")
+}
+
 func TestAccumulateNV2NeedsTheKernelsThatReplaceIt(t *testing.T) {
 	sum := func(dtype string) string {
 		return typed("x", dtype) + node("y", "AccumulateNV2", "x", "T=type: DT_"+dtype, "N=i: 1", "shape=shape {}") + producer(1395)

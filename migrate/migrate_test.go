@@ -102,6 +102,9 @@ func TestKernelThatChangedNeedsAKnownSource(t *testing.T) {
 	run(t, text, tf("1.10.0"), migrate.Options{From: tf("1.14.0")}).has("y = Maximum(y/Mul_1, x)")
 	run(t, text+producer(134), tf("2.19.1"), none).has("y = LeakyRelu(x) alpha=2")
 
+	// Without a producer, nothing says on which side of the change the model was made.
+	run(t, text, tf("2.19.1"), none).refuses("y", "--from")
+
 	quantize := input("x") + node("y", "QuantizeAndDequantize", "x", float) + producer(21)
 	same(t, len(run(t, quantize, tf("2.19.1"), none).report.Caveats), 1)
 	run(t, quantize, tf("2.19.1"), migrate.Options{From: tf("1.1.0")}).refuses("y", "other steps")

@@ -49,7 +49,7 @@ func flattened(t *testing.T, nodes, functions string) (string, []flatten.Fault) 
 	}
 	var lines []string
 	for _, n := range g.Main.Nodes {
-		lines = append(lines, fmt.Sprintf("%s = %s%v %v", n.Name, n.Op, n.Inputs, n.Attrs.Get("T").DataType()))
+		lines = append(lines, fmt.Sprintf("%s = %s%v %v %s", n.Name, n.Op, n.Inputs, n.Attrs.Get("T").DataType(), n.Attrs.Get("frame_name").Text()))
 	}
 	return strings.Join(lines, "\n"), result.Faults
 }
@@ -83,5 +83,14 @@ func TestWhatCannotBeInlined(t *testing.T) {
 		if _, faults := flattened(t, `node { name: "y" op: "F" input: "x" }`, f); len(faults) != 1 || !strings.Contains(faults[0].Reason, want) {
 			t.Errorf("got %v, want %q", faults, want)
 		}
+	}
+}
+
+// Two loops in one frame would wait for each other's iterations.
+func TestEachCopyOfALoopHasItsOwnFrame(t *testing.T) {
+	enter := `node_def { name: "e" op: "Enter" input: "a" ` + float + ` attr { key: "frame_name" value { s: "loop" } } }`
+	got, _ := flattened(t, `node { name: "y" op: "F" input: "x" } node { name: "z" op: "F" input: "y" }`, function(ports, enter, "e:output:0"))
+	if !strings.Contains(got, "float y/loop\n") || !strings.Contains(got+"\n", "float z/loop\n") {
+		t.Errorf("got\n%s", got)
 	}
 }

@@ -194,6 +194,20 @@ func TestAMetaGraphWithItsCheckpoint(t *testing.T) {
 	}
 }
 
+func TestAHandleKeepsItsPlaceInAnIdentityN(t *testing.T) {
+	path := meta(t, "DT_FLOAT", "", `
+		node { name: "h" op: "VarHandleOp" attr { key: "dtype" value { type: DT_FLOAT } } attr { key: "shape" value { shape { unknown_rank: true } } } }
+		node { name: "set" op: "AssignVariableOp" input: ["h", "read"] attr { key: "dtype" value { type: DT_FLOAT } } }
+		node { name: "both" op: "IdentityN" input: ["key", "h"] attr { key: "T" value { list { type: [DT_STRING, DT_RESOURCE] } } } }
+		node { name: "z" op: "ReadVariableOp" input: "both:1" attr { key: "dtype" value { type: DT_FLOAT } } }`)
+	text := strings.Replace(string(must(os.ReadFile(path))), `restore_op_name: "restore"`, `restore_op_name: "set"`, 1)
+	check(t, os.WriteFile(path, []byte(text), 0o666))
+	both := run(t, path, prune.Selection{Outputs: []string{"z", "both:0"}}).nodes("IdentityN")
+	if len(both) != 1 || both[0].Attrs.Get("T").String() != "[string, float]" {
+		t.Errorf("got %v", both)
+	}
+}
+
 func TestAWholeGraphDefHasItsLikelyEnds(t *testing.T) {
 	f := run(t, "../../../testdata/model.pbtxt", prune.Selection{})
 	if len(f.Inputs) != 1 || f.Inputs[0].Names[0] != "x:0" || len(f.Outputs) != 1 || f.Outputs[0].Names[0] != "y:0" {
