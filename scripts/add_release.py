@@ -49,7 +49,7 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as work:
         run(python, "scripts/dump_ops.py", "-o", f"{work}/ops.pbtxt", "--kernels", f"{work}/kernels.pb")
         run("go", "run", "./scripts/embed_releases", f"{work}/ops.pbtxt,{work}/kernels.pb")
-    print(f"Added tf@{args.release}. docs/releases.md lists what to look at next.")
+    print(f"Added tf@{args.release}. docs/ops/releases.md lists what to look at next.")
 
 
 if __name__ == "__main__":

@@ -98,7 +98,7 @@ func archiveFor(binary []byte, number, system, arch string) (staged.File, error)
 		program, ending, pack = "opcompat.exe", ".zip", packZip
 	}
 	files := fstest.MapFS{name: {Mode: fs.ModeDir | 0o755, ModTime: stamp}, path.Join(name, program): {Data: binary, Mode: 0o755, ModTime: stamp}}
-	for _, match := range matching("README.md", "CONTRIBUTING.md", "LICENSE*", "NOTICE*", "docs/*.*") {
+	for _, match := range matching("README.md", "CONTRIBUTING.md", "CHANGELOG.md", "LICENSE*", "NOTICE*", "docs/*.*", "docs/*/*.*") {
 		data, err := os.ReadFile(match)
 		if err != nil {
 			return staged.File{}, err

@@ -1,4 +1,4 @@
-"""Finds what changed between TensorFlow's releases under a fixed signature. docs/behaviours.md describes it.
+"""Finds what changed between TensorFlow's releases under a fixed signature. docs/models/behaviours.md describes it.
 
 Run it with the Python of the newest release: TF_DIR/e2.22.0/bin/python scripts/sweep/sweep.py TF_DIR find
 """
