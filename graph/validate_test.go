@@ -146,11 +146,11 @@ func TestACycleAtTheEndOfALongChainIsFoundWithoutRecursion(t *testing.T) {
 }
 
 func TestEveryRuleIsDocumented(t *testing.T) {
-	page, err := os.ReadFile("../docs/models.md")
+	page, err := os.ReadFile("../docs/models/validate.md")
 	must(t, err)
 	for _, r := range graph.Rules() {
 		if !strings.Contains(string(page), fmt.Sprintf("| `%s` | %s |", r.ID, r.Summary)) {
-			t.Errorf("docs/models.md lacks the row of %s", r.ID)
+			t.Errorf("docs/models/validate.md lacks the row of %s", r.ID)
 		}
 	}
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/opcompat/opcompat/graph"
 	"github.com/opcompat/opcompat/internal/ops/outside"
@@ -21,6 +22,29 @@ func mendingAdvice(ctx context.Context, model *graph.Model, target *registry.Reg
 		return []string{"It would work with --loader session, for Serving, C and Java but not for tf.saved_model.load."}
 	}
 	return narrowingAdvice(ctx, model, target, options)
+}
+
+// acceptingAdvice names the differences that the user would have to accept. A pass
+// that is let through can show more of them, so it tries until no new one comes.
+func acceptingAdvice(ctx context.Context, model *graph.Model, target *registry.Registry, options Options, blockers []Blocker) []string {
+	given := len(options.Accept)
+	for options.Accept, options.Changes = slices.Clone(options.Accept), false; len(blockers) > 0; {
+		before := len(options.Accept)
+		for _, b := range blockers {
+			if b.Accept == "" {
+				return nil
+			} else if !slices.Contains(options.Accept, b.Accept) {
+				options.Accept = append(options.Accept, b.Accept)
+			}
+		}
+		restore := remember(model)
+		log, err := attempt(ctx, model, target, options)
+		if restore(); err != nil || len(options.Accept) == before {
+			return nil
+		}
+		blockers = log.blockers
+	}
+	return []string{"It would work with --accept " + strings.Join(options.Accept[given:], " --accept ") + ", if you can live with what is described above."}
 }
 
 // packageAdvice says how to go on with ops that a package can add to the target.

@@ -13,7 +13,7 @@ import (
 )
 
 // builtIn is a word that rules have beyond the language's own, since it is about
-// the migration or the graph. docs/rule-files.md describes each.
+// the migration or the graph. docs/models/rule-files.md describes each.
 type builtIn struct {
 	arity int
 	call  func(a *application, args []rulelang.Value) (rulelang.Value, error)

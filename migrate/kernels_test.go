@@ -74,7 +74,7 @@ func TestPlacementsAreClearedForAMachineThatLacksTheDevice(t *testing.T) {
 	run(t, text, tf("2.19.1"), onGPU).has("y = Placeholder() /gpu:1")
 	o := run(t, text, tf("2.19.1"), none)
 	o.caveats("device-placement Placeholder")
-	same(t, o.report.Caveats[0].Nodes, []migrate.Place{{Node: "x"}, {Node: "y"}})
+	same(t, o.report.Caveats[0].Nodes, []finding.Place{{Node: "x"}, {Node: "y"}})
 }
 
 func TestNoRuleReadsANodeThatItsSourceRejects(t *testing.T) {

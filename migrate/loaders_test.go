@@ -47,7 +47,8 @@ func TestObjectsThatALoaderCannotRebuild(t *testing.T) {
 func TestOptimizerSlotsAreUnlinkedForKeras3(t *testing.T) {
 	text := savedModel(input("x"), `object_graph_def { nodes { user_object { identifier: "optimizer" } slot_variables { slot_name: "m" } } }`)
 	o := run(t, text, tf("2.16.2"), none)
-	o.caveats("unlink-optimizer-slots")
+	o.caveats()
+	same(t, strings.Contains(o.report.Warnings[0], "[unlink-optimizer-slots]"), true)
 	same(t, strings.Contains(asText(t, o.model), "slot_variables"), false)
 	same(t, strings.Contains(asText(t, run(t, text, tf("2.15.1"), none).model), "slot_variables"), true)
 }
@@ -101,7 +102,8 @@ func TestAMetaGraphKeepsItsGradients(t *testing.T) {
 
 	overridden := input("x") + node("y", "LeakyRelu", "x", float, `_gradient_op_type=s: "Identity"`)
 	run(t, metaGraph(overridden, ""), tf("1.10.1"), none).refuses("y", "gradient is overridden")
-	o := run(t, overridden+producer(2129), tf("1.10.1"), none)
+	run(t, overridden+producer(2129), tf("1.10.1"), none).refuses("y", "[lost-gradient]")
+	o := run(t, overridden+producer(2129), tf("1.10.1"), migrate.Options{Accept: []string{"lost-gradient"}})
 	o.has("y = Maximum(y/Mul_1, x)")
 	same(t, o.report.Caveats[len(o.report.Caveats)-1].ID, "lost-gradient")
 }

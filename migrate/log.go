@@ -7,12 +7,14 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/opcompat/opcompat/internal/base/finding"
 	"github.com/opcompat/opcompat/internal/graphdef/ir"
 )
 
 // log is what the passes have to say about one attempt.
 type log struct {
 	keepChanges, strict bool
+	accepted            finding.Acceptance
 
 	source   string
 	counts   map[*Rule]int
@@ -33,7 +35,7 @@ type log struct {
 
 func newLog(options Options) *log {
 	return &log{
-		keepChanges: options.Changes, strict: options.Strict,
+		keepChanges: options.Changes, strict: options.Strict, accepted: options.Accept,
 		counts: map[*Rule]int{}, caveatOf: map[[2]string]*Caveat{}, stuckOps: map[string]int{}, blocked: map[*ir.Node]bool{},
 	}
 }
@@ -42,12 +44,14 @@ func (l *log) refused() bool { return len(l.blockers) > 0 }
 
 // block refuses a node, or with a nil one the model. A node's first reason is
 // the one reported.
-func (l *log) block(s *ir.Scope, n *ir.Node, reason string) {
+func (l *log) block(s *ir.Scope, n *ir.Node, reason string) { l.refuse(s, n, Blocker{Reason: reason}) }
+
+func (l *log) refuse(s *ir.Scope, n *ir.Node, b Blocker) {
 	if n == nil {
-		l.blockers = append(l.blockers, Blocker{Reason: reason})
+		l.blockers = append(l.blockers, b)
 	} else if !l.blocked[n] {
-		l.blocked[n] = true
-		l.blockers = append(l.blockers, Blocker{s.Body.Name(), n.Name, n.Op, reason})
+		b.Function, b.Node, b.Op = s.Body.Name(), n.Name, n.Op
+		l.blocked[n], l.blockers = true, append(l.blockers, b)
 	}
 }
 
@@ -62,7 +66,7 @@ func (l *log) count(rule *Rule, nodes int) {
 func (l *log) change(s *ir.Scope, before *ir.Node, after []*ir.Node, rules ...*Rule) {
 	for _, rule := range rules {
 		if l.counts[rule]++; rule.caveat != "" {
-			l.caveat(s, before, caveat{rule.ID, rule.caveat})
+			l.caveat(s, before, caveat{rule.ID, rule.caveat, finding.Unstable})
 		}
 	}
 	if l.keepChanges {
@@ -82,28 +86,42 @@ func (l *log) edit(s *ir.Scope, id ir.ID, rule *Rule, change func(*ir.Node)) {
 }
 
 // caveat is a way in which a node may fail or differ after all.
-type caveat struct{ id, message string }
+type caveat struct {
+	id, message string
+	// kind is "" for a difference that is refused unless the user accepts it.
+	kind finding.CaveatKind
+}
 
 // fewNodes is how many nodes a caveat names.
 const fewNodes = 5
 
-// caveat records one for a node, or with a nil one for the model.
-func (l *log) caveat(s *ir.Scope, n *ir.Node, c caveat) {
+// caveat records one for a node, or with a nil one for the model. It refuses
+// the model, and returns false, if the caveat may not leave the exit code at 0.
+func (l *log) caveat(s *ir.Scope, n *ir.Node, c caveat) (passes bool) {
+	switch {
+	case l.accepted.Has(c.id):
+		c.kind = finding.Accepted
+	case c.kind == "":
+		l.refuse(s, n, Blocker{Reason: fmt.Sprintf("%s [%s]", c.message, c.id), Accept: c.id})
+		return false
+	}
 	key := [2]string{c.id}
 	if n != nil {
 		key[1] = n.Op
 	}
 	entry := l.caveatOf[key]
 	if entry == nil {
-		entry = &Caveat{ID: c.id, Op: key[1], Message: c.message}
+		entry = &Caveat{ID: c.id, Kind: c.kind, Op: key[1], Message: c.message}
 		l.caveatOf[key], l.caveats = entry, append(l.caveats, entry)
 	}
 	if entry.Count++; n != nil && len(entry.Nodes) < fewNodes {
-		entry.Nodes = append(entry.Nodes, Place{s.Body.Name(), n.Name})
+		entry.Nodes = append(entry.Nodes, finding.Place{Function: s.Body.Name(), Node: n.Name})
 	}
-	if l.strict {
-		l.block(s, n, fmt.Sprintf("%s [%s], and --strict allows no caveat", c.message, c.id))
+	if l.strict && c.kind != finding.Accepted {
+		l.refuse(s, n, Blocker{Reason: fmt.Sprintf("%s [%s], and --strict allows no caveat", c.message, c.id), Accept: c.id})
+		return false
 	}
+	return true
 }
 
 func (l *log) report() *Report {

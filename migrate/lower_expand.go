@@ -86,7 +86,7 @@ func (x *expansion) lower(n *rulelang.Node) (rulelang.Outputs, error) {
 		return rulelang.Outputs{}, refusal(wrong, reasons)
 	}
 	if gradient != nil {
-		caveats = append(caveats, caveat{gradientCaveat, gradient.Error()})
+		caveats = append(caveats, caveat{id: gradientCaveat, message: gradient.Error()})
 	}
 	if n == x.first {
 		x.fired = append(x.fired, implicit...)

@@ -42,6 +42,6 @@ func (x *expansion) keepGradient(p *plan) error {
 		return rulelang.Cannotf("its gradient is overridden by %s, which cannot follow its rewrite into several nodes [%s]", override, p.rules[0].ID)
 	}
 	root.attrs = attrvalue.Without(root.attrs, attr)
-	p.caveats = append(p.caveats, caveat{gradientCaveat, fmt.Sprintf("its gradient was overridden by %s, and is now that of its rewrite", override)})
+	p.caveats = append(p.caveats, caveat{id: gradientCaveat, message: fmt.Sprintf("its gradient was overridden by %s, and is now that of its rewrite", override)})
 	return nil
 }

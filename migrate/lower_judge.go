@@ -3,6 +3,7 @@ package migrate
 import (
 	"slices"
 
+	"github.com/opcompat/opcompat/internal/base/finding"
 	"github.com/opcompat/opcompat/internal/graphdef/behaviour"
 	"github.com/opcompat/opcompat/internal/graphdef/rulelang"
 	"github.com/opcompat/opcompat/registry"
@@ -32,7 +33,7 @@ func (x *expansion) judgeKernel(n *rulelang.Node, attrs registry.NodeAttrs) kern
 	}
 	target, device := x.planner.target, x.planner.options.Device
 	_, message := behaviour.KernelMessage(target.Release, target.Op(n.Op), x.withFree(n, attrs), device, gap)
-	v := kernelVerdict{caveats: []caveat{{gpuCaveat, message + "; --device cpu rewrites or refuses such a node"}}}
+	v := kernelVerdict{caveats: []caveat{{gpuCaveat, message + "; --device cpu rewrites or refuses such a node", finding.MayFail}}}
 	// What needed a GPU in the source may go on needing one. What did not should
 	// not come to, and no rule may make it so.
 	if gap == behaviour.NoKernel || x.ranOnCPU() {
@@ -98,7 +99,7 @@ func (x *expansion) judgeBehaviours(n *rulelang.Node) ([]caveat, error) {
 		if n != x.first {
 			message = "its rewrite uses " + message
 		}
-		caveats = append(caveats, caveat{b.ID, message})
+		caveats = append(caveats, caveat{b.ID, message, finding.Unstable})
 	}
 	return caveats, nil
 }

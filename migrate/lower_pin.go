@@ -75,7 +75,7 @@ func (x *expansion) unknownDefaults(n *rulelang.Node) []caveat {
 		return nil
 	}
 	a := n.Implied[0]
-	return []caveat{{defaultCaveat, fmt.Sprintf("it leaves out attr %s, which means %.80s in the target, and nothing says what it meant where "+
+	return []caveat{{id: defaultCaveat, message: fmt.Sprintf("it leaves out attr %s, which means %.80s in the target, and nothing says what it meant where "+
 		"the model was made; name that version of the op with --from", a.Name, a.Value)}}
 }
 

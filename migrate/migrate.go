@@ -44,8 +44,10 @@ type Options struct {
 	Checkpoint string
 	// Repair mends faults for which no release loads or runs the model.
 	Repair bool
-	// Strict refuses a model that would have a caveat.
+	// Strict refuses a model that would have a caveat which is not accepted.
 	Strict bool
+	// Accept lists the IDs of differences to take as they are, with no guard and no refusal.
+	Accept []string
 }
 
 // Migrate rewrites model in memory for target, and validates the result. If the
@@ -68,7 +70,8 @@ func Migrate(ctx context.Context, model *graph.Model, target *registry.Registry,
 	// The nodes that are stuck can be tried only while the passes' work stands.
 	candidates := promising(model, target, options, log.stuck)
 	restore()
-	report.Advice = slices.Concat(report.Advice, packageAdvice(report.Blockers, target), mendingAdvice(ctx, model, target, options))
+	report.Advice = slices.Concat(report.Advice, packageAdvice(report.Blockers, target), mendingAdvice(ctx, model, target, options),
+		acceptingAdvice(ctx, model, target, options, report.Blockers))
 	for _, other := range candidates {
 		if Works(ctx, model, other, options) {
 			report.Nearest = &other.Release

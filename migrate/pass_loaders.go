@@ -14,11 +14,11 @@ import (
 
 var (
 	dropCaptured = &Rule{ID: "drop-captured-tensors",
-		Doc:    "Empties the Python objects of a SavedModel that only custom gradients use, which the loaders from 2.0 to 2.5 cannot rebuild.",
-		caveat: "the target does not restore the model's custom gradients; its signatures compute the same"}
+		Doc:     "Empties the Python objects of a SavedModel that only custom gradients use, which the loaders from 2.0 to 2.5 cannot rebuild.",
+		warning: "the target does not restore the model's custom gradients; its signatures compute the same"}
 	unlinkSlots = &Rule{ID: "unlink-optimizer-slots",
-		Doc:    "Unlinks a Keras 2 optimizer's slot variables, on which tf.saved_model.load fails from 2.16. The checkpoint keeps them.",
-		caveat: "tf.saved_model.load no longer restores the optimizer's slot variables, so training in Python cannot resume with them"}
+		Doc:     "Unlinks a Keras 2 optimizer's slot variables, on which tf.saved_model.load fails from 2.16. The checkpoint keeps them.",
+		warning: "tf.saved_model.load no longer restores the optimizer's slot variables, so training in Python cannot resume with them"}
 	listAssets = &Rule{ID: "list-assets",
 		Doc: "Repeats a SavedModel's assets and init op in the collections where the loaders up to 1.12 look for them."}
 )
@@ -48,7 +48,6 @@ func fitObjects(u *unit) error {
 		case need.MetBy(line):
 		case known:
 			u.log.count(how.rule, how.mend(objects))
-			u.log.caveat(nil, nil, caveat{how.rule.ID, how.rule.caveat})
 			mended = true
 		default:
 			u.log.block(nil, nil, fmt.Sprintf("the SavedModel holds %s, which tf.saved_model.load cannot rebuild in %s", need.What, u.target))

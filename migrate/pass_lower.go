@@ -54,7 +54,7 @@ func lowerScope(u *unit, p *planner, w *bodyWriter, runs bool) error {
 			continue
 		}
 		for _, c := range plan.caveats {
-			if u.log.caveat(s, n, c); u.options.Strict {
+			if !u.log.caveat(s, n, c) {
 				u.log.noteStuck(u, at)
 			}
 		}

@@ -3,6 +3,7 @@ package migrate
 import (
 	"fmt"
 
+	"github.com/opcompat/opcompat/internal/base/finding"
 	"github.com/opcompat/opcompat/internal/graphdef/behaviour"
 	"github.com/opcompat/opcompat/internal/graphdef/ir"
 )
@@ -24,7 +25,7 @@ func clearPlacements(u *unit) error {
 				u.log.edit(s, ir.ID(id), clearPlacement, func(n *ir.Node) { n.Device = rest })
 			case behaviour.NeedsGPU:
 				message := fmt.Sprintf("it is placed on a %s, and fails in a Session without one unless placement is soft; --device cpu clears that", kind)
-				u.log.caveat(s, n, caveat{placedCaveat, message})
+				u.log.caveat(s, n, caveat{placedCaveat, message, finding.MayFail})
 			}
 		}
 	}

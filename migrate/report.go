@@ -2,6 +2,7 @@ package migrate
 
 import (
 	"github.com/opcompat/opcompat/graph"
+	"github.com/opcompat/opcompat/internal/base/finding"
 	"github.com/opcompat/opcompat/registry"
 )
 
@@ -52,18 +53,10 @@ type Change struct {
 // Output is a tensor, such as "bn:5".
 type Output struct{ Function, Name string }
 
-// Caveat is one way in which the nodes of one op may fail or differ. Op is ""
-// where it lies in no node.
-type Caveat struct {
-	ID, Op, Message string
-	// Count is the number of nodes concerned, and Nodes the first few of them.
-	Count int
-	Nodes []Place
-}
-
-// Place is a node. Function is "" in the main graph.
-type Place struct{ Function, Node string }
-
-// Blocker is one reason for a refusal. Node and Op are "" where the reason
-// lies in no single node.
-type Blocker struct{ Function, Node, Op, Reason string }
+type (
+	// Caveat is one way in which the nodes of one Op may fail or differ. It has an
+	// ID, a Kind and a Message.
+	Caveat = finding.Caveat
+	// Blocker is one Reason for a refusal, with the Node in which it lies.
+	Blocker = finding.Blocker
+)

@@ -24,7 +24,7 @@ func verify(model *graph.Model, target *registry.Registry, options Options, l *l
 		}
 		for _, at := range f.Nodes {
 			reason := strings.TrimSuffix(f.Message+": "+at.Detail, ": ")
-			l.blockers = append(l.blockers, Blocker{at.Function, at.Node, f.Op, fmt.Sprintf("%s [%s]", reason, f.Rule)})
+			l.blockers = append(l.blockers, Blocker{Function: at.Function, Node: at.Node, Op: f.Op, Reason: fmt.Sprintf("%s [%s]", reason, f.Rule)})
 		}
 	}
 }

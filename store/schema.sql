@@ -1,5 +1,5 @@
 -- Format 1 of the snapshot store, from which a new store is upgraded like any
--- other. docs/snapshots.md describes it.
+-- other. docs/ops/snapshots.md describes it.
 PRAGMA application_id = 1869636461; -- "opcm"
 PRAGMA user_version = 1;
 

@@ -47,7 +47,9 @@ func (a *app) migrateCommands() []*cobra.Command {
 	flags.BoolVar(&c.options.Freeze, "freeze", false, "write one GraphDef with the checkpoint's values in it, and no variables or functions")
 	flags.StringVar(&c.options.Checkpoint, "checkpoint", "", "with --freeze or --verify, the `PREFIX` of the checkpoint, if it is not the model's own")
 	flags.BoolVar(&c.options.Repair, "repair", false, "mend faults for which no release loads or runs the model")
-	flags.BoolVar(&c.options.Strict, "strict", false, "refuse a model that would have a caveat")
+	flags.BoolVar(&c.options.Strict, "strict", false, "refuse a model that would have a caveat which is not accepted")
+	flags.StringArrayVar(&c.options.Accept, "accept", nil,
+		"take the difference with this `ID` as it is, with no guard and no refusal; non-finite is all that need a NaN or an infinity; repeatable")
 	flags.BoolVar(&c.options.DryRun, "dry-run", false, "show the plan and write nothing")
 	flags.BoolVar(&c.diff, "diff", false, "with --dry-run, show each changed node before and after")
 	flags.BoolVar(&c.options.Force, "force", false, "replace an output that exists")

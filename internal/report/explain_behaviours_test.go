@@ -9,7 +9,7 @@ import (
 )
 
 func TestBehavioursPageIsCurrent(t *testing.T) {
-	const path = "../../docs/behaviours.md"
+	const path = "../../docs/models/behaviours.md"
 	var want bytes.Buffer
 	if err := report.BehavioursMarkdown(&want); err != nil {
 		t.Fatal(err)
@@ -20,6 +20,6 @@ func TestBehavioursPageIsCurrent(t *testing.T) {
 		}
 	}
 	if got, err := os.ReadFile(path); err != nil || !bytes.Equal(got, want.Bytes()) {
-		t.Error("docs/behaviours.md is stale: run go test ./internal/report -run BehavioursPage -update")
+		t.Error("docs/models/behaviours.md is stale: run go test ./internal/report -run BehavioursPage -update")
 	}
 }

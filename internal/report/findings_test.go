@@ -19,7 +19,7 @@ import (
 	"github.com/opcompat/opcompat/internal/report"
 )
 
-var updateRules = flag.Bool("update", false, "write docs/rules.md anew")
+var updateRules = flag.Bool("update", false, "write docs/ops/rules.md anew")
 
 // awkward is text that means something to each of the formats.
 const awkward = "_a\x1b[2J\r\n::error::x ##[error]y 100% </td><script>window.ran=1</script> ]]> `b` **c** [d](e.html) @user #12 www.example.com :x: {0} \u202e"
@@ -186,7 +186,7 @@ func TestMarkdownFitsInAComment(t *testing.T) {
 }
 
 func TestRulesPageIsCurrent(t *testing.T) {
-	const path = "../../docs/rules.md"
+	const path = "../../docs/ops/rules.md"
 	rules, err := report.Explanations()
 	if err != nil {
 		t.Fatal(err)
@@ -201,6 +201,6 @@ func TestRulesPageIsCurrent(t *testing.T) {
 		}
 	}
 	if got, err := os.ReadFile(path); err != nil || !bytes.Equal(got, want.Bytes()) {
-		t.Error("docs/rules.md is stale: run go test ./internal/report -run RulesPage -update")
+		t.Error("docs/ops/rules.md is stale: run go test ./internal/report -run RulesPage -update")
 	}
 }

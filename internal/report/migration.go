@@ -97,7 +97,7 @@ func (m Migration) nextSteps() []string {
 func writeBlockers(b *lineBuilder, blockers []migrate.Blocker, style Style) {
 	type group struct {
 		op, reason string
-		places     []migrate.Place
+		places     []finding.Place
 	}
 	var groups []*group
 	byReason, counts := map[[2]string]*group{}, map[string]int{}
@@ -108,7 +108,7 @@ func writeBlockers(b *lineBuilder, blockers []migrate.Blocker, style Style) {
 			groups = append(groups, byReason[key])
 		}
 		if counts[blocker.Op]++; blocker.Node != "" || blocker.Function != "" {
-			byReason[key].places = append(byReason[key].places, migrate.Place{Function: blocker.Function, Node: blocker.Node})
+			byReason[key].places = append(byReason[key].places, finding.Place{Function: blocker.Function, Node: blocker.Node})
 		}
 	}
 	slices.SortStableFunc(groups, func(x, y *group) int { return cmp.Or(counts[y.op]-counts[x.op], strings.Compare(x.op, y.op)) })
@@ -127,7 +127,7 @@ func writeBlockers(b *lineBuilder, blockers []migrate.Blocker, style Style) {
 }
 
 // writePlaces writes "7 nodes: a, b in function f and 5 more".
-func writePlaces(b *lineBuilder, places []migrate.Place, count int) {
+func writePlaces(b *lineBuilder, places []finding.Place, count int) {
 	f := graph.Finding{Count: count}
 	for _, at := range places {
 		f.Nodes = append(f.Nodes, finding.NodeRef{Function: at.Function, Node: at.Node})

@@ -5,6 +5,7 @@ import (
 	"io"
 	"strings"
 
+	"github.com/opcompat/opcompat/internal/base/finding"
 	"github.com/opcompat/opcompat/internal/job/models"
 )
 
@@ -29,10 +30,11 @@ type migrationDocument struct {
 }
 
 type caveatEntry struct {
-	ID      string `json:"id"`
-	Op      string `json:"op"`
-	Message string `json:"message"`
-	Count   int    `json:"count"`
+	ID      string             `json:"id"`
+	Kind    finding.CaveatKind `json:"kind"`
+	Op      string             `json:"op"`
+	Message string             `json:"message"`
+	Count   int                `json:"count"`
 	// Nodes has NODE@FUNCTION for a node in a function.
 	Nodes []string `json:"nodes"`
 }
@@ -43,6 +45,7 @@ type migrationNode struct {
 	Output   string   `json:"output,omitempty"`
 	Op       string   `json:"op,omitempty"`
 	Reason   string   `json:"reason,omitempty"`
+	Accept   string   `json:"accept,omitempty"`
 	Rules    []string `json:"rules,omitempty"`
 	Diff     []string `json:"diff,omitempty"`
 }
@@ -73,7 +76,7 @@ func (m Migration) JSON(w io.Writer, oneLine bool) error {
 			migrationNode{Function: c.Function, Node: c.Before.Name, Op: c.Before.Op, Rules: c.Rules, Diff: m.nodeDiff(c)})
 	}
 	for _, c := range m.Report.Caveats {
-		entry := caveatEntry{c.ID, c.Op, c.Message, c.Count, []string{}}
+		entry := caveatEntry{c.ID, c.Kind, c.Op, c.Message, c.Count, []string{}}
 		for _, at := range c.Nodes {
 			entry.Nodes = append(entry.Nodes, strings.TrimSuffix(at.Node+"@"+at.Function, "@"))
 		}
@@ -83,7 +86,7 @@ func (m Migration) JSON(w io.Writer, oneLine bool) error {
 		document.Vanished = append(document.Vanished, migrationNode{Function: output.Function, Output: output.Name})
 	}
 	for _, b := range m.Report.Blockers {
-		document.Blockers = append(document.Blockers, migrationNode{Function: b.Function, Node: b.Node, Op: b.Op, Reason: b.Reason})
+		document.Blockers = append(document.Blockers, migrationNode{Function: b.Function, Node: b.Node, Op: b.Op, Reason: b.Reason, Accept: b.Accept})
 	}
 	if oneLine {
 		return json.NewEncoder(w).Encode(document)

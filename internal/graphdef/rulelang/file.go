@@ -13,7 +13,7 @@ import (
 // format is the newest version of the rule file format.
 const format = 1
 
-// Rule is one entry of a rule file. docs/rule-files.md describes its keys.
+// Rule is one entry of a rule file. docs/models/rule-files.md describes its keys.
 type Rule struct {
 	ID, Doc string
 	Ops     []string

@@ -1,5 +1,5 @@
 // Package rulelang is the language of migration rules and of the behaviour
-// table: it parses, checks and evaluates their expressions. docs/rule-files.md
+// table: it parses, checks and evaluates their expressions. docs/models/rule-files.md
 // describes it.
 //
 // It knows no graph and no release. A Host supplies facts about tensors, adds

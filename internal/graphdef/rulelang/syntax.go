@@ -19,15 +19,15 @@ func (l *Library) checkForm(at yamlfile.Value, tree ast.Expr) error {
 		switch arity, known := l.arity(name); {
 		case isOpName(name):
 		case !known:
-			return at.Errorf("unknown function %s", name).Try("%s", suggest(name, l.functionNames(), "See docs/rule-files.md for the functions."))
+			return at.Errorf("unknown function %s", name).Try("%s", suggest(name, l.functionNames(), "See docs/models/rule-files.md for the functions."))
 		case arity != anyArity && arity != len(call.Args):
-			return at.Errorf("%s takes %d arguments, not %d", name, arity, len(call.Args)).Try("See docs/rule-files.md for the functions.")
+			return at.Errorf("%s takes %d arguments, not %d", name, arity, len(call.Args)).Try("See docs/models/rule-files.md for the functions.")
 		default:
 			ok = !slices.Contains(l.variables(call), "")
 		}
 	}
 	if !ok {
-		return at.Errorf("the expression has a part that rules cannot use, at character %d", tree.Pos()).Try("See docs/rule-files.md for the forms.")
+		return at.Errorf("the expression has a part that rules cannot use, at character %d", tree.Pos()).Try("See docs/models/rule-files.md for the forms.")
 	}
 	for _, part := range parts {
 		if err := l.checkForm(at, part); err != nil {

@@ -29,8 +29,10 @@ type MigrateOptions struct {
 	Checkpoint string
 	// Repair mends faults for which no release loads or runs a model.
 	Repair bool
-	// Strict refuses a model that would have a caveat.
+	// Strict refuses a model that would have a caveat which is not accepted.
 	Strict bool
+	// Accept lists the IDs of differences to take as they are, with no guard and no refusal.
+	Accept []string
 	// DryRun writes nothing, and lists the changed nodes in the report.
 	DryRun bool
 	// Force replaces an output that exists.
@@ -84,7 +86,7 @@ func (r Jobs) Migrator(to string, options MigrateOptions) (*Migrator, error) {
 	}
 	engine := options.engine()
 	engine.Modernize, engine.Changes = options.Modernize, options.DryRun || options.Verify != nil
-	engine.Checkpoint = options.Checkpoint
+	engine.Checkpoint, engine.Accept = options.Checkpoint, options.Accept
 	engine.Freeze, engine.Repair, engine.Strict = options.Freeze, options.Repair, options.Strict
 	layers := options.FromLayers
 	if options.From != "" {

@@ -210,6 +210,7 @@ class MigratedNode(Node):
     output: str
     op: str
     reason: str
+    accept: str
     rules: List[str]
     diff: List[str]
 
@@ -219,6 +220,7 @@ class Caveat:
     """One way in which the nodes of one op may fail or differ."""
 
     id: str
+    kind: str
     op: str
     message: str
     count: int
