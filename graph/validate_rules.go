@@ -39,13 +39,15 @@ const (
 	KernelBehaviour    RuleID = "kernel-behaviour"
 	MalformedTensor    RuleID = "malformed-tensor"
 	StaleOutputShapes  RuleID = "stale-output-shapes"
+	CompilerFails      RuleID = "compiler-fails"
+	UntestedRelease    RuleID = "untested-release"
 	LoaderFails        RuleID = "loader-fails"
 	UnrestoredVariable RuleID = "unrestored-variable"
 )
 
 func stageOf(id RuleID) finding.Stage {
 	switch id {
-	case PythonOp, DefaultDiffers, ConstTypeMismatch, UnknownFunction, NoKernel, DevicePlacement, KernelBehaviour, MalformedTensor, UnrestoredVariable:
+	case PythonOp, DefaultDiffers, ConstTypeMismatch, UnknownFunction, NoKernel, DevicePlacement, KernelBehaviour, CompilerFails, UntestedRelease, MalformedTensor, UnrestoredVariable:
 		return finding.Run
 	}
 	return finding.Load
@@ -134,6 +136,13 @@ var rules = []finding.Rule{
 		Explanation: "The signature is the same, and the kernel is not. The finding's subject names the behaviour, which opcompat explain describes. " +
 			"It is an error where the graph shows that the node goes wrong, and a warning where that depends on the data " +
 			"or on which release made the model. opcompat migrate rewrites the node where it can."},
+	{ID: CompilerFails, Summary: "The release's XLA cannot compile the function, or read the JAX module",
+		Explanation: "A function that is marked for compiling needs XLA to know each of its ops, and an XlaCallModule needs a release that reads " +
+			"its version of StableHLO on this platform. opcompat migrate rewrites the ops, or lifts the mark where the values stay the same. " +
+			"A module must be exported again."},
+	{ID: UntestedRelease, Summary: "Nothing is known of what the op computes in this release",
+		Explanation: "The op's kernel has changed between known releases, and the target, or the release that made the model, is not one of those. " +
+			"Compare the two with opcompat verify, or pass --accept untested-release."},
 	{ID: MalformedTensor, Summary: "A tensor's bytes do not fill its shape",
 		Explanation: "TensorFlow says \"Cannot parse tensor from proto\". The file was damaged, or a tool changed a dtype or shape and not the elements."},
 	{ID: StaleOutputShapes, Summary: "_output_shapes contradicts the shape that the release infers",

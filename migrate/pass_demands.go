@@ -13,6 +13,9 @@ import (
 var liftDemand = &Rule{ID: "lift-runtime-demand",
 	Doc: "Lifts a demand on how to run a node that the target may not meet: compiling with XLA up to 2.5, and lowering a Case before 2.4."}
 
+// demandRules names all that liftDemands does.
+var demandRules = []*Rule{liftDemand}
+
 // liftDemands turns off the free attrs that say how a function must be run,
 // where the target fails on that and computes the same without.
 func liftDemands(u *unit) error {

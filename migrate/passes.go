@@ -22,11 +22,11 @@ var passes = []func(*unit) error{
 	repair,
 	keepSelected,      // early: what is dropped can block nothing
 	forgetStaleShapes, // before any pass trusts a recorded shape
+	liftDemands,       // before any call is inlined, and its mark for XLA with it
 	freezeGraph,
 	inlineFunctions,
 	replaceLists, // after inlining: a list is not followed through a function
 	clearPlacements,
-	liftDemands, // before lower: what XLA no longer compiles needs kernels
 	lower,
 	extendContexts,
 	fitBindings,
@@ -36,11 +36,11 @@ var passes = []func(*unit) error{
 
 // engineRules names, for reports and the manual, what the passes do without a
 // rule file.
-var engineRules = []*Rule{
-	dropDefault, dropInert, writeDefault, renameOutput, unknownShape, liftDemand, dropCaptured, carryHandle, castAround, clearPlacement,
+var engineRules = append([]*Rule{
+	dropDefault, dropInert, writeDefault, renameOutput, unknownShape, dropCaptured, carryHandle, castAround, clearPlacement,
 	dropUnneeded, freezeVariable, foldWeight, embedAsset, inlineCall, lowerControlFlow, listToArray,
 	dropStaleShapes, extendContext, listAssets, unlinkSlots, mendConstInput, mendColocation, mendFrozenRead, mendFrozenUpdate, mendLostVariable,
-}
+}, demandRules...)
 
 // unit is one graph on its way through the passes.
 type unit struct {
