@@ -20,7 +20,7 @@ func (a *app) summarize() *cobra.Command {
 	}
 	chosen := formatFlag(cmd, "markdown", "html")
 	cmd.RunE = func(_ *cobra.Command, files []string) error {
-		switch s, err := a.modelJobs.Summarize(files); {
+		switch s, err := report.Summarize(files, a.stdin); {
 		case err != nil:
 			return err
 		case *chosen == jsonFormat:

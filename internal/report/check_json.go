@@ -37,12 +37,21 @@ type comparedJSON struct {
 	Kernels         bool   `json:"kernels_known,omitempty"`
 }
 
+// changeJSON is how a change starts, in check and in the history.
+type changeJSON struct {
+	Op      string            `json:"op"`
+	Rule    compat.RuleID     `json:"rule"`
+	Subject string            `json:"subject"`
+	Values  []string          `json:"values,omitempty"`
+	Breaks  compat.Directions `json:"breaks"`
+}
+
+func changeJSONOf(c compat.Change) changeJSON {
+	return changeJSON{c.Op, c.Rule, c.Subject, c.Values, c.Breaks}
+}
+
 type judgedJSON struct {
-	Op        string            `json:"op"`
-	Rule      compat.RuleID     `json:"rule"`
-	Subject   string            `json:"subject"`
-	Values    []string          `json:"values,omitempty"`
-	Breaks    compat.Directions `json:"breaks"`
+	changeJSON
 	Severity  policies.Severity `json:"severity"`
 	Message   string            `json:"message"`
 	Effect    string            `json:"effect,omitempty"`
@@ -71,31 +80,30 @@ type fileLineJSON struct {
 
 // CheckJSON writes the result of a check as JSON.
 func CheckJSON(w io.Writer, result *registries.CheckResult) error {
-	document := checkDocument{
+	return JSON(w, checkDocument{
 		Schema: schema, Passed: result.Passed, RequiredBump: result.RequiredBump,
 		Old: compared(result.Old), New: compared(result.New),
 		Policy: result.Policy.Name(), Guards: result.Policy.Guards(), Models: result.Models,
-		Changes: make([]judgedJSON, len(result.Changes)), Problems: []policyIssueJSON{}, Notes: append([]string{}, result.Notes...),
-		Behaviours: registries.DiffBehaviours(result.Old, result.New),
+		Changes: each(result.Changes, judgedJSONOf), Notes: orEmpty(result.Notes), Behaviours: registries.DiffBehaviours(result.Old, result.New),
+		Problems: each(result.Problems, func(p policies.Problem) policyIssueJSON {
+			return policyIssueJSON{p.Rule, p.Severity, p.Op, p.Message, fileLineJSON{p.File, p.Line}}
+		}),
+	})
+}
+
+func judgedJSONOf(c registries.JudgedChange) judgedJSON {
+	entry := judgedJSON{
+		changeJSON: changeJSONOf(c.Change), Severity: c.Severity,
+		Message: c.Message, Effect: c.Effect, Witness: c.Witness, Successor: c.Successor, Reason: c.Reason, Ignored: c.Ignored,
+		Location: fileLineJSON{c.Location.File, c.Location.Line}, Hits: c.Hits,
 	}
-	for i, c := range result.Changes {
-		entry := judgedJSON{
-			Op: c.Op, Rule: c.Rule, Subject: c.Subject, Values: c.Values, Breaks: c.Breaks, Severity: c.Severity,
-			Message: c.Message, Effect: c.Effect, Witness: c.Witness, Successor: c.Successor, Reason: c.Reason, Ignored: c.Ignored,
-			Location: fileLineJSON{c.Location.File, c.Location.Line}, Hits: c.Hits,
-		}
-		if c.Waiver != nil && !c.Waiver.Expires.IsZero() {
-			entry.Expires = c.Waiver.Expires.Format(time.DateOnly)
-		}
-		if c.Earlier != nil {
-			entry.Earlier = c.Earlier.Name + "@" + c.Earlier.Version
-		}
-		document.Changes[i] = entry
+	if c.Waiver != nil && !c.Waiver.Expires.IsZero() {
+		entry.Expires = c.Waiver.Expires.Format(time.DateOnly)
 	}
-	for _, p := range result.Problems {
-		document.Problems = append(document.Problems, policyIssueJSON{p.Rule, p.Severity, p.Op, p.Message, fileLineJSON{p.File, p.Line}})
+	if c.Earlier != nil {
+		entry.Earlier = c.Earlier.Name + "@" + c.Earlier.Version
 	}
-	return JSON(w, document)
+	return entry
 }
 
 func compared(reg *registry.Registry) comparedJSON {

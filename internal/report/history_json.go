@@ -3,24 +3,19 @@ package report
 import (
 	"io"
 
-	"github.com/opcompat/opcompat/compat"
 	"github.com/opcompat/opcompat/history"
 	"github.com/opcompat/opcompat/internal/job/registries"
 	"github.com/opcompat/opcompat/registry"
 )
 
 type historyChange struct {
-	Op      string            `json:"op"`
-	Rule    compat.RuleID     `json:"rule"`
-	Subject string            `json:"subject"`
-	Values  []string          `json:"values,omitempty"`
-	Breaks  compat.Directions `json:"breaks"`
-	Message string            `json:"message"`
-	Class   history.Class     `json:"class"`
+	changeJSON
+	Message string        `json:"message"`
+	Class   history.Class `json:"class"`
 }
 
-func historyChangeOf(c compat.Change, class history.Class) historyChange {
-	return historyChange{c.Op, c.Rule, c.Subject, c.Values, c.Breaks, c.Message, class}
+func historyChangeOf(c history.Change) historyChange {
+	return historyChange{changeJSONOf(c.Change), c.Message, c.Class}
 }
 
 type historyEvent struct {
@@ -33,15 +28,12 @@ type historyEvent struct {
 }
 
 func historyEventOf(event history.Event) historyEvent {
-	entry := historyEvent{Release: seriesReleaseOf(event.Release), Kind: event.Kind, Changes: []historyChange{}, GapBefore: event.Skipped}
+	entry := historyEvent{
+		Release: seriesReleaseOf(event.Release), Kind: event.Kind, Changes: each(event.Changes, historyChangeOf), GapBefore: event.Skipped,
+		NotKnownIn: each(event.NotKnownIn, func(r registry.Release) string { return r.Version }),
+	}
 	if event.Definition != nil {
 		entry.Signature = signatureRows(event.Definition)
-	}
-	for _, c := range event.Changes {
-		entry.Changes = append(entry.Changes, historyChangeOf(c.Change, c.Class))
-	}
-	for _, release := range event.NotKnownIn {
-		entry.NotKnownIn = append(entry.NotKnownIn, release.Version)
 	}
 	return entry
 }
@@ -64,53 +56,35 @@ func HistoryJSON(w io.Writer, h *registries.History) error {
 		Before seriesRelease `json:"before,omitzero"`
 		After  seriesRelease `json:"after,omitzero"`
 	}
-	document := struct {
+	return JSON(w, struct {
 		Schema   int        `json:"schema"`
 		Source   string     `json:"source"`
 		Spans    []span     `json:"spans,omitempty"`
 		Ops      []timeline `json:"ops"`
 		Releases []tally    `json:"releases"`
-	}{Schema: schema, Source: h.Source, Ops: []timeline{}}
-	optional := func(r *registry.Release) seriesRelease {
-		if r == nil {
-			return seriesRelease{}
-		}
-		return seriesReleaseOf(*r)
-	}
-	for _, s := range h.Spans {
-		document.Spans = append(document.Spans, span{s.Part, optional(&s.First), optional(&s.Last), optional(s.Before), optional(s.After)})
-	}
-	for _, t := range h.Timelines {
-		entry := timeline{Op: t.Op}
-		for _, event := range t.Events {
-			entry.Events = append(entry.Events, historyEventOf(event))
-		}
-		document.Ops = append(document.Ops, entry)
-	}
-	for _, t := range h.Tallies {
-		document.Releases = append(document.Releases, tally{seriesReleaseOf(t.Release), t.Counts, t.Skipped})
-	}
-	return JSON(w, document)
+	}{
+		Schema: schema, Source: h.Source,
+		Spans: each(h.Spans, func(s history.Span) span {
+			return span{s.Part, seriesReleaseOf(s.First), seriesReleaseOf(s.Last), optionalRelease(s.Before), optionalRelease(s.After)}
+		}),
+		Ops:      each(h.Timelines, func(t history.Timeline) timeline { return timeline{t.Op, each(t.Events, historyEventOf)} }),
+		Releases: each(h.Tallies, func(t history.Tally) tally { return tally{seriesReleaseOf(t.Release), t.Counts, t.Skipped} }),
+	})
 }
 
 // HistoryVerdictJSON writes the result of history verify or history update.
 func HistoryVerdictJSON(w io.Writer, check *registries.HistoryCheck, passed, written bool) error {
 	type breakEntry struct {
 		historyChange
-		Version  int    `json:"version"`
-		Accepted bool   `json:"accepted"`
-		Witness  string `json:"witness,omitempty"`
-		Location struct {
-			File string `json:"file,omitempty"`
-			Line int    `json:"line,omitempty"`
-		} `json:"location,omitzero"`
+		Version  int          `json:"version"`
+		Accepted bool         `json:"accepted"`
+		Witness  string       `json:"witness,omitempty"`
+		Location fileLineJSON `json:"location,omitzero"`
 	}
-	breaks := make([]breakEntry, len(check.Breaks))
-	for i, b := range check.Breaks {
-		breaks[i] = breakEntry{historyChange: historyChangeOf(b.Change, history.Breaking), Version: b.Version, Accepted: b.Accepted, Witness: b.Witness}
-		breaks[i].Location.File, breaks[i].Location.Line = b.Location.File, b.Location.Line
-	}
-	list := func(names []string) []string { return append([]string{}, names...) }
+	breaks := each(check.Breaks, func(b history.Break) breakEntry {
+		change := historyChangeOf(history.Change{Change: b.Change, Class: history.Breaking})
+		return breakEntry{change, b.Version, b.Accepted, b.Witness, fileLineJSON{b.Location.File, b.Location.Line}}
+	})
 	return JSON(w, struct {
 		Schema    int           `json:"schema"`
 		Passed    bool          `json:"passed"`
@@ -123,5 +97,5 @@ func HistoryVerdictJSON(w io.Writer, check *registries.HistoryCheck, passed, wri
 		Removed   []string      `json:"removed"`
 		Unchanged int           `json:"unchanged"`
 	}{schema, passed, written, check.History, seriesReleaseOf(check.Registry), breaks,
-		list(check.Added), list(check.Changed), list(check.Removed), check.Unchanged})
+		orEmpty(check.Added), orEmpty(check.Changed), orEmpty(check.Removed), check.Unchanged})
 }

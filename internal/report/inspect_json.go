@@ -1,11 +1,12 @@
 package report
 
 import (
-	"encoding/json"
 	"io"
 
 	"github.com/opcompat/opcompat/graph"
+	"github.com/opcompat/opcompat/internal/base/finding"
 	"github.com/opcompat/opcompat/internal/job/models"
+	"github.com/opcompat/opcompat/registry"
 )
 
 type inspectedGraphEntry struct {
@@ -58,11 +59,11 @@ type releaseVerdictEntry struct {
 	Loads  bool `json:"loads"`
 	Errors int  `json:"errors"`
 	// Blockers is given for the nearest releases only.
-	Blockers []graphFindingEntry `json:"blockers,omitempty"`
-	Runs     bool                `json:"runs"`
-	RunsOn   models.Machine      `json:"runs_on"`
+	Blockers []finding.Finding `json:"blockers,omitempty"`
+	Runs     bool              `json:"runs"`
+	RunsOn   models.Machine    `json:"runs_on"`
 	// RunBlockers is given for every release that loads the model.
-	RunBlockers []graphFindingEntry `json:"run_blockers,omitempty"`
+	RunBlockers []finding.Finding `json:"run_blockers,omitempty"`
 }
 
 // tensorEntry has null for a dtype or a rank that is not known.
@@ -73,15 +74,17 @@ type tensorEntry struct {
 	Values []string `json:"values,omitempty"`
 }
 
+// inspectionDocument has only Path and Error for a model that cannot be read.
 type inspectionDocument struct {
 	Schema   int                   `json:"schema"`
 	Path     string                `json:"path"`
-	Kind     graph.Kind            `json:"kind"`
-	Encoding graph.Encoding        `json:"encoding"`
-	Graphs   []inspectedGraphEntry `json:"graphs"`
-	Ops      []opUseEntry          `json:"ops"`
-	Releases []releaseVerdictEntry `json:"releases"`
-	NotKnown []string              `json:"not_known"`
+	Error    string                `json:"error,omitempty"`
+	Kind     graph.Kind            `json:"kind,omitzero"`
+	Encoding graph.Encoding        `json:"encoding,omitzero"`
+	Graphs   []inspectedGraphEntry `json:"graphs,omitzero"`
+	Ops      []opUseEntry          `json:"ops,omitzero"`
+	Releases []releaseVerdictEntry `json:"releases,omitzero"`
+	NotKnown []string              `json:"not_known,omitzero"`
 	Tensors  []tensorEntry         `json:"tensors,omitempty"`
 }
 
@@ -93,91 +96,68 @@ func InspectionJSON(w io.Writer, in *models.Inspection) error {
 // InspectionLine is InspectionJSON on one line, for one of many models. A fault
 // is written in place of the inspection.
 func InspectionLine(w io.Writer, path string, in *models.Inspection, fault error) error {
-	if fault == nil {
-		return json.NewEncoder(w).Encode(inspectionDocumentOf(in))
+	if fault != nil {
+		return jsonLine(w, inspectionDocument{Schema: schema, Path: path, Error: fault.Error()})
 	}
-	return json.NewEncoder(w).Encode(struct {
-		Schema int    `json:"schema"`
-		Path   string `json:"path"`
-		Error  string `json:"error"`
-	}{schema, path, fault.Error()})
+	return jsonLine(w, inspectionDocumentOf(in))
 }
 
 func inspectionDocumentOf(in *models.Inspection) inspectionDocument {
-	document := inspectionDocument{
-		Schema: schema, Path: in.Path, Kind: in.Kind, Encoding: in.Encoding, Ops: []opUseEntry{},
-		NotKnown: unknownReleases(in.Releases), Tensors: tensorEntries(in.Tensors),
+	return inspectionDocument{
+		Schema: schema, Path: in.Path, Kind: in.Kind, Encoding: in.Encoding, Graphs: each(in.Graphs, inspectedGraphEntryOf),
+		Ops: each(in.Ops, func(use models.OpUse) opUseEntry {
+			return opUseEntry{use.Op, use.Count, use.Deprecation != nil, use.Custom, use.Package}
+		}),
+		Releases: each(in.Releases, releaseVerdictEntryOf), NotKnown: unknownReleases(in.Releases), Tensors: each(in.Tensors, tensorEntryOf),
 	}
-	for _, g := range in.Graphs {
-		document.Graphs = append(document.Graphs, inspectedGraphEntryOf(g))
-	}
-	for _, use := range in.Ops {
-		document.Ops = append(document.Ops, opUseEntry{use.Op, use.Count, use.Deprecation != nil, use.Custom, use.Package})
-	}
-	for _, r := range in.Releases {
-		entry := releaseVerdictEntry{seriesRelease: seriesReleaseOf(r.Release), Loads: r.Loads(), Errors: len(r.Errors), Runs: r.Runs, RunsOn: r.RunsOn}
-		if r.Nearest {
-			entry.Blockers = graphFindingEntries(r.Errors)
-		}
-		if r.Loads() {
-			entry.RunBlockers = graphFindingEntries(r.RunErrors)
-		}
-		document.Releases = append(document.Releases, entry)
-	}
-	return document
 }
 
-func tensorEntries(tensors []models.InspectedTensor) (entries []tensorEntry) {
-	for _, t := range tensors {
-		entry := tensorEntry{Name: t.Name, Shape: t.Shape, Values: t.Values}
-		if t.DType != 0 {
-			entry.DType = new(t.DType.String())
-		}
-		entries = append(entries, entry)
+func releaseVerdictEntryOf(r models.ReleaseVerdict) releaseVerdictEntry {
+	entry := releaseVerdictEntry{seriesRelease: seriesReleaseOf(r.Release), Loads: r.Loads(), Errors: len(r.Errors), Runs: r.Runs, RunsOn: r.RunsOn}
+	if r.Nearest {
+		entry.Blockers = each(r.Errors, findingEntry)
 	}
-	return entries
+	if r.Loads() {
+		entry.RunBlockers = each(r.RunErrors, findingEntry)
+	}
+	return entry
+}
+
+func tensorEntryOf(t models.InspectedTensor) tensorEntry {
+	entry := tensorEntry{Name: t.Name, Shape: t.Shape, Values: t.Values}
+	if t.DType != 0 {
+		entry.DType = new(t.DType.String())
+	}
+	return entry
 }
 
 func inspectedGraphEntryOf(g models.InspectedGraph) inspectedGraphEntry {
-	entry := inspectedGraphEntry{
-		Producer: g.Producer, MinConsumer: g.MinConsumer, BadConsumers: append([]int{}, g.BadConsumers...),
+	return inspectedGraphEntry{
+		Producer: g.Producer, MinConsumer: g.MinConsumer, BadConsumers: orEmpty(g.BadConsumers),
 		Source: graphSourceEntryOf(g.Source), TensorFlowVersion: g.TensorFlowVersion, Nodes: g.Nodes, Functions: g.Functions,
-		Tags: append([]string{}, g.Tags...), Signatures: []servingSignatureEntry{},
-		LikelyInputs: tensorEntries(g.Inputs), LikelyOutputs: tensorEntries(g.Outputs),
+		Tags: orEmpty(g.Tags), LikelyInputs: each(g.Inputs, tensorEntryOf), LikelyOutputs: each(g.Outputs, tensorEntryOf),
+		Signatures: each(g.Signatures, func(s graph.Signature) servingSignatureEntry {
+			return servingSignatureEntry{s.Key, s.Method, servingTensorEntries(s.Inputs), servingTensorEntries(s.Outputs)}
+		}),
 	}
-	for _, s := range g.Signatures {
-		entry.Signatures = append(entry.Signatures, servingSignatureEntry{s.Key, s.Method, servingTensorEntries(s.Inputs), servingTensorEntries(s.Outputs)})
-	}
-	return entry
 }
 
 func graphSourceEntryOf(s models.GraphSource) graphSourceEntry {
-	entry := graphSourceEntry{Releases: []string{}}
-	for _, r := range s.Releases {
-		entry.Releases = append(entry.Releases, r.Version)
+	return graphSourceEntry{
+		Inferred: s.Earliest != nil, Releases: each(s.Releases, func(r registry.Release) string { return r.Version }),
+		After: optionalRelease(s.After).Version, Before: optionalRelease(s.Before).Version, Earliest: optionalRelease(s.Earliest).Version,
 	}
-	if s.After != nil {
-		entry.After = s.After.Version
-	}
-	if s.Before != nil {
-		entry.Before = s.Before.Version
-	}
-	if s.Earliest != nil {
-		entry.Inferred, entry.Earliest = true, s.Earliest.Version
-	}
-	return entry
 }
 
 func servingTensorEntries(tensors []graph.SignatureTensor) []servingTensorEntry {
-	entries := make([]servingTensorEntry, len(tensors))
-	for i, t := range tensors {
-		entries[i] = servingTensorEntry{Key: t.Key, Tensors: append([]string{}, t.Names...)}
+	return each(tensors, func(t graph.SignatureTensor) servingTensorEntry {
+		entry := servingTensorEntry{Key: t.Key, Tensors: orEmpty(t.Names)}
 		if t.Type != 0 {
-			entries[i].DType = t.Type.String()
+			entry.DType = t.Type.String()
 		}
 		if t.Shape.IsSet() {
-			entries[i].Shape = t.Shape.String()
+			entry.Shape = t.Shape.String()
 		}
-	}
-	return entries
+		return entry
+	})
 }

@@ -1,12 +1,11 @@
 package report
 
 import (
-	"encoding/json"
 	"io"
-	"strings"
 
 	"github.com/opcompat/opcompat/internal/base/finding"
 	"github.com/opcompat/opcompat/internal/job/models"
+	"github.com/opcompat/opcompat/migrate"
 )
 
 type migrationDocument struct {
@@ -21,31 +20,20 @@ type migrationDocument struct {
 	Changes      []migrationNode       `json:"changes,omitempty"`
 	Vanished     []migrationNode       `json:"vanished_outputs"`
 	Warnings     []string              `json:"warnings"`
-	Caveats      []caveatEntry         `json:"caveats"`
+	Caveats      []finding.Caveat      `json:"caveats"`
 	Frozen       *frozenEntry          `json:"frozen,omitempty"`
 	Verification *VerificationDocument `json:"verification,omitempty"`
 	Advice       []string              `json:"advice,omitempty"`
-	Blockers     []migrationNode       `json:"blockers"`
+	Blockers     []finding.Blocker     `json:"blockers"`
 	Nearest      string                `json:"nearest_release,omitempty"`
 }
 
-type caveatEntry struct {
-	ID      string             `json:"id"`
-	Kind    finding.CaveatKind `json:"kind"`
-	Op      string             `json:"op"`
-	Message string             `json:"message"`
-	Count   int                `json:"count"`
-	// Nodes has NODE@FUNCTION for a node in a function.
-	Nodes []string `json:"nodes"`
-}
-
+// migrationNode is a node that was changed, or an output that is gone.
 type migrationNode struct {
 	Function string   `json:"function,omitempty"`
 	Node     string   `json:"node,omitempty"`
 	Output   string   `json:"output,omitempty"`
 	Op       string   `json:"op,omitempty"`
-	Reason   string   `json:"reason,omitempty"`
-	Accept   string   `json:"accept,omitempty"`
 	Rules    []string `json:"rules,omitempty"`
 	Diff     []string `json:"diff,omitempty"`
 }
@@ -53,43 +41,29 @@ type migrationNode struct {
 // JSON writes the report as one document, indented or on one line.
 func (m Migration) JSON(w io.Writer, oneLine bool) error {
 	document := migrationDocument{
-		Schema: schema, Model: m.Model, Output: m.Output, Outcome: m.Outcome, Source: m.Report.Source,
-		Target:   seriesReleaseOf(m.Target),
-		Rewrites: map[string]int{}, Vanished: []migrationNode{}, Blockers: []migrationNode{},
-		Warnings: append([]string{}, m.Report.Warnings...), Caveats: []caveatEntry{}, Advice: m.Report.Advice,
-		Frozen: frozenEntryOf(m.Report.Frozen),
+		Schema: schema, Model: m.Model, Output: m.Output, Outcome: m.Outcome, Error: errorText(m.Err), Source: m.Report.Source,
+		Target: seriesReleaseOf(m.Target), Rewrites: map[string]int{}, Frozen: frozenEntryOf(m.Report.Frozen),
+		Warnings: orEmpty(m.Report.Warnings), Blockers: orEmpty(m.Report.Blockers), Advice: m.Report.Advice,
+		Changes: each(m.Report.Changes, func(c migrate.Change) migrationNode {
+			return migrationNode{Function: c.Function, Node: c.Before.Name, Op: c.Before.Op, Rules: c.Rules, Diff: m.nodeDiff(c)}
+		}),
+		Vanished: each(m.Report.Vanished, func(o migrate.Output) migrationNode { return migrationNode{Function: o.Function, Output: o.Name} }),
+		Caveats: each(m.Report.Caveats, func(c finding.Caveat) finding.Caveat {
+			c.Nodes = orEmpty(c.Nodes)
+			return c
+		}),
 	}
 	if m.Verification != nil {
 		document.Verification = Verification{m.Verification}.Document()
 	}
-	if m.Err != nil {
-		document.Error = m.Err.Error()
-	}
 	if nearest := m.Report.Nearest; nearest != nil {
-		document.Nearest = nearest.Name + "@" + nearest.Version
+		document.Nearest = seriesReleaseOf(*nearest).name()
 	}
 	for _, rewrite := range m.Report.Rewrites {
 		document.Rewrites[rewrite.Rule] += rewrite.Nodes
 	}
-	for _, c := range m.Report.Changes {
-		document.Changes = append(document.Changes,
-			migrationNode{Function: c.Function, Node: c.Before.Name, Op: c.Before.Op, Rules: c.Rules, Diff: m.nodeDiff(c)})
-	}
-	for _, c := range m.Report.Caveats {
-		entry := caveatEntry{c.ID, c.Kind, c.Op, c.Message, c.Count, []string{}}
-		for _, at := range c.Nodes {
-			entry.Nodes = append(entry.Nodes, strings.TrimSuffix(at.Node+"@"+at.Function, "@"))
-		}
-		document.Caveats = append(document.Caveats, entry)
-	}
-	for _, output := range m.Report.Vanished {
-		document.Vanished = append(document.Vanished, migrationNode{Function: output.Function, Output: output.Name})
-	}
-	for _, b := range m.Report.Blockers {
-		document.Blockers = append(document.Blockers, migrationNode{Function: b.Function, Node: b.Node, Op: b.Op, Reason: b.Reason, Accept: b.Accept})
-	}
 	if oneLine {
-		return json.NewEncoder(w).Encode(document)
+		return jsonLine(w, document)
 	}
 	return JSON(w, document)
 }

@@ -8,7 +8,7 @@ import (
 	"github.com/opcompat/opcompat/registry"
 )
 
-// seriesRelease is a release in the JSON of snapshots and histories.
+// seriesRelease is a release in JSON.
 type seriesRelease struct {
 	Name            string `json:"name,omitempty"`
 	Version         string `json:"version,omitempty"`
@@ -23,6 +23,21 @@ func seriesReleaseOf(r registry.Release) seriesRelease {
 	return seriesRelease{r.Name, r.Version, r.Origin, r.GraphDefVersion, r.BuiltIn, r.Approximate, r.Requested}
 }
 
+func optionalRelease(r *registry.Release) seriesRelease {
+	if r == nil {
+		return seriesRelease{}
+	}
+	return seriesReleaseOf(*r)
+}
+
+// name returns what names the release on a command line.
+func (r seriesRelease) name() string {
+	if r.Name == "" {
+		return r.Origin
+	}
+	return r.Name + "@" + r.Version
+}
+
 type snapshotEntry struct {
 	seriesRelease
 	Ops       int       `json:"ops"`
@@ -35,23 +50,15 @@ type snapshotEntry struct {
 }
 
 func snapshotEntryOf(s registries.Snapshot) snapshotEntry {
-	entry := snapshotEntry{seriesRelease: seriesReleaseOf(s.Release), Ops: s.Ops, Added: s.Added, Digest: s.Digest, Kernels: s.KernelCount, KernelDigest: s.KernelDigest}
-	for _, t := range s.DataTypes {
-		entry.DataTypes = append(entry.DataTypes, t.String())
-	}
-	return entry
+	return snapshotEntry{seriesReleaseOf(s.Release), s.Ops, each(s.DataTypes, registry.DataType.String), s.Added, s.Digest, s.KernelCount, s.KernelDigest}
 }
 
 // SnapshotListJSON writes a list of snapshots.
 func SnapshotListJSON(w io.Writer, list []registries.Snapshot) error {
-	entries := make([]snapshotEntry, len(list))
-	for i, s := range list {
-		entries[i] = snapshotEntryOf(s)
-	}
 	return JSON(w, struct {
 		Schema    int             `json:"schema"`
 		Snapshots []snapshotEntry `json:"snapshots"`
-	}{schema, entries})
+	}{schema, each(list, snapshotEntryOf)})
 }
 
 // SnapshotJSON writes one snapshot, and what was done with it, if anything.

@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"github.com/opcompat/opcompat/internal/base/words"
-	"github.com/opcompat/opcompat/internal/job/models"
+	"github.com/opcompat/opcompat/internal/job/fleet"
 )
 
 // summaryView is a Summary in the words that text, Markdown and HTML share.
@@ -53,7 +53,7 @@ func (r rankingRow) label() string { return strings.TrimSuffix(r.Name+", "+r.Asi
 // summaryRows is how many rows of a ranking text and Markdown show.
 const summaryRows = 10
 
-func viewOf(s *models.Summary) summaryView {
+func viewOf(s *fleet.Summary) summaryView {
 	view := summaryView{Title: "Summary of " + words.Count(s.Models, "model"), Answer: summaryAnswer(s)}
 	if s.Repeated > 0 {
 		view.Notes = append(view.Notes, words.Count(s.Repeated, "report")+" gave way to a later one on the same model, command and target.")
@@ -74,7 +74,7 @@ func viewOf(s *models.Summary) summaryView {
 	return view
 }
 
-func summaryAnswer(s *models.Summary) string {
+func summaryAnswer(s *fleet.Summary) string {
 	if len(s.Targets) == 0 || s.Targets[0].Models == 0 {
 		return "No target is known to take any of them."
 	}
@@ -85,7 +85,7 @@ func summaryAnswer(s *models.Summary) string {
 		verb = "loads"
 	}
 	answer := fmt.Sprintf("%s %s all of them.", best.Target, verb)
-	if s.TakesAll() == nil {
+	if s.TakesAll == nil {
 		answer = fmt.Sprintf("No target is known to take them all. %s %s the most: %d of %d.", best.Target, verb, best.Models, s.Models)
 	}
 	if best.Estimated {
@@ -94,8 +94,8 @@ func summaryAnswer(s *models.Summary) string {
 	return answer
 }
 
-func runViewOf(run models.RunSummary) runView {
-	share := words.Fraction(run.Passing(), run.Total(), "model")
+func runViewOf(run fleet.RunSummary) runView {
+	share := words.Fraction(run.Passing, run.Models, "model")
 	headline, labels := share+" can move to "+run.Target, [4]string{"with no caveat", "with caveats", "refused", "failed"}
 	caveats := "Caveats"
 	switch run.Command {
@@ -107,7 +107,7 @@ func runViewOf(run models.RunSummary) runView {
 	return runView{
 		Headline: headline,
 		Parts: slices.DeleteFunc([]runPart{
-			{"clean", labels[0], run.Clean}, {"caveat", labels[1], run.WithCaveats}, {"blocked", labels[2], run.Blocked}, {"failed", labels[3], run.Failed},
+			{"clean", labels[0], run.Passing - run.WithCaveats}, {"caveat", labels[1], run.WithCaveats}, {"blocked", labels[2], run.Models - run.Passing - run.Failed}, {"failed", labels[3], run.Failed},
 		}, func(p runPart) bool { return p.Count == 0 }),
 		Rankings: slices.DeleteFunc([]ranking{
 			rankingOf("Blockers", "blocked", run.Blockers), rankingOf(caveats, "caveat", run.Caveats), rankingOf("Errors", "failed", run.Errors),
@@ -115,7 +115,7 @@ func runViewOf(run models.RunSummary) runView {
 	}
 }
 
-func rankingOf(title, class string, obstacles []models.Obstacle) ranking {
+func rankingOf(title, class string, obstacles []fleet.Obstacle) ranking {
 	r := ranking{Title: title, Class: class}
 	for _, o := range obstacles {
 		row := rankingRow{Count: len(o.Models), Name: strings.TrimSpace(o.Op + " " + o.ID), Detail: o.Message, Models: o.Models}
@@ -148,7 +148,7 @@ func (r ranking) Top() []rankingRow  { return r.Rows[:min(len(r.Rows), summaryRo
 func (r ranking) Rest() []rankingRow { return r.Rows[len(r.Top()):] }
 
 // SummaryText writes a summary for a terminal, with the answer last.
-func SummaryText(w io.Writer, s *models.Summary) error {
+func SummaryText(w io.Writer, s *fleet.Summary) error {
 	var b lineBuilder
 	write := func(r ranking) {
 		b.linef("%s, by models:", r.Title)
@@ -186,6 +186,14 @@ func SummaryText(w io.Writer, s *models.Summary) error {
 }
 
 // SummaryHTML writes one page with a bar for each outcome, obstacle and target.
-func SummaryHTML(w io.Writer, s *models.Summary) error {
+func SummaryHTML(w io.Writer, s *fleet.Summary) error {
 	return writePage(w, "summary", nil, viewOf(s))
+}
+
+// SummaryJSON writes all of a summary.
+func SummaryJSON(w io.Writer, s *fleet.Summary) error {
+	return JSON(w, struct {
+		Schema int `json:"schema"`
+		*fleet.Summary
+	}{schema, s})
 }

@@ -6,12 +6,12 @@ import (
 	"strings"
 
 	"github.com/opcompat/opcompat/internal/base/words"
-	"github.com/opcompat/opcompat/internal/job/models"
+	"github.com/opcompat/opcompat/internal/job/fleet"
 )
 
 // SummaryMarkdown writes a summary that fits in a comment. It has lists and no
 // tables, whose cells cannot hold every text.
-func SummaryMarkdown(w io.Writer, s *models.Summary) error {
+func SummaryMarkdown(w io.Writer, s *fleet.Summary) error {
 	var b strings.Builder
 	cut := false
 	add := func(format string, args ...any) {

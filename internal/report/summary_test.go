@@ -10,18 +10,18 @@ import (
 
 	"github.com/chromedp/chromedp"
 
-	"github.com/opcompat/opcompat/internal/job/models"
+	"github.com/opcompat/opcompat/internal/job/fleet"
 	"github.com/opcompat/opcompat/internal/report"
 	"github.com/opcompat/opcompat/internal/testkit/browsertest"
 )
 
-func awkwardSummary(t *testing.T, write func(io.Writer, *models.Summary) error) []byte {
-	run := models.RunSummary{Command: "migrate", Target: awkward, Clean: 6, WithCaveats: 2, Blocked: 4}
-	run.Caveats = []models.Obstacle{{ID: awkward, Message: awkward, Models: []string{awkward, "b"}}}
+func awkwardSummary(t *testing.T, write func(io.Writer, *fleet.Summary) error) []byte {
+	run := fleet.RunSummary{Command: "migrate", Target: awkward, Models: 12, Passing: 8, WithCaveats: 2}
+	run.Caveats = []fleet.Obstacle{{ID: awkward, Message: awkward, Models: []string{awkward, "b"}}}
 	for i := range 12 {
-		run.Blockers = append(run.Blockers, models.Obstacle{Op: awkward, Message: awkward, Models: []string{"w", "x", "y", "z"}[min(i*2, 3):]})
+		run.Blockers = append(run.Blockers, fleet.Obstacle{Op: awkward, Message: awkward, Models: []string{"w", "x", "y", "z"}[min(i*2, 3):]})
 	}
-	s := &models.Summary{Models: 12, Runs: []models.RunSummary{run}, Targets: []models.TargetReach{{Target: awkward, Models: 12, Estimated: true}, {Target: "b", Models: 8}}}
+	s := &fleet.Summary{Models: 12, Runs: []fleet.RunSummary{run}, Targets: []fleet.TargetReach{{Target: awkward, Models: 12, Estimated: true}, {Target: "b", Models: 8}}}
 	var out bytes.Buffer
 	if err := write(&out, s); err != nil {
 		t.Fatal(err)

@@ -8,59 +8,34 @@ import (
 	"github.com/opcompat/opcompat/internal/job/models"
 )
 
-type graphFindingEntry struct {
-	Rule     graph.RuleID     `json:"rule"`
-	Severity finding.Severity `json:"severity"`
-	Stage    finding.Stage    `json:"stage"`
-	Op       string           `json:"op,omitempty"`
-	Subject  string           `json:"subject,omitempty"`
-	Message  string           `json:"message"`
-	Hint     string           `json:"hint,omitempty"`
-	Uncalled bool             `json:"uncalled,omitempty"`
-	Count    int              `json:"count"`
-	Nodes    []nodeRefEntry   `json:"nodes"`
+type validationDocument struct {
+	Schema int              `json:"schema"`
+	Passed bool             `json:"passed"`
+	Target seriesRelease    `json:"target"`
+	Notes  []string         `json:"notes"`
+	Models []validatedEntry `json:"models"`
 }
 
-type nodeRefEntry struct {
-	Graph    int    `json:"graph"`
-	Function string `json:"function,omitempty"`
-	Node     string `json:"node"`
-	Detail   string `json:"detail,omitempty"`
-}
-
-func graphFindingEntries(findings []graph.Finding) []graphFindingEntry {
-	entries := make([]graphFindingEntry, len(findings))
-	for i, f := range findings {
-		entries[i] = graphFindingEntry{f.Rule, f.Severity, f.Stage, f.Op, f.Subject, f.Message, f.Hint, f.Uncalled, f.Count, make([]nodeRefEntry, len(f.Nodes))}
-		for j, n := range f.Nodes {
-			entries[i].Nodes[j] = nodeRefEntry(n)
-		}
-	}
-	return entries
+type validatedEntry struct {
+	Path     string            `json:"path"`
+	Kind     graph.Kind        `json:"kind,omitempty"`
+	Passed   bool              `json:"passed"`
+	Error    string            `json:"error,omitempty"`
+	Remedy   string            `json:"remedy,omitempty"`
+	Findings []finding.Finding `json:"findings"`
 }
 
 // ValidationJSON writes the findings and the verdict of each model.
 func ValidationJSON(w io.Writer, v *models.Validation) error {
-	type modelEntry struct {
-		Path     string              `json:"path"`
-		Kind     graph.Kind          `json:"kind,omitempty"`
-		Passed   bool                `json:"passed"`
-		Error    string              `json:"error,omitempty"`
-		Remedy   string              `json:"remedy,omitempty"`
-		Findings []graphFindingEntry `json:"findings"`
-	}
-	models := make([]modelEntry, len(v.Models))
-	for i, m := range v.Models {
-		models[i] = modelEntry{Path: m.Path, Kind: m.Kind, Passed: m.Passed(), Remedy: m.Remedy, Findings: graphFindingEntries(m.Findings)}
-		if m.Err != nil {
-			models[i].Error = m.Err.Error()
-		}
-	}
-	return JSON(w, struct {
-		Schema int           `json:"schema"`
-		Passed bool          `json:"passed"`
-		Target seriesRelease `json:"target"`
-		Notes  []string      `json:"notes"`
-		Models []modelEntry  `json:"models"`
-	}{schema, v.Passed(), seriesReleaseOf(v.Target), append([]string{}, v.Notes...), models})
+	return JSON(w, validationDocument{
+		Schema: schema, Passed: v.Passed(), Target: seriesReleaseOf(v.Target), Notes: orEmpty(v.Notes),
+		Models: each(v.Models, func(m models.ValidatedModel) validatedEntry {
+			return validatedEntry{m.Path, m.Kind, m.Passed(), errorText(m.Err), m.Remedy, each(m.Findings, findingEntry)}
+		}),
+	})
+}
+
+func findingEntry(f finding.Finding) finding.Finding {
+	f.Nodes = orEmpty(f.Nodes)
+	return f
 }

@@ -1,6 +1,9 @@
 package finding
 
-import "slices"
+import (
+	"slices"
+	"strings"
+)
 
 // CaveatKind says why a difference may leave a migration's exit code at 0.
 type CaveatKind string
@@ -19,23 +22,38 @@ const (
 // Caveat is one way in which the nodes of one op may fail or differ after a
 // migration. Op is "" where it lies in no node.
 type Caveat struct {
-	ID          string
-	Kind        CaveatKind
-	Op, Message string
+	ID      string     `json:"id"`
+	Kind    CaveatKind `json:"kind"`
+	Op      string     `json:"op"`
+	Message string     `json:"message"`
 	// Count is the number of nodes concerned, and Nodes the first few of them.
-	Count int
-	Nodes []Place
+	Count int     `json:"count"`
+	Nodes []Place `json:"nodes"`
 }
 
 // Place is a node. Function is "" in the main graph.
 type Place struct{ Function, Node string }
 
+// MarshalText gives NODE, or NODE@FUNCTION.
+func (p Place) MarshalText() ([]byte, error) {
+	return []byte(strings.TrimSuffix(p.Node+"@"+p.Function, "@")), nil
+}
+
+// UnmarshalText reads what MarshalText gives.
+func (p *Place) UnmarshalText(text []byte) error {
+	p.Node, p.Function, _ = strings.Cut(string(text), "@")
+	return nil
+}
+
 // Blocker is one reason for refusing a migration. Node and Op are "" where the
 // reason lies in no single node.
 type Blocker struct {
-	Function, Node, Op, Reason string
+	Function string `json:"function,omitempty"`
+	Node     string `json:"node,omitempty"`
+	Op       string `json:"op,omitempty"`
+	Reason   string `json:"reason,omitempty"`
 	// Accept is the ID with which the user can accept the difference, or "".
-	Accept string
+	Accept string `json:"accept,omitempty"`
 }
 
 // NonFinite is the ID that accepts every difference which needs a NaN or an infinity.

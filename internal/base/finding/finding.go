@@ -1,4 +1,5 @@
 // Package finding holds what a judge says about a model, whatever its format.
+// The JSON reports hold these types as they are.
 package finding
 
 import "slices"
@@ -34,23 +35,23 @@ const (
 
 // Finding is one cause, with the nodes that it affects.
 type Finding struct {
-	Rule     RuleID
-	Severity Severity
-	Stage    Stage
+	Rule     RuleID   `json:"rule"`
+	Severity Severity `json:"severity"`
+	Stage    Stage    `json:"stage"`
 	// Op is the op of the nodes, or "" where the cause does not lie in one op.
-	Op string
+	Op string `json:"op,omitempty"`
 	// Subject is the attr, input, dtype or function concerned, or "".
-	Subject string
-	Message string
+	Subject string `json:"subject,omitempty"`
+	Message string `json:"message"`
 	// Hint says which releases differ and what helps, in sentences, or is "".
-	Hint string
+	Hint string `json:"hint,omitempty"`
 	// Uncalled marks a finding in functions that nothing calls. TensorFlow does
 	// not look at those, so it is a warning whatever its rule.
-	Uncalled bool
+	Uncalled bool `json:"uncalled,omitempty"`
 	// Count is the number of nodes affected, and Nodes the first few of them.
 	// A finding about the graph as a whole has none.
-	Count int
-	Nodes []NodeRef
+	Count int       `json:"count"`
+	Nodes []NodeRef `json:"nodes"`
 }
 
 // IsError reports whether the finding makes the model invalid.
@@ -62,10 +63,11 @@ func Valid(findings []Finding) bool { return !slices.ContainsFunc(findings, Find
 // NodeRef says where a node is.
 type NodeRef struct {
 	// Graph is the position of the node's graph in the model.
-	Graph int
+	Graph int `json:"graph"`
 	// Function is "" in the main graph. Node is "" for a fault in a function's
 	// returns.
-	Function, Node string
+	Function string `json:"function,omitempty"`
+	Node     string `json:"node"`
 	// Detail is what is particular to this node, such as the input at fault.
-	Detail string
+	Detail string `json:"detail,omitempty"`
 }

@@ -1,5 +1,5 @@
 // Package models holds the jobs that take a model: inspect, validate, migrate,
-// verify, diagnose and summarize.
+// verify and diagnose.
 package models
 
 import (

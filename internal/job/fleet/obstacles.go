@@ -1,4 +1,4 @@
-package models
+package fleet
 
 import (
 	"cmp"
@@ -6,32 +6,32 @@ import (
 	"slices"
 )
 
-// mention is what one report says of an obstacle.
-type mention struct {
-	id, op, message string
-	nodes           int
+// Mention is what one report says of an obstacle.
+type Mention struct {
+	ID, Op, Message string
+	Nodes           int
 }
 
 // obstacleTally gathers mentions by ID and op, or by message if they have neither.
-type obstacleTally map[mention]*obstacleCount
+type obstacleTally map[Mention]*obstacleCount
 
 type obstacleCount struct {
 	Obstacle
 	messages map[string]int
 }
 
-func (t obstacleTally) add(model string, mentions []mention) {
+func (t obstacleTally) add(model string, mentions []Mention) {
 	own := map[*obstacleCount]bool{}
 	for _, m := range mentions {
-		key := mention{id: m.id, op: m.op}
-		if key == (mention{}) {
-			key.message = m.message
+		key := Mention{ID: m.ID, Op: m.Op}
+		if key == (Mention{}) {
+			key.Message = m.Message
 		}
 		if t[key] == nil {
-			t[key] = &obstacleCount{Obstacle{ID: m.id, Op: m.op}, map[string]int{}}
+			t[key] = &obstacleCount{Obstacle{ID: m.ID, Op: m.Op}, map[string]int{}}
 		}
-		t[key].Nodes += m.nodes
-		t[key].messages[m.message]++
+		t[key].Nodes += m.Nodes
+		t[key].messages[m.Message]++
 		own[t[key]] = true
 	}
 	for o := range own {
@@ -42,10 +42,10 @@ func (t obstacleTally) add(model string, mentions []mention) {
 }
 
 func (t obstacleTally) ranked() []Obstacle {
-	var ranked []Obstacle
+	ranked := []Obstacle{}
 	for _, o := range t {
 		o.Message = slices.MaxFunc(slices.Sorted(maps.Keys(o.messages)), func(a, b string) int { return o.messages[a] - o.messages[b] })
-		o.OtherMessages = len(o.messages) - 1
+		o.Count, o.OtherMessages = len(o.Models), len(o.messages)-1
 		ranked = append(ranked, o.Obstacle)
 	}
 	slices.SortFunc(ranked, func(a, b Obstacle) int {

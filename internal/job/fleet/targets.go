@@ -1,4 +1,4 @@
-package models
+package fleet
 
 import (
 	"cmp"
@@ -9,17 +9,17 @@ import (
 )
 
 // reachesOf returns what one run tells of the releases that take its models.
-func reachesOf(run RunSummary, reports []modelReport) (reaches []TargetReach) {
+func reachesOf(run RunSummary, reports []Report) (reaches []TargetReach) {
 	if run.Target != "" {
-		reaches = append(reaches, TargetReach{Target: run.Target, Models: run.Passing(), AsIs: run.Command == "validate"})
+		reaches = append(reaches, TargetReach{Target: run.Target, Models: run.Passing, AsIs: run.Command == "validate"})
 	}
 	loads, nearest := map[string]int{}, map[string]int{}
 	for _, m := range reports {
-		for _, release := range m.loadsOn {
+		for _, release := range m.LoadsOn {
 			loads[release]++
 		}
-		if !m.passed && m.nearest != "" {
-			nearest[m.nearest]++
+		if !m.Passed && m.Nearest != "" {
+			nearest[m.Nearest]++
 		}
 	}
 	for release, models := range loads {
@@ -27,7 +27,7 @@ func reachesOf(run RunSummary, reports []modelReport) (reaches []TargetReach) {
 	}
 	side := func(release string) int { return compareTargets(release, run.Target) }
 	for candidate := range nearest {
-		reach := TargetReach{Target: candidate, Models: run.Passing(), Estimated: true}
+		reach := TargetReach{Target: candidate, Models: run.Passing, Estimated: true}
 		for release, models := range nearest {
 			if side(release) == side(candidate) && compareTargets(release, candidate) != side(candidate) {
 				reach.Models += models
@@ -40,7 +40,7 @@ func reachesOf(run RunSummary, reports []modelReport) (reaches []TargetReach) {
 
 // bestReaches keeps one entry for each release, and sorts them by the models
 // that they take. Among equals, what was measured comes first, then the oldest.
-func bestReaches(reaches []TargetReach) (best []TargetReach) {
+func bestReaches(reaches []TargetReach) []TargetReach {
 	migratedTo := map[string]bool{}
 	for _, r := range reaches {
 		migratedTo[r.Target] = migratedTo[r.Target] || !r.Estimated && !r.AsIs
@@ -57,7 +57,7 @@ func bestReaches(reaches []TargetReach) (best []TargetReach) {
 	slices.SortFunc(reaches, func(a, b TargetReach) int {
 		return cmp.Or(b.Models-a.Models, rank(a)-rank(b), compareTargets(a.Target, b.Target))
 	})
-	seen := map[string]bool{}
+	best, seen := []TargetReach{}, map[string]bool{}
 	for _, r := range reaches {
 		if refuted := r.Estimated && migratedTo[r.Target]; !refuted && !seen[r.Target] {
 			best, seen[r.Target] = append(best, r), true

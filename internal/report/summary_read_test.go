@@ -1,4 +1,4 @@
-package models_test
+package report_test
 
 import (
 	"fmt"
@@ -8,17 +8,17 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"github.com/opcompat/opcompat/internal/job/models"
-	"github.com/opcompat/opcompat/internal/job/resolve"
+	"github.com/opcompat/opcompat/internal/job/fleet"
+	"github.com/opcompat/opcompat/internal/report"
 )
 
 func migrationLine(model, target, outcome, more string) string {
 	return fmt.Sprintf(`{"schema":1,"model":%q,"target":{"name":"tf","version":%q},"outcome":%q%s}`+"\n", model, target, outcome, more)
 }
 
-func summarized(t *testing.T, lines ...string) *models.Summary {
+func summarized(t *testing.T, lines ...string) *fleet.Summary {
 	t.Helper()
-	s, err := models.Jobs{Resolver: &resolve.Resolver{Stdin: strings.NewReader(strings.Join(lines, ""))}}.Summarize([]string{"-"})
+	s, err := report.Summarize([]string{"-"}, strings.NewReader(strings.Join(lines, "")))
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -33,16 +33,16 @@ func TestSummaryCountsModelsAndNotMentions(t *testing.T) {
 		migrationLine("b", "1.15.5", "migrated", caveat),
 		migrationLine("c", "1.15.5", "refused", caveat+`,"blockers":[{"op":"X","node":"1","reason":"rare"},{"op":"X","node":"2","reason":"usual"}]`),
 		migrationLine("d", "1.15.5", "refused", `,"blockers":[{"op":"X","node":"1","reason":"usual"},{"reason":"too large"}]`))
-	want := models.RunSummary{
-		Command: "migrate", Target: "tf@1.15.5", WithCaveats: 2, Blocked: 2,
+	want := fleet.RunSummary{
+		Command: "migrate", Target: "tf@1.15.5", Models: 4, Passing: 2, WithCaveats: 2, Errors: []fleet.Obstacle{},
 		Outcomes: map[string]int{"skipped": 1, "migrated": 1, "refused": 2}, Rewrites: map[string]int{"r": 6},
-		Blockers: []models.Obstacle{
-			{Op: "X", Message: "usual", OtherMessages: 1, Models: []string{"c", "d"}, Alone: 1, Nodes: 3},
-			{Message: "too large", Models: []string{"d"}},
+		Blockers: []fleet.Obstacle{
+			{Op: "X", Message: "usual", OtherMessages: 1, Models: []string{"c", "d"}, Count: 2, Alone: 1, Nodes: 3},
+			{Message: "too large", Models: []string{"d"}, Count: 1},
 		},
-		Caveats: []models.Obstacle{{ID: "nan", Op: "Max", Message: "m", Models: []string{"a", "b"}, Alone: 2, Nodes: 4}},
+		Caveats: []fleet.Obstacle{{ID: "nan", Op: "Max", Message: "m", Models: []string{"a", "b"}, Count: 2, Alone: 2, Nodes: 4}},
 	}
-	if diff := cmp.Diff([]models.RunSummary{want}, s.Runs); diff != "" || s.Models != 4 || s.Repeated != 1 || s.TakesAll() != nil {
+	if diff := cmp.Diff([]fleet.RunSummary{want}, s.Runs); diff != "" || s.Models != 4 || s.Repeated != 1 || s.TakesAll != nil {
 		t.Errorf("%d models, %d repeated (-want +got):\n%s", s.Models, s.Repeated, diff)
 	}
 }
@@ -65,7 +65,7 @@ func TestSummaryFindsTheTargetThatTakesAll(t *testing.T) {
 		"refuted":                  {append(slices.Clip(first), refused("a", "2.10.1", "2.9.3"), planned("b", "2.10.1"), migrationLine("c", "2.10.1", "refused", "")), "<nil>"},
 		"tried on only some":       {[]string{planned("a", "2.1.4"), planned("b", "2.9.3")}, "<nil>"},
 	} {
-		if got := fmt.Sprint(summarized(t, c.lines...).TakesAll()); got != c.want {
+		if got := fmt.Sprint(summarized(t, c.lines...).TakesAll); got != c.want {
 			t.Errorf("%s: got %s, want %s", name, got, c.want)
 		}
 	}
@@ -75,28 +75,9 @@ func FuzzSummarize(f *testing.F) {
 	f.Add(migrationLine("a", "2.1.4", "refused", `,"nearest_release":"tf@2.9.3","blockers":[{"op":"X"}]`))
 	f.Add(`{"schema":1,"target":{"origin":"f"},"models":[{"path":"a","findings":[{}]}]}{"schema":1,"path":"b","releases":[{"loads":true}]}`)
 	f.Fuzz(func(t *testing.T, text string) {
-		s, err := models.Jobs{Resolver: &resolve.Resolver{Stdin: strings.NewReader(text)}}.Summarize([]string{"-"})
+		s, err := report.Summarize([]string{"-"}, strings.NewReader(text))
 		if err == nil && len(s.Targets) > 0 && s.Targets[0].Models > s.Models {
 			t.Errorf("%v of %d models", s.Targets[0], s.Models)
 		}
 	})
-}
-
-func TestShardsAreEvenAndCoverTheList(t *testing.T) {
-	var names, mounted []string
-	for i := range 10 {
-		names, mounted = append(names, fmt.Sprint("m/", i)), append(mounted, fmt.Sprint("/mnt/m/", 9-i))
-	}
-	var all []string
-	for i := range 4 {
-		shard := models.Shard{Index: i, Count: 4}
-		part, there := shard.Pick(names), shard.Pick(mounted)
-		if slices.Reverse(there); len(part) < 2 || len(part) > 3 || "/mnt/"+strings.Join(part, "/mnt/") != strings.Join(there, "") {
-			t.Errorf("shard %s is %v here and %v there", shard, part, there)
-		}
-		all = append(all, part...)
-	}
-	if slices.Sort(all); !slices.Equal(all, names) {
-		t.Errorf("together they are %v", all)
-	}
 }
