@@ -27,17 +27,10 @@ func inlineFunctions(u *unit) error {
 	if !slices.ContainsFunc(u.graph.Bodies(), func(b *ir.Body) bool { return slices.ContainsFunc(b.Nodes, needs) }) {
 		return nil
 	}
-	// What the main graph still calls after that, such as the function of a
-	// dataset, is flattened in its turn.
-	todo := []*ir.Scope{u.view.Main}
-	for i := 0; i < len(todo); i++ {
-		result, err := flatten.Calls(u.ctx, todo[i], flatten.Options{Named: func(*ir.Node) bool { return true }})
-		if u.noteFlattened(todo[i], result); err != nil || len(result.Faults) > 0 {
-			return err
-		}
-		for _, n := range todo[i].Body.Nodes {
-			todo = append(todo, slices.DeleteFunc(u.view.Callees(n), func(f *ir.Scope) bool { return slices.Contains(todo, f) })...)
-		}
+	blockers := len(u.log.blockers)
+	options := flatten.Options{Named: func(*ir.Node) bool { return true }, Graphs: len(u.model.Graphs)}
+	if err := flatten.All(u.ctx, u.view, options, u.noteFlattened); err != nil || len(u.log.blockers) > blockers {
+		return err
 	}
 	u.log.count(dropUnneeded, u.view.KeepFunctions(u.view.Needed()))
 	if u.graph.Meta != nil {

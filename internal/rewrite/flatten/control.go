@@ -28,54 +28,41 @@ func (at *site) truth(t registry.DataType, v ir.Value, gate ...ir.ID) ir.Value {
 		at.ints("Greater", at.op("Size", typed(t), v), at.scalar(0)))
 }
 
-// arm is one of the functions of an If or a Case.
-type arm struct {
-	name     string
-	function registry.Value
-	// taken is not needed for the last, which runs if no other does.
-	taken ir.Value
-}
-
 func (at *site) branch() (outcome, error) {
-	return at.oneOf([]arm{
-		{"then", at.node.Attrs.Get("then_branch"), at.truth(at.in[0], at.inputs[0], at.gate...)},
-		{name: "else", function: at.node.Attrs.Get("else_branch")},
-	})
+	return at.oneOf([]ir.Value{at.truth(at.in[0], at.inputs[0], at.gate...)})
 }
 
 // choose lowers a Case, whose last branch also takes any index out of range.
 func (at *site) choose() (outcome, error) {
 	index := at.identity(dtInt32, at.inputs[0], at.gate...)
 	at.gate = []ir.ID{index.Node}
-	var arms []arm
-	for i, f := range at.node.Attrs.Get("branches").Elements() {
-		arms = append(arms, arm{fmt.Sprintf("branch%d", i), f, at.ints("Equal", index, at.scalar(int32(i)))})
+	var taken []ir.Value
+	for i := range at.parts {
+		taken = append(taken, at.ints("Equal", index, at.scalar(int32(i))))
 	}
-	if len(arms) == 0 {
+	if len(taken) == 0 {
 		return outcome{}, errors.New("it has no branches")
 	}
-	return at.oneOf(arms)
+	return at.oneOf(taken)
 }
 
 // oneOf passes the inputs down a chain of Switches, to the first arm that is
-// taken. A bool goes with them, to open that arm's gate and to show its end.
-func (at *site) oneOf(arms []arm) (outcome, error) {
+// taken, or else the last. A bool goes with them, to open that arm's gate and to
+// show its end.
+func (at *site) oneOf(taken []ir.Value) (outcome, error) {
+	arms := at.parts
 	types := append(slices.Clone(at.in[1:]), dtBool)
-	rest := append(slices.Clone(at.inputs[1:]), at.identity(dtBool, arms[0].taken))
+	rest := append(slices.Clone(at.inputs[1:]), at.identity(dtBool, taken[0]))
 	ends := make([][]ir.Value, len(at.out)+1)
-	for i, a := range arms {
-		b, err := at.function(a.function)
-		if err != nil {
-			return outcome{}, err
-		}
+	for i, arm := range arms {
 		given := slices.Clone(rest)
 		for j := range rest {
 			if i < len(arms)-1 {
-				rest[j], given[j] = at.split(types[j], rest[j], a.taken)
+				rest[j], given[j] = at.split(types[j], rest[j], taken[i])
 			}
 		}
 		last := len(given) - 1
-		o, err := at.inline(b, at.node.Name+"/"+a.name, arguments(given[:last], len(arms) > 1), at.out, []ir.ID{given[last].Node})
+		o, err := at.inline(arm, arguments(given[:last], len(arms) > 1), at.out, []ir.ID{given[last].Node})
 		if err != nil {
 			return outcome{}, err
 		}
@@ -107,15 +94,12 @@ func (b *body) unchanged(position int) bool {
 // of the loop. One more variable, a bool, opens the gate of each iteration and
 // shows the loop's end.
 func (at *site) loop() (outcome, error) {
-	cond, condErr := at.function(at.node.Attrs.Get("cond"))
-	step, stepErr := at.function(at.node.Attrs.Get("body"))
-	if err := cmp.Or(condErr, stepErr); err != nil {
-		return outcome{}, err
-	}
+	cond, step := at.parts[0], at.parts[1]
+	at.gate = at.bundled(at.gate, manyControls)
 	if len(cond.results) != 1 {
 		return outcome{}, fmt.Errorf("its condition has %d results", len(cond.results))
 	}
-	frame := attrvalue.Text(at.Fresh(at.node.Name + "/frame"))
+	frame := attrvalue.Text(at.Fresh(shortened(at.node.Name) + "/frame"))
 	parallel := attrvalue.Int(cmp.Or(at.node.Attrs.Get("parallel_iterations").Int(), 10))
 	pace := len(at.inputs)
 	types, starts := append(slices.Clone(at.in), dtBool), append(slices.Clone(at.inputs), at.zero(dtBool))
@@ -129,7 +113,7 @@ func (at *site) loop() (outcome, error) {
 	}
 
 	predicate, _ := cond.Type(cond.results[0])
-	test, err := at.inline(cond, at.node.Name+"/cond", before[:pace], []registry.DataType{predicate}, []ir.ID{before[pace].Node})
+	test, err := at.inline(cond, before[:pace], []registry.DataType{predicate}, []ir.ID{before[pace].Node})
 	if err != nil {
 		return outcome{}, err
 	}
@@ -142,7 +126,7 @@ func (at *site) loop() (outcome, error) {
 		}
 	}
 
-	next, err := at.inline(step, at.node.Name+"/body", inside[:pace], at.in, []ir.ID{inside[pace].Node})
+	next, err := at.inline(step, inside[:pace], at.in, []ir.ID{inside[pace].Node})
 	if err != nil {
 		return outcome{}, err
 	}

@@ -55,7 +55,7 @@ type emitter struct {
 
 func (e *emitter) after(controls []ir.ID, op string, a attrs, inputs ...ir.Value) ir.Value {
 	e.count++
-	name := e.Fresh(fmt.Sprintf("%s/%s_%d", e.node.Name, op, e.count))
+	name := e.Fresh(fmt.Sprintf("%s/%s_%d", shortened(e.node.Name), op, e.count))
 	return ir.Value{Node: e.Add(&ir.Node{Name: name, Op: op, Device: e.node.Device, Attrs: a.list(), Inputs: e.SpellAll(inputs, controls)})}
 }
 
@@ -65,6 +65,17 @@ func (e *emitter) op(op string, a attrs, inputs ...ir.Value) ir.Value {
 
 func (e *emitter) identity(t registry.DataType, v ir.Value, controls ...ir.ID) ir.Value {
 	return e.after(controls, "Identity", typed(t), v)
+}
+
+// manyControls is the most control edges that are repeated on node after node.
+const manyControls = 16
+
+// bundled returns controls, or if there are more than most, a node that waits for all.
+func (e *emitter) bundled(controls []ir.ID, most int) []ir.ID {
+	if len(controls) <= most {
+		return controls
+	}
+	return []ir.ID{e.after(controls, "NoOp", nil).Node}
 }
 
 // enter takes a value into a loop, after the gate. The control edges go to an
@@ -118,16 +129,15 @@ func (e *emitter) ints(op string, inputs ...ir.Value) ir.Value {
 	return e.op(op, typed(dtInt32), inputs...)
 }
 
-// becomeValues turns a node into one that yields these values.
-func (e *emitter) becomeValues(id ir.ID, types []registry.DataType, values []ir.Value, controls ...ir.ID) {
-	switch len(values) {
+// passOn returns the op and attrs of a node that yields its inputs.
+func passOn(types []registry.DataType) (string, registry.NodeAttrs) {
+	switch len(types) {
 	case 0:
-		e.Become(id, "NoOp", nil, nil, controls...)
+		return "NoOp", nil
 	case 1:
-		e.Become(id, "Identity", typed(types[0]).list(), values, controls...)
-	default:
-		e.Become(id, "IdentityN", attrs{"T": typeList(types)}.list(), values, controls...)
+		return "Identity", typed(types[0]).list()
 	}
+	return "IdentityN", attrs{"T": typeList(types)}.list()
 }
 
 func portTypes(ports registry.Ports) []registry.DataType {

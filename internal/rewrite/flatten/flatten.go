@@ -5,16 +5,13 @@ package flatten
 
 import (
 	"context"
-	"fmt"
+	"errors"
 	"maps"
 	"slices"
 
 	"github.com/opcompat/opcompat/internal/graphdef/ir"
 	"github.com/opcompat/opcompat/registry"
 )
-
-// maxNodes bounds the result, which can be exponential in the depth of calls.
-const maxNodes = 2_000_000
 
 // Options adjusts Calls.
 type Options struct {
@@ -24,6 +21,9 @@ type Options struct {
 	// Named reports whether something outside the graph may use a node's
 	// outputs, which then keep their names. It is asked only of old nodes.
 	Named func(*ir.Node) bool
+	// Graphs is how many graphs of one model share the limits on the result, if
+	// there is more than one.
+	Graphs int
 }
 
 // Result says what Calls did.
@@ -60,57 +60,130 @@ func expansionOf(op string) expansion {
 // Expands reports whether an op is a call, a branch or a loop over functions.
 func Expands(op string) bool { return expansionOf(op) != nil }
 
-// flattener is one run of Calls.
+// flattener inlines the functions of one graph.
 type flattener struct {
 	Options
-	scope  *ir.Scope
-	framed bool // whether a loop or branch that was there before may hold a call
-	// callers has, for each copied node, the functions that it is inside.
-	callers map[ir.ID][]string
-	bodies  map[*ir.Body]*body
+	graph   *ir.Graph
 	effects *Effects
+	library
+	// made is what has been added so far.
+	made size
+	// origins is nil unless the calls are opened only to look inside.
+	origins map[string]Origin
+}
+
+func newFlattener(g *ir.Graph, options Options) *flattener {
+	return &flattener{Options: options, graph: g, effects: NewEffects(g), library: newLibrary()}
 }
 
 // Calls replaces each call, branch and loop in a scope with the nodes of its
-// functions, at every depth. A copied node is named CALL/NODE. It ends the
-// scope's IDs.
+// functions, at every depth. A copied node is named CALL/NODE. If the result
+// would be too large, it changes nothing. It ends the scope's IDs.
 func Calls(ctx context.Context, s *ir.Scope, options Options) (Result, error) {
-	f := &flattener{options, s, s.HasFrames(), map[ir.ID][]string{}, map[*ir.Body]*body{}, NewEffects(s.Graph)}
-	var result Result
-	old := ir.ID(s.Len())
+	return newFlattener(s.Graph, options).flatten(ctx, s, func(ir.ID) bool { return true })
+}
+
+// All is Calls for the main graph, and then for each function that is still
+// called, such as that of a dataset. It stops after the first scope with a fault.
+func All(ctx context.Context, g *ir.Graph, options Options, note func(*ir.Scope, Result)) error {
+	f, seen := newFlattener(g, options), map[*ir.Scope]bool{}
+	for todo := []*ir.Scope{g.Main}; len(todo) > 0; todo = todo[1:] {
+		s := todo[0]
+		result, err := f.flatten(ctx, s, func(ir.ID) bool { return true })
+		if note(s, result); err != nil || len(result.Faults) > 0 {
+			return err
+		}
+		delete(f.bodies, instanceKey{function: s.Body.Name()}) // What was read of it has the old IDs.
+		for _, n := range s.Body.Nodes {
+			for _, callee := range g.Callees(n) {
+				if !seen[callee] {
+					seen[callee], todo = true, append(todo, callee)
+				}
+			}
+		}
+	}
+	return nil
+}
+
+// Origin is where a copied node is in the library.
+type Origin struct {
+	Function string
+	Node     *ir.Node
+}
+
+// Open inlines the calls that some tensors of the main graph need, so that a
+// Session can fetch what is computed inside. Every call keeps its name and its
+// outputs. Branches and loops stay, as does any call that cannot be inlined. It
+// returns the origin of each copied node, by name, and ends the scope's IDs.
+func Open(ctx context.Context, main *ir.Scope, tensors []string) (map[string]Origin, error) {
+	f := newFlattener(main.Graph, Options{})
+	f.origins = map[string]Origin{}
+	_, err := f.flatten(ctx, main, main.ReachNames(tensors...).Has)
+	return f.origins, err
+}
+
+func (f *flattener) opening() bool { return f.origins != nil }
+
+// run is the flattening of one scope.
+type run struct {
+	*flattener
+	scope *ir.Scope
+	// old is the first ID that the scope did not have.
+	old      ir.ID
+	framed   bool // whether a loop or branch that was there before may hold a call
+	replaced map[ir.ID]*replacement
+}
+
+func (f *flattener) flatten(ctx context.Context, s *ir.Scope, wanted func(ir.ID) bool) (result Result, err error) {
+	r := &run{f, s, ir.ID(s.Len()), s.HasFrames(), map[ir.ID]*replacement{}}
+	for id, n := range s.Body.Nodes {
+		if wanted(ir.ID(id)) && f.expansion(n) != nil {
+			if err := f.reserve(n); err != nil {
+				return Result{Faults: []Fault{{n, err.Error()}}}, nil //nolint:nilerr // It is a fault of the model.
+			}
+		}
+	}
 	for id := ir.ID(0); int(id) < s.Len(); id++ {
 		n := s.Node(id)
 		expand := f.expansion(n)
-		if expand == nil {
+		if expand == nil || id < r.old && !wanted(id) {
 			continue
 		}
 		if err := ctx.Err(); err != nil {
 			return result, err
 		}
-		vanished, err := f.replace(id, expand, id < old && !s.InFunction() && options.Named(n))
+		vanished, err := r.replace(id, expand)
 		if result.Vanished = append(result.Vanished, vanished...); err != nil {
-			if result.Faults = append(result.Faults, Fault{n, err.Error()}); s.Len() > maxNodes {
+			if result.Faults = append(result.Faults, Fault{n, err.Error()}); errors.Is(err, errTooManyNodes) {
 				break
 			}
-		} else if n.Attrs.Get("f").IsSet() || !Expands(n.Op) {
+		} else if f.isCall(n) {
 			result.Inlined++
 		} else {
 			result.Lowered++
 		}
 	}
-	dropUnusedFrom(s, old)
+	r.rewire()
+	dropUnusedFrom(s, r.old)
 	return result, nil
 }
 
+func (f *flattener) isCall(n *ir.Node) bool {
+	return f.graph.Function(n.Op) != nil || n.Op == "PartitionedCall" || n.Op == "StatefulPartitionedCall"
+}
+
 func (f *flattener) expansion(n *ir.Node) expansion {
-	callee := f.scope.Graph.Function(n.Op)
-	if callee == nil {
+	callee := f.graph.Function(n.Op)
+	switch {
+	case f.opening() && !f.isCall(n):
+		return nil
+	case callee == nil:
 		return expansionOf(n.Op)
 	}
 	// Every release can call a function as an op, but a list cannot be followed
 	// through one.
 	signature := callee.Body.Signature
-	if f.Frozen || slices.ContainsFunc(slices.Concat(signature.Inputs, signature.Outputs), func(a registry.Arg) bool { return a.Type == dtVariant }) {
+	if f.Frozen || f.opening() || slices.ContainsFunc(slices.Concat(signature.Inputs, signature.Outputs), func(a registry.Arg) bool { return a.Type == dtVariant }) {
 		return (*site).call
 	}
 	return nil
@@ -126,83 +199,4 @@ func dropUnusedFrom(s *ir.Scope, first ir.ID) {
 		reach.Add(id)
 	}
 	reach.DropRest()
-}
-
-// site is a node that is being replaced. Its gate starts as its control inputs.
-type site struct {
-	*emitter
-	*flattener
-	id      ir.ID
-	inputs  []ir.Value
-	in, out []registry.DataType
-}
-
-// outcome is what stands in for a node or a function.
-type outcome struct {
-	// values has a tensor for each output. Each waits for all side effects.
-	values []ir.Value
-	// done is what a control edge from it must wait for.
-	done []ir.ID
-}
-
-func (f *flattener) replace(id ir.ID, expand expansion, named bool) (vanished []string, err error) {
-	s := f.scope
-	n := s.Node(id)
-	form := s.Graph.Form(n)
-	at := &site{emitter: &emitter{Scope: s, node: n, gate: s.Controls(id)}, flattener: f, id: id, inputs: s.Inputs(id)}
-	if !form.Counted || form.Inputs.Len() != len(at.inputs) || form.Outputs.Len() > maxNodes ||
-		slices.Contains(at.inputs, ir.NoValue) || slices.Contains(at.gate, ir.None) {
-		return nil, fmt.Errorf("its inputs do not fit its attrs, or name nodes that do not exist")
-	}
-	if s.Len() > maxNodes {
-		return nil, fmt.Errorf("with its calls inlined, the graph is past the limit of %d nodes", maxNodes)
-	}
-	at.in, at.out = portTypes(form.Inputs), portTypes(form.Outputs)
-	if f.framed {
-		// Any input may be what tells that the node's branch is not taken.
-		for i, v := range at.inputs {
-			at.inputs[i] = at.identity(at.in[i], v)
-			at.gate = append(at.gate, at.inputs[i].Node)
-		}
-	}
-	o, err := expand(at)
-	if err != nil {
-		return nil, err
-	}
-	for i, v := range o.values {
-		// A tensor that someone may feed must stay on the way to its consumers.
-		if !named || at.out[i] == dtVariant && !exposed(s, ir.Value{Node: id, Index: i}) {
-			s.Redirect(ir.Value{Node: id, Index: i}, v)
-		}
-	}
-	kept := 0
-	if named {
-		for kept = len(o.values); kept > 0 && at.out[kept-1] == dtVariant && !exposed(s, ir.Value{Node: id, Index: kept - 1}); kept-- {
-			vanished = append(vanished, fmt.Sprintf("%s:%d", n.Name, kept-1))
-		}
-	}
-	done := o.done
-	if kept == 0 || !f.Frozen {
-		done = append(done, at.waitedFor()...)
-	}
-	slices.Sort(done)
-	at.becomeValues(id, at.out[:kept], o.values[:kept], slices.Compact(done)...)
-	return vanished, nil
-}
-
-// waitedFor returns what had to run before the node could. Handles are left
-// out, so that they keep nothing alive.
-func (at *site) waitedFor() []ir.ID {
-	ids := slices.Clone(at.gate)
-	for i, v := range at.inputs {
-		if at.in[i] != dtVariant && at.in[i] != dtResource {
-			ids = append(ids, v.Node)
-		}
-	}
-	return ids
-}
-
-func exposed(s *ir.Scope, v ir.Value) bool {
-	name := ir.Input{Node: s.Name(v.Node), Index: v.Index}
-	return !s.InFunction() && (s.Graph.Fed[name] || s.Graph.Fetched[name])
 }

@@ -27,8 +27,7 @@ func function(signature, nodes, result string) string {
 	return fmt.Sprintf(`function { signature { name: "F" %s } %s ret { key: "r" value: %q } }`, signature, nodes, result)
 }
 
-// flattened returns the nodes, a line each, and the faults.
-func flattened(t *testing.T, nodes, functions string) (string, []flatten.Fault) {
+func view(t *testing.T, nodes, functions string) *ir.Graph {
 	t.Helper()
 	m, err := graph.Read("model", strings.NewReader(input+nodes+"library {"+functions+"}"))
 	if err != nil {
@@ -38,20 +37,73 @@ func flattened(t *testing.T, nodes, functions string) (string, []flatten.Fault) 
 	if err != nil {
 		t.Fatal(err)
 	}
-	define := func(n *ir.Node) []*registry.Op {
+	return m.Graphs[0].View(ir.Env{Define: func(n *ir.Node) []*registry.Op {
 		return slices.DeleteFunc([]*registry.Op{release.Op(n.Op)}, func(op *registry.Op) bool { return op == nil })
-	}
-	g := m.Graphs[0]
-	view := g.View(ir.Env{Define: define})
-	result, err := flatten.Calls(t.Context(), view.Main, flatten.Options{Frozen: true, Named: func(*ir.Node) bool { return true }})
+	}})
+}
+
+var frozen = flatten.Options{Frozen: true, Named: func(*ir.Node) bool { return true }}
+
+func calls(t *testing.T, g *ir.Graph, options flatten.Options) flatten.Result {
+	t.Helper()
+	result, err := flatten.Calls(t.Context(), g.Main, options)
 	if err != nil {
 		t.Fatal(err)
 	}
+	return result
+}
+
+// listing returns a scope's nodes, a line each.
+func listing(s *ir.Scope) string {
 	var lines []string
-	for _, n := range g.Main.Nodes {
+	for _, n := range s.Body.Nodes {
 		lines = append(lines, fmt.Sprintf("%s = %s%v %v %s", n.Name, n.Op, n.Inputs, n.Attrs.Get("T").DataType(), n.Attrs.Get("frame_name").Text()))
 	}
-	return strings.Join(lines, "\n"), result.Faults
+	return strings.Join(lines, "\n")
+}
+
+func flattened(t *testing.T, nodes, functions string) (string, []flatten.Fault) {
+	t.Helper()
+	g := view(t, nodes, functions)
+	faults := calls(t, g, frozen).Faults
+	return listing(g.Main), faults
+}
+
+// named is function for any name.
+func named(name, nodes, result string) string {
+	return strings.Replace(function(ports, nodes, result), `name: "F"`, fmt.Sprintf("name: %q", name), 1)
+}
+
+func TestOpenKeepsEveryCallAndLeavesWhatIsNotNeeded(t *testing.T) {
+	g := view(t, `node { name: "call" op: "Outer" input: "x" } node { name: "unused" op: "Outer" input: "x" }`,
+		named("Outer", `node_def { name: "nested" op: "Inner" input: "a" } node_def { name: "endless" op: "Self" input: "nested:r:0" }`, "endless:r:0")+
+			named("Inner", `node_def { name: "n" op: "Neg" input: "a" `+float+` }`, "n:y:0")+
+			named("Self", `node_def { name: "again" op: "Self" input: "a" }`, "again:r:0"))
+	origins, err := flatten.Open(t.Context(), g.Main, []string{"call:0"})
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, want := range []string{"unused = Outer[x]", "call/nested = Identity[call/nested/n ^x]", "call/endless = Self[call/nested]"} {
+		if got := listing(g.Main); !strings.Contains(got, want) {
+			t.Errorf("%s is not in\n%s", want, got)
+		}
+	}
+	if from := origins["call/nested/n"]; from.Function != "Inner" || from.Node.Name != "n" {
+		t.Errorf("got %v", from)
+	}
+}
+
+func TestAFunctionThatStaysIsFlattenedInItsOwnSpelling(t *testing.T) {
+	g := view(t, `node { name: "y" op: "NoOp" attr { key: "_f" value { func { name: "Kept" } } } }`,
+		named("Kept", `node_def { name: "first" op: "Inner" input: "a" } node_def { name: "second" op: "Inner" input: "first:r" }`, "second:r:0")+
+			named("Inner", `node_def { name: "n" op: "Neg" input: "a" `+float+` }`, "n:y:0"))
+	if err := flatten.All(t.Context(), g, frozen, func(*ir.Scope, flatten.Result) {}); err != nil {
+		t.Fatal(err)
+	}
+	kept := g.Function("Kept")
+	if got := listing(kept); !strings.Contains(got, "second/n = Neg[first/n:y:0]") || kept.Body.Ret["r"] != "second/n:y:0" {
+		t.Errorf("got\n%s\n%v", got, kept.Body.Ret)
+	}
 }
 
 func TestAFunctionWithAttrsIsInstantiated(t *testing.T) {

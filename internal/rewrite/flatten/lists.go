@@ -83,7 +83,7 @@ func familyOf(s *ir.Scope, first ir.ID, op listOp) *family {
 			f.meets(v.Node)
 			break
 		}
-		if exposed(s, v) {
+		if s.Exposed(v) {
 			f.foreign = "a signature names it"
 		}
 		todo = append(append(todo, in...), out...)

@@ -93,7 +93,8 @@ func (at *listSite) replace(id ir.ID, op listOp, lists map[ir.Value]list) {
 		at.wire(made.store.Node, []ir.Value{at.store}, id)
 		at.wire(made.shape.Node, []ir.Value{at.shape}, id)
 	}
-	at.becomeValues(id, out, values)
+	becomes, a := passOn(out)
+	at.Become(id, becomes, a, values)
 }
 
 func (at *listSite) empty() []ir.Value {
