@@ -9,5 +9,7 @@ warn:
   - aggregate-changed
   - uninitialized-input-changed
   - distributed-communication-changed
-  - unknown-field-changed
-  - not-comparable
+# Nobody can tell what these break, so they do not count as safe.
+rules:
+  unknown-field-changed: error
+  not-comparable: error

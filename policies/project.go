@@ -29,7 +29,12 @@ type Tags struct {
 	After string
 	// AnyBranch also counts the tags that are not in the history of HEAD.
 	AnyBranch bool
+	// Ignore holds patterns of the tags that are no releases, whatever they look like.
+	Ignore []string
 }
+
+// Ignores reports whether a tag is named by Ignore.
+func (t Tags) Ignores(tag string) bool { return globs(t.Ignore).match(tag) }
 
 // CC supplies what C++ source cannot say of itself.
 type CC struct {
@@ -65,6 +70,7 @@ func (t *Tags) read(v yamlfile.Value) error {
 		"prefix":     into(&t.Prefix, yamlfile.Value.Text),
 		"after":      into(&t.After, releaseVersion),
 		"any_branch": into(&t.AnyBranch, yamlfile.Value.Bool),
+		"ignore":     appendEach(&t.Ignore, glob),
 	})
 }
 

@@ -96,7 +96,10 @@ func (a *app) checkFlags(cmd *cobra.Command) func(args []string) (*registries.Ch
 		case options.Base != "" || options.Unreleased:
 			return nil, usageError(cmd, errors.New("--base and --unreleased choose OLD, so they go without OLD and NEW"))
 		}
-		if options.Policy, err = policies.Load(a.policyName(name)); err != nil {
+		if name == "" && isMisnamed() {
+			return nil, inputerr.At("opcompat.yml", 0, "a policy under this name is not used").Try("Rename it to %s, or choose a policy with --policy.", policyFile)
+		}
+		if options.Policy, err = policies.Load(policyName(name)); err != nil {
 			return nil, err
 		}
 		// A policy that is named only for its rules leaves the project as it was found.
@@ -135,15 +138,17 @@ func (a *app) project(otherwise string) (policies.Project, error) {
 	return policy.Project(), nil
 }
 
-func (a *app) policyName(given string) string {
-	if given != "" {
-		return given
-	}
-	if _, err := os.Lstat(policyFile); !errors.Is(err, fs.ErrNotExist) {
+func policyName(given string) string {
+	if given == "" && exists(policyFile) {
 		return policyFile
 	}
-	if _, err := os.Lstat("opcompat.yml"); err == nil {
-		a.warn("opcompat.yml is not used: rename it to " + policyFile + ", or pass it with --policy")
-	}
-	return policies.Default
+	return cmp.Or(given, policies.Default)
+}
+
+// isMisnamed finds a policy that would silently give way to the default one.
+func isMisnamed() bool { return !exists(policyFile) && exists("opcompat.yml") }
+
+func exists(path string) bool {
+	_, err := os.Lstat(path)
+	return !errors.Is(err, fs.ErrNotExist)
 }

@@ -60,19 +60,43 @@ func Tags(dir string, patterns ...string) ([]string, error) {
 	return strings.Fields(string(out)), err
 }
 
-// Relation is how a tag stands to HEAD.
+// Relation is how a tag stands to a commit.
 type Relation string
 
-// The relations. A tag of HEAD itself has both.
+// The relations. A tag of the commit itself has both.
 const (
-	BeforeHead Relation = "--merged"
-	AfterHead  Relation = "--contains"
+	Before Relation = "--merged"
+	After  Relation = "--contains"
 )
 
-// TagsThatAre returns the tags with a relation to HEAD.
-func TagsThatAre(dir string, relation Relation) ([]string, error) {
-	out, err := run(dir, "tag", "--list", "--no-column", string(relation), "HEAD")
+// TagsThatAre returns the tags with a relation to a revision.
+func TagsThatAre(dir string, relation Relation, rev string) ([]string, error) {
+	out, err := run(dir, "tag", "--list", "--no-column", string(relation)+"="+rev)
 	return strings.Fields(string(out)), err
+}
+
+// MergeBase returns the last commit that a revision shares with HEAD, or "".
+func MergeBase(dir, rev string) (string, error) {
+	out, err := command(dir, "merge-base", "--end-of-options", "HEAD", rev).Output()
+	if exit := new(exec.ExitError); errors.As(err, &exit) && exit.ExitCode() == 1 {
+		return "", nil
+	}
+	return string(bytes.TrimSpace(out)), explain(err)
+}
+
+// Origin is what a repository tells of another from which it has its commits.
+type Origin struct {
+	// Exists is true if there is a remote, or something was ever fetched.
+	Exists bool
+	// SkipsTags is true if a remote is set to fetch no tags.
+	SkipsTags bool
+}
+
+// OriginOf asks no remote.
+func OriginOf(dir string) Origin {
+	settings, _ := run(dir, "config", "--local", "--get-regexp", `^remote\..*\.(url|tagopt)$`) // fails if none matches
+	_, neverFetched := run(dir, "rev-parse", "--verify", "--quiet", "FETCH_HEAD")
+	return Origin{len(settings) > 0 || neverFetched == nil, bytes.Contains(settings, []byte(".tagopt --no-tags"))}
 }
 
 // Folder says where a folder lies in its repository.
@@ -113,9 +137,16 @@ func command(dir string, args ...string) *exec.Cmd {
 
 func run(dir string, args ...string) ([]byte, error) {
 	out, err := command(dir, args...).Output()
-	var exit *exec.ExitError
-	if errors.As(err, &exit) {
-		return nil, fmt.Errorf("git: %s", bytes.TrimPrefix(bytes.TrimSpace(exit.Stderr), []byte("fatal: ")))
+	if err != nil {
+		return nil, explain(err)
 	}
-	return out, err
+	return out, nil
+}
+
+// explain puts what git said in place of its exit code.
+func explain(err error) error {
+	if exit := new(exec.ExitError); errors.As(err, &exit) {
+		return fmt.Errorf("git: %s", bytes.TrimPrefix(bytes.TrimSpace(exit.Stderr), []byte("fatal: ")))
+	}
+	return err
 }

@@ -1,6 +1,7 @@
 package registries
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/opcompat/opcompat/compat"
@@ -75,7 +76,8 @@ func (r Jobs) ProjectChangelog(settings policies.Project, since string) (*Change
 	}
 	tags, others, err := p.tags()
 	if err == nil {
-		err = p.confirmNoRelease(tags, others)
+		previous, _ := p.past(tags).latest()
+		err = cmp.Or(p.confirmForm(tags, others, previous, ""), p.confirmNoRelease(tags))
 	}
 	if err != nil {
 		return nil, err

@@ -24,7 +24,7 @@ type ProjectCheck struct {
 
 // CheckProject compares the ops in a project's working tree with those of its
 // previous release tag. On a tagged commit whose ops were not edited since, that
-// is the tag before. A project that has no release yet passes, with a note.
+// is the tag before. A project that is known to have no release yet passes.
 func (r Jobs) CheckProject(settings policies.Project, job ProjectCheck) (*CheckResult, error) {
 	p, err := r.openProject(settings)
 	if err != nil {
@@ -44,6 +44,7 @@ func (r Jobs) CheckProject(settings policies.Project, job ProjectCheck) (*CheckR
 	if job.New.Version, err = p.versionOf(after, tags, job); err != nil {
 		return nil, err
 	}
+	all := tags
 	// A commit may have several tags, and is never its own previous release.
 	isThis := func(t releaseTag) bool { return releasename.Compare(t.version, job.New.Version) == 0 }
 	if job.New.Version != "" && slices.ContainsFunc(tags.where(releaseTag.atHead), isThis) {
@@ -64,12 +65,14 @@ func (r Jobs) CheckProject(settings policies.Project, job ProjectCheck) (*CheckR
 			return !t.before && !t.after && !p.Tags.AnyBranch && (!ok || releasename.Compare(t.version, previous.version) > 0)
 		})
 	}
-	const anyBranch = "If releases are tagged on branches of their own, set `tags: {any_branch: true}`."
-	switch {
-	case !ok && len(aside) > 0:
-		return nil, p.errorf("no release tag is in the history of HEAD, but there are others: %s", aside.names()).Try(anyBranch)
-	case !ok:
-		if err := p.confirmNoRelease(tags, others); err != nil {
+	if !ok && len(aside) > 0 {
+		return nil, p.errorf("no release tag is in the history of HEAD, but there are others: %s", aside.names()).Try(anyBranchRemedy)
+	}
+	if err := p.confirmForm(all, others, previous, job.New.Version); err != nil {
+		return nil, err
+	}
+	if !ok {
+		if err := p.confirmNoRelease(tags); err != nil {
 			return nil, err
 		}
 		return r.checkFirstRelease(after, job)
@@ -84,8 +87,17 @@ func (r Jobs) CheckProject(settings policies.Project, job ProjectCheck) (*CheckR
 		return p.releases(tags.below(previous.version).where(func(t releaseTag) bool { return !releasename.IsPreRelease(t.version) }))
 	}
 	result, err := r.check(before, after, earlier, job.CheckOptions)
-	if err == nil && len(aside) > 0 {
-		result.Notes = append(result.Notes, fmt.Sprintf("Not compared: %s, outside the history of HEAD. %s", aside.names(), anyBranch))
+	if err != nil {
+		return nil, err
+	}
+	if higher, ok := aside.latest(); ok {
+		if result.Passed {
+			err = p.confirmAside(higher, after, job.CheckOptions)
+		}
+		result.Notes = append(result.Notes, fmt.Sprintf("Not compared: %s, outside the history of HEAD. %s", aside.names(), anyBranchRemedy))
+	}
+	if p.Tags.After == noRelease {
+		result.Notes = append(result.Notes, fmt.Sprintf("There is a release now, so delete `after: %s` from %s. With it, a clone that lacks its tags can pass.", noRelease, p.File))
 	}
 	return result, err
 }

@@ -44,6 +44,8 @@ type project struct {
 	git.Folder
 	// folder is that of the policy file, and name what its releases are called.
 	folder, name string
+	// earlyTags is set by tags, if there are releases that tags.after leaves out.
+	earlyTags bool
 }
 
 func (r Jobs) openProject(settings policies.Project) (*project, error) {

@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/opcompat/opcompat/internal/base/git"
 	"github.com/opcompat/opcompat/internal/base/inputerr"
 	"github.com/opcompat/opcompat/internal/base/releasename"
 	"github.com/opcompat/opcompat/internal/base/staged"
@@ -137,7 +138,7 @@ func (p *project) guessTags() {
 	tags, others, _ := p.tags()
 	prefixes := map[string]bool{}
 	for _, tag := range others {
-		if prefix, ok := likelyPrefix(tag); ok && len(tags) == 0 {
+		if prefix, ok := likelyPrefix(tag.name); ok && len(tags) == 0 {
 			prefixes[prefix] = true
 		}
 	}
@@ -149,6 +150,10 @@ func (p *project) guessTags() {
 	}
 	latest, ok := tags.latest()
 	if !ok {
+		// Such a clone may only lack the tags.
+		if !p.Shallow && !git.OriginOf(p.folder).SkipsTags {
+			p.Tags.After = noRelease
+		}
 		return
 	}
 	// One tag aside may be newer than this branch. If all recent ones are, that is the habit.

@@ -40,7 +40,11 @@ func (p *project) policyText(cc policies.CC) []byte {
 		}
 		return line(key, "["+strings.Join(quoted, ", ")+"]", len(values) > 0)
 	}
-	block("tags", text("prefix", p.Tags.Prefix), text("after", p.Tags.After), line("any_branch", "true", p.Tags.AnyBranch))
+	after := text("after", p.Tags.After)
+	if p.Tags.After == noRelease {
+		after = line("after", noRelease+" # Nothing is released yet. Delete this line after the first release.", true)
+	}
+	block("tags", text("prefix", p.Tags.Prefix), after, line("any_branch", "true", p.Tags.AnyBranch))
 	block("cc", text("tensorflow", cc.TensorFlow), list("define", cc.Define), list("undefine", cc.Undefine), list("skip", cc.Skip))
 	b.WriteString("# Graphs saved with an earlier release must keep working. The other policies\n# are forward, full, source and strict.\nextends: backward\n")
 	return b.Bytes()

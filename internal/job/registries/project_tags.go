@@ -7,7 +7,6 @@ import (
 	"github.com/opcompat/opcompat/internal/base/git"
 	"github.com/opcompat/opcompat/internal/base/releasename"
 	"github.com/opcompat/opcompat/internal/base/words"
-	"github.com/opcompat/opcompat/internal/job/resolve"
 )
 
 // releaseTag is a tag that names a version, and how it stands to HEAD. A tag of
@@ -42,15 +41,15 @@ func (tags tagList) latest() (releaseTag, bool) {
 	return tags[len(tags)-1], true
 }
 
-// tags returns the project's release tags, and the names of the tags that are
+// tags returns the project's release tags, and those of other forms, which have
 // no version.
-func (p *project) tags() (tags tagList, others []string, err error) {
+func (p *project) tags() (tags, others tagList, err error) {
 	names, err := git.Tags(p.folder)
-	related := map[git.Relation]map[string]bool{git.BeforeHead: {}, git.AfterHead: {}}
+	related := map[git.Relation]map[string]bool{git.Before: {}, git.After: {}}
 	for relation, set := range related {
 		if len(names) > 0 && err == nil {
 			var list []string
-			list, err = git.TagsThatAre(p.folder, relation)
+			list, err = git.TagsThatAre(p.folder, relation, "HEAD")
 			for _, name := range list {
 				set[name] = true
 			}
@@ -61,11 +60,16 @@ func (p *project) tags() (tags tagList, others []string, err error) {
 	}
 	for _, name := range names {
 		version, ok := tagVersion(name, p.Tags.Prefix)
+		tag := releaseTag{name, version, related[git.Before][name], related[git.After][name]}
 		switch {
+		case p.Tags.Ignores(name):
 		case !ok:
-			others = append(others, name)
+			tag.version = ""
+			others = append(others, tag)
 		case p.Tags.After == "" || releasename.Compare(version, p.Tags.After) > 0:
-			tags = append(tags, releaseTag{name, version, related[git.BeforeHead][name], related[git.AfterHead][name]})
+			tags = append(tags, tag)
+		default:
+			p.earlyTags = true
 		}
 	}
 	// A tag such as v1 or v1.2 beside v1.2.3 is an alias that moves, and no release.
@@ -103,31 +107,6 @@ func likelyPrefix(tag string) (string, bool) {
 // past returns the tags that the next commit comes after.
 func (p *project) past(tags tagList) tagList {
 	return tags.where(func(t releaseTag) bool { return t.before || p.Tags.AnyBranch && !t.after })
-}
-
-// confirmNoRelease fails where it only seems that nothing was released. A gate
-// that took a shallow clone or a wrong prefix for a new project would pass all.
-func (p *project) confirmNoRelease(tags tagList, others []string) error {
-	if p.Shallow {
-		return p.shallow()
-	}
-	if len(tags) > 0 || p.Tags.After != "" {
-		return nil
-	}
-	for _, tag := range slices.Backward(others) {
-		if prefix, ok := likelyPrefix(tag); ok {
-			if reg, err := p.at(resolve.TagRevision(p.folder, tag)); reg != nil || err != nil {
-				return p.errorf("found no release tag of the form %sv1.2.3, but %s looks like a release", p.Tags.Prefix, tag).
-					Try("If it is one, set `tags: {prefix: %q}`. If nothing was released yet, set `tags: {after: 0.0.0}`.", prefix)
-			}
-		}
-	}
-	return nil
-}
-
-func (p *project) shallow() error {
-	return p.errorf("cannot tell the previous release: this clone is shallow").
-		Try("Run git fetch --unshallow --tags. With actions/checkout, set fetch-depth: 0.")
 }
 
 func (tags tagList) names() string {

@@ -78,7 +78,34 @@ func (r Jobs) ImportGit(ctx context.Context, job GitImport) ([]ImportedTag, erro
 	case !slices.ContainsFunc(tags, func(t ImportedTag) bool { return t.Skipped == "" }):
 		return nil, inputerr.At(job.Repository, 0, "no tag has %s", resolve.RegistryPhrase(job.Path)).Try("Give the path from the repository's root.")
 	}
+	r.doubtSkipped(job, tags, others)
 	return append(tags, others...), nil
+}
+
+// doubtSkipped fails each skipped tag that seems to be a release above all that
+// were stored. A check against NAME@latest would silently leave it out. Tags
+// that the user chose are taken at their word.
+func (r Jobs) doubtSkipped(job GitImport, tags, others []ImportedTag) {
+	if len(job.Tags) > 0 {
+		return
+	}
+	const choose = "To leave it out, choose the tags with --tags."
+	last := len(tags) - 1
+	for ; tags[last].Skipped != ""; last-- {
+		t := &tags[last]
+		t.Skipped, t.Err = "", inputerr.At(t.Tag, 0, "this release does not have %s, which earlier ones have", resolve.RegistryPhrase(job.Path)).
+			Try("If the ops have moved, import it with their new path. %s", choose)
+	}
+	for i := range others {
+		t := &others[i]
+		if version := numbersIn(t.Tag); version == "" || releasename.Compare(version, job.version(tags[last].Tag)) <= 0 {
+			continue
+		}
+		if reg, err := r.RegistryAt(resolve.TagRevision(job.Repository, t.Tag), job.Path); reg != nil || err != nil {
+			t.Skipped, t.Err = "", inputerr.At(t.Tag, 0, "this looks like a later release than %s, but is not of the form %sv1.2.3", tags[last].Tag, job.Prefix).
+				Try("Import it with --prefix, or with snapshot add. %s", choose)
+		}
+	}
 }
 
 func (job GitImport) version(tag string) string {
