@@ -35,7 +35,7 @@ type Package struct {
 	// "" for an op that is known only by its namespace.
 	First, Last string
 	// TensorFlow lists, oldest first, the lines (X.Y) for which the package was
-	// built with the op.
+	// built with the op or, where only that is known, with any of its namespace.
 	TensorFlow []string
 
 	op  string
@@ -59,6 +59,20 @@ var byOp = sync.OnceValue(func() map[string][]Package {
 	return all
 })
 
+var namespaceLines = sync.OnceValue(func() map[string][]string {
+	all := map[string][]string{}
+	for op, packages := range byOp() {
+		if namespace, _, ok := strings.Cut(op, ">"); ok {
+			all[namespace] = append(all[namespace], packages[0].TensorFlow...)
+		}
+	}
+	for namespace, lines := range all {
+		slices.SortFunc(lines, releasename.Compare)
+		all[namespace] = slices.Compact(lines)
+	}
+	return all
+})
+
 func moduleOf(name string) string { return strings.ReplaceAll(name, "-", "_") }
 
 // Lookup returns the package that has an op. Some of these ops later joined the
@@ -73,7 +87,7 @@ func LookupFor(op, tensorflow string) (Package, bool) {
 	}
 	namespace, _, ok := strings.Cut(op, ">")
 	if name := namespaces[namespace]; ok && name != "" {
-		return Package{Name: name, Module: moduleOf(name), op: op, row: -1}, true
+		return Package{Name: name, Module: moduleOf(name), TensorFlow: namespaceLines()[namespace], op: op, row: -1}, true
 	}
 	return Package{}, false
 }
@@ -100,9 +114,9 @@ func (p Package) builtFor(tensorflow string) bool {
 
 // Serves reports whether the op can be had in a version of TensorFlow, such as
 // "2.4.4". A package's libraries load only in the line that they were built for.
-// Where there is no version, or no record of the op, it may be had.
+// Where there is no version, it may be had.
 func (p Package) Serves(tensorflow string) bool {
-	return tensorflow == "" || p.TensorFlow == nil || p.builtFor(tensorflow)
+	return tensorflow == "" || p.builtFor(tensorflow)
 }
 
 // String names the package for people: "tf.contrib.rnn", "tensorflow-text".
@@ -116,6 +130,9 @@ func (p Package) String() string {
 // Advice says in sentences where the op comes from, and what to install or
 // import to have it in a version of TensorFlow, which may be "".
 func (p Package) Advice(tensorflow string) string {
+	if !p.Serves(tensorflow) && p.row < 0 {
+		return fmt.Sprintf("%s comes from %s, which was built with such ops for TensorFlow %s, and not for %s.", p.op, p, p.lines(), tensorflow)
+	}
 	if !p.Serves(tensorflow) {
 		return fmt.Sprintf("%s comes from %s, which was built with it for TensorFlow %s, and not for %s.", p.op, p, p.lines(), tensorflow)
 	}

@@ -33,6 +33,8 @@ func TestAdvice(t *testing.T) {
 		{"Addons>Resampler", "2.1.4", true, "import tensorflow_addons before"},
 		{"Addons>Resampler", "1.15.5", false, "and not for 1.15.5."},
 		{"CaseFoldUTF8", "", true, "from tensorflow-text, from its version 0.1."},
+		{"IO>NotYetWritten", "1.5.1", false, "with such ops for TensorFlow 2.0 to 2.16, and not for 1.5.1."},
+		{"Addons>NotYetWritten", "2.19.1", false, "and not for 2.19.1."},
 		{"IO>NotYetWritten", "2.4.4", true, "from tensorflow-io. Install"},
 	} {
 		p, ok := LookupFor(c.op, c.tensorflow)
@@ -44,5 +46,17 @@ func TestAdvice(t *testing.T) {
 		if p, ok := Lookup(op); ok || p.Op() != nil {
 			t.Errorf("%q comes from %s", op, p)
 		}
+	}
+}
+
+func TestAPackageMeetsANeedOnlyWithAllOfItsOps(t *testing.T) {
+	ops := []string{"MaxSpanningTree", "MatMul", "CaseFoldUTF8", "Resampler", "CaseFoldUTF8"}
+	needs := Needs(ops, "1.15.5")
+	if len(needs) != 2 || needs[0].Met("1.15.5") || !needs[0].Met("2.2.3") || needs[1].Name != Contrib || !needs[1].Met("1.15.5") {
+		t.Fatalf("got %v", needs)
+	}
+	const want = "CaseFoldUTF8, MaxSpanningTree. tensorflow-text has all of them for TensorFlow 2.2 to 2.22, and not for 1.15.5."
+	if got := needs[0].Describe("1.15.5"); got != want {
+		t.Errorf("got %q", got)
 	}
 }
