@@ -5,6 +5,7 @@ import (
 
 	"github.com/opcompat/opcompat/graph"
 	"github.com/opcompat/opcompat/internal/base/finding"
+	"github.com/opcompat/opcompat/internal/job/fleet"
 	"github.com/opcompat/opcompat/internal/job/models"
 	"github.com/opcompat/opcompat/registry"
 )
@@ -86,6 +87,7 @@ type inspectionDocument struct {
 	Releases []releaseVerdictEntry `json:"releases,omitzero"`
 	NotKnown []string              `json:"not_known,omitzero"`
 	Tensors  []tensorEntry         `json:"tensors,omitempty"`
+	List     *fleet.Entry          `json:"list,omitempty"`
 }
 
 // InspectionJSON writes which releases run a model, and what it is.

@@ -10,6 +10,7 @@ import (
 	"github.com/opcompat/opcompat/graph"
 	"github.com/opcompat/opcompat/internal/base/finding"
 	"github.com/opcompat/opcompat/internal/base/words"
+	"github.com/opcompat/opcompat/internal/job/fleet"
 	"github.com/opcompat/opcompat/internal/job/models"
 	"github.com/opcompat/opcompat/migrate"
 )
@@ -19,6 +20,10 @@ type Migration struct {
 	models.Migration
 	// Diff adds each changed node before and after.
 	Diff bool
+	// Flags are those of the command, in their order. Without them, no next command is given.
+	Flags []Flag
+	// List is nil for a model that was given alone.
+	List *fleet.List
 }
 
 // Text writes the report for people. It leaves the warnings to the caller.
@@ -41,15 +46,16 @@ func (m Migration) Text(w io.Writer, style Style) error {
 		}
 	}
 	writeFrozen(&b, m.Report.Frozen)
-	for i := 0; i < len(m.Report.Caveats) && !m.Report.Refused(); i++ {
-		c := m.Report.Caveats[i]
-		b.WriteString(style.paint(yellow, "caveat") + "   ")
-		b.linef("%s  [%s]", strings.TrimSpace(c.Op+"  "+strings.TrimPrefix(c.Message, c.Op+" ")), c.ID)
-		writePlaces(&b, c.Nodes, c.Count)
+	if !m.Report.Refused() {
+		writeCaveats(&b, m.Report.Caveats, style)
 	}
 	b.linef("%s", m.verdict())
-	for _, step := range m.nextSteps() {
-		b.linef("%s", step)
+	if m.Outcome != models.Planned {
+		for _, step := range m.nextSteps() {
+			if b.linef("%s", step.Advice); step.Command != "" {
+				b.linef("  %s", step.Command)
+			}
+		}
 	}
 	_, err := io.WriteString(w, b.String())
 	return err
@@ -80,17 +86,24 @@ func inFunction(name, function string) string {
 	return strings.TrimSpace(name + " in function " + function)
 }
 
-// nextSteps says what a user can do about a refusal.
-func (m Migration) nextSteps() []string {
-	steps := slices.Clone(m.Report.Advice)
-	switch {
-	case m.Report.Nearest != nil:
-		return append(steps, fmt.Sprintf("The nearest known release that would work is %s.", m.Report.Nearest))
-	case m.Report.Refused() && m.Report.Blockers[0].Node != "" && steps == nil:
-		return []string{"No other known release was found to work. Export the model without these nodes, " +
-			"keep only what you run with --signature or --outputs, or rewrite them with --rules."}
+// writeCaveats folds the unstable caveats into one line: they are many, and
+// would bury those on which a user has to act.
+func writeCaveats(b *lineBuilder, caveats []migrate.Caveat, style Style) {
+	var unstable []string
+	for _, c := range caveats {
+		if c.Kind == finding.Unstable {
+			unstable = append(unstable, c.ID)
+			continue
+		}
+		b.WriteString(style.paint(yellow, "caveat") + "   ")
+		b.linef("%s  %s  [%s]", c.Kind, strings.TrimSpace(c.Op+"  "+strings.TrimPrefix(c.Message, c.Op+" ")), c.ID)
+		writePlaces(b, c.Nodes, c.Count)
 	}
-	return steps
+	if slices.Sort(unstable); unstable != nil {
+		b.WriteString(style.paint(faint, "caveat") + "   ")
+		b.linef("%s  On some inputs the source had no one answer to keep: %s. For more, run opcompat explain ID, or add --format json.",
+			finding.Unstable, strings.Join(slices.Compact(unstable), ", "))
+	}
 }
 
 // writeBlockers groups blockers by op and then by reason, the commonest op first.

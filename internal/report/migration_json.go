@@ -4,6 +4,7 @@ import (
 	"io"
 
 	"github.com/opcompat/opcompat/internal/base/finding"
+	"github.com/opcompat/opcompat/internal/job/fleet"
 	"github.com/opcompat/opcompat/internal/job/models"
 	"github.com/opcompat/opcompat/migrate"
 )
@@ -26,6 +27,8 @@ type migrationDocument struct {
 	Advice       []string              `json:"advice,omitempty"`
 	Blockers     []finding.Blocker     `json:"blockers"`
 	Nearest      string                `json:"nearest_release,omitempty"`
+	Next         []finding.Step        `json:"next,omitempty"`
+	List         *fleet.Entry          `json:"list,omitempty"`
 }
 
 // migrationNode is a node that was changed, or an output that is gone.
@@ -43,7 +46,7 @@ func (m Migration) JSON(w io.Writer, oneLine bool) error {
 	document := migrationDocument{
 		Schema: schema, Model: m.Model, Output: m.Output, Outcome: m.Outcome, Error: errorText(m.Err), Source: m.Report.Source,
 		Target: seriesReleaseOf(m.Target), Rewrites: map[string]int{}, Frozen: frozenEntryOf(m.Report.Frozen),
-		Warnings: orEmpty(m.Report.Warnings), Blockers: orEmpty(m.Report.Blockers), Advice: m.Report.Advice,
+		Warnings: orEmpty(m.Report.Warnings), Blockers: orEmpty(m.Report.Blockers), Next: m.nextSteps(), List: m.List.Entry(m.Model),
 		Changes: each(m.Report.Changes, func(c migrate.Change) migrationNode {
 			return migrationNode{Function: c.Function, Node: c.Before.Name, Op: c.Before.Op, Rules: c.Rules, Diff: m.nodeDiff(c)}
 		}),
@@ -52,6 +55,9 @@ func (m Migration) JSON(w io.Writer, oneLine bool) error {
 			c.Nodes = orEmpty(c.Nodes)
 			return c
 		}),
+	}
+	if m.Outcome != models.Planned {
+		document.Advice = each(document.Next, func(step finding.Step) string { return step.Advice })
 	}
 	if m.Verification != nil {
 		document.Verification = Verification{m.Verification}.Document()

@@ -32,8 +32,29 @@ func SummaryMarkdown(w io.Writer, s *fleet.Summary) error {
 			add("- and %d more\n", rest)
 		}
 	}
+	group := func(g modelGroup) {
+		add("\n**%d %s**\n\n", len(g.Models), markdownText(g.Title))
+		if g.Advice != "" {
+			add("%s\n\n", markdownText(g.Advice))
+		}
+		for _, m := range g.Top() {
+			add("- %s: %s\n", markdownCode(words.Printable(m.Path)), markdownText(m.Why))
+			if len(m.Next) > 0 && m.Next[0].Advice != "" {
+				add("  - %s\n", markdownText(m.Next[0].Advice))
+			}
+			if len(m.Next) > 0 && m.Next[0].Command != "" {
+				add("  - %s\n", markdownCode(words.Printable(m.Next[0].Command)))
+			}
+		}
+		if rest := len(g.Rest()); rest > 0 {
+			add("- and %d more\n", rest)
+		}
+	}
 	view := viewOf(s)
 	add("## %s\n\n**%s**\n", view.Title, markdownText(view.Answer))
+	if view.Warning != "" {
+		add("\n**%s**\n", view.Warning)
+	}
 	for _, note := range view.Notes {
 		add("\n%s\n", note)
 	}
@@ -42,6 +63,11 @@ func SummaryMarkdown(w io.Writer, s *fleet.Summary) error {
 	}
 	for _, run := range view.Runs {
 		add("\n### %s\n\n%s.\n", markdownText(run.Headline), run.Breakdown())
+		for _, g := range run.Groups {
+			if !g.Passed {
+				group(g)
+			}
+		}
 		for _, r := range run.Rankings {
 			list(r)
 		}

@@ -17,8 +17,8 @@ import (
 )
 
 // Summarize reads the JSON reports of migrate, validate and inspect, from files
-// or from stdin for "-", and merges them.
-func Summarize(files []string, stdin io.Reader) (*fleet.Summary, error) {
+// or from stdin for "-", and merges them. With partial, some may be missing.
+func Summarize(files []string, stdin io.Reader, partial bool) (*fleet.Summary, error) {
 	var all []fleet.Report
 	for _, file := range files {
 		reports, err := readReports(file, stdin)
@@ -27,7 +27,7 @@ func Summarize(files []string, stdin io.Reader) (*fleet.Summary, error) {
 		}
 		all = append(all, reports...)
 	}
-	return fleet.Summarize(all)
+	return fleet.Summarize(all, partial)
 }
 
 // readReports reads a stream of JSON documents, on one line each or not.
@@ -64,10 +64,13 @@ func readReports(file string, in io.Reader) (all []fleet.Report, _ error) {
 		switch version, reports, known := reportsIn(text); {
 		case version > schema:
 			return nil, inputerr.At(file, line, "the report has schema %d, which this opcompat does not know", version).Try("Use the opcompat that wrote it.")
-		case !known:
+		case !known || slices.ContainsFunc(reports, func(m fleet.Report) bool { return !m.Entry.Valid() }):
 			return nil, inputerr.At(file, line, "this is not a report on models").Try(remedy)
 		default:
-			all = append(all, reports...)
+			for _, m := range reports {
+				m.File = file
+				all = append(all, m)
+			}
 		}
 	}
 }
@@ -102,27 +105,36 @@ func reportsIn(text []byte) (version int, _ []fleet.Report, known bool) {
 func (d *migrationDocument) reports() ([]fleet.Report, bool) {
 	m := fleet.Report{
 		Command: "migrate", Target: d.Target.name(), Model: d.Model, Outcome: string(d.Outcome), Err: d.Error, Rewrites: d.Rewrites, Nearest: d.Nearest,
+		Entry: d.List, Next: d.Next,
 		Passed: slices.Contains([]models.Outcome{models.Migrated, models.Planned, models.Skipped}, d.Outcome),
 	}
+	if m.Next == nil { // as in the reports of the first release
+		if m.Next = each(d.Advice, adviceStep); d.Nearest != "" {
+			m.Next = append(m.Next, nearestStep(d.Nearest))
+		}
+	}
 	for _, b := range d.Blockers {
-		m.Blockers = append(m.Blockers, fleet.Mention{Op: b.Op, Message: b.Reason, Nodes: min(1, len(b.Node))})
+		m.Blockers = append(m.Blockers, fleet.Mention{Subject: fleet.Subject{Op: b.Op, Accept: b.Accept}, Message: b.Reason, Nodes: min(1, len(b.Node))})
 	}
 	for _, c := range d.Caveats {
-		m.Caveats = append(m.Caveats, fleet.Mention{ID: c.ID, Op: c.Op, Message: c.Message, Nodes: c.Count})
+		m.Caveats = append(m.Caveats, fleet.Mention{Subject: fleet.Subject{ID: c.ID, Kind: c.Kind, Op: c.Op}, Message: c.Message, Nodes: c.Count})
 	}
 	return []fleet.Report{m}, d.Model != "" && (m.Passed || d.Outcome == models.Refused || d.Outcome == models.Failed)
 }
 
 func (d *validationDocument) reports() ([]fleet.Report, bool) {
 	return each(d.Models, func(v validatedEntry) fleet.Report {
-		m := fleet.Report{Command: "validate", Target: d.Target.name(), Model: v.Path, Outcome: "not valid", Err: v.Error, Passed: v.Passed}
+		m := fleet.Report{Command: "validate", Target: d.Target.name(), Model: v.Path, Outcome: "not valid", Err: v.Error, Passed: v.Passed, Entry: v.List}
+		if v.Remedy != "" {
+			m.Next = []finding.Step{{Advice: wouldMend, Command: v.Remedy}}
+		}
 		if v.Error != "" {
 			m.Outcome = "unreadable"
 		} else if v.Passed {
 			m.Outcome = "valid"
 		}
 		for _, f := range v.Findings {
-			mention := fleet.Mention{ID: string(f.Rule), Op: f.Op, Message: f.Message, Nodes: f.Count}
+			mention := fleet.Mention{Subject: fleet.Subject{ID: string(f.Rule), Op: f.Op}, Message: f.Message, Nodes: f.Count}
 			if f.Severity != finding.Error {
 				m.Caveats = append(m.Caveats, mention)
 				continue
@@ -139,7 +151,7 @@ func (d *validationDocument) reports() ([]fleet.Report, bool) {
 }
 
 func (d *inspectionDocument) reports() ([]fleet.Report, bool) {
-	m := fleet.Report{Command: "inspect", Model: d.Path, Outcome: "inspected", Err: d.Error, Passed: d.Error == ""}
+	m := fleet.Report{Command: "inspect", Model: d.Path, Outcome: "inspected", Err: d.Error, Passed: d.Error == "", Entry: d.List}
 	if !m.Passed {
 		m.Outcome = "unreadable"
 	}

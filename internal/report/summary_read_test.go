@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
+	"github.com/google/go-cmp/cmp/cmpopts"
 
 	"github.com/opcompat/opcompat/internal/job/fleet"
 	"github.com/opcompat/opcompat/internal/report"
@@ -18,7 +19,7 @@ func migrationLine(model, target, outcome, more string) string {
 
 func summarized(t *testing.T, lines ...string) *fleet.Summary {
 	t.Helper()
-	s, err := report.Summarize([]string{"-"}, strings.NewReader(strings.Join(lines, "")))
+	s, err := report.Summarize([]string{"-"}, strings.NewReader(strings.Join(lines, "")), false)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -26,7 +27,7 @@ func summarized(t *testing.T, lines ...string) *fleet.Summary {
 }
 
 func TestSummaryCountsModelsAndNotMentions(t *testing.T) {
-	const caveat = `,"caveats":[{"id":"nan","op":"Max","message":"m","count":2}],"rewrites":{"r":3}`
+	const caveat = `,"caveats":[{"id":"nan","kind":"may-fail","op":"Max","message":"m","count":2}],"rewrites":{"r":3}`
 	s := summarized(t, "\ufeff",
 		migrationLine("a", "1.15.5", "failed", `,"error":"a: interrupted"`),
 		migrationLine("./a", "1.15.5", "skipped", caveat),
@@ -37,12 +38,17 @@ func TestSummaryCountsModelsAndNotMentions(t *testing.T) {
 		Command: "migrate", Target: "tf@1.15.5", Models: 4, Passing: 2, WithCaveats: 2, Errors: []fleet.Obstacle{},
 		Outcomes: map[string]int{"skipped": 1, "migrated": 1, "refused": 2}, Rewrites: map[string]int{"r": 6},
 		Blockers: []fleet.Obstacle{
-			{Op: "X", Message: "usual", OtherMessages: 1, Models: []string{"c", "d"}, Count: 2, Alone: 1, Nodes: 3},
+			{Subject: fleet.Subject{Op: "X"}, AloneIn: []string{"c"}, Message: "usual", OtherMessages: 1, Models: []string{"c", "d"}, Count: 2, Alone: 1, Nodes: 3},
 			{Message: "too large", Models: []string{"d"}, Count: 1},
 		},
-		Caveats: []fleet.Obstacle{{ID: "nan", Op: "Max", Message: "m", Models: []string{"a", "b"}, Count: 2, Alone: 2, Nodes: 4}},
+		Caveats: []fleet.Obstacle{{Subject: fleet.Subject{ID: "nan", Kind: "may-fail", Op: "Max"}, AloneIn: []string{"a", "b"},
+			Message: "m", Models: []string{"a", "b"}, Count: 2, Alone: 2, Nodes: 4}},
 	}
-	if diff := cmp.Diff([]fleet.RunSummary{want}, s.Runs); diff != "" || s.Models != 4 || s.Repeated != 1 || s.TakesAll != nil {
+	want.Causes, want.Results = want.Blockers, []fleet.Result{
+		{Model: "a", Outcome: "skipped", Passed: true, Caveats: []string{"Max nan"}}, {Model: "b", Outcome: "migrated", Passed: true, Caveats: []string{"Max nan"}},
+		{Model: "c", Outcome: "refused", Causes: []string{"X"}}, {Model: "d", Outcome: "refused", Causes: []string{"X", "too large"}},
+	}
+	if diff := cmp.Diff([]fleet.RunSummary{want}, s.Runs, cmpopts.EquateEmpty()); diff != "" || s.Models != 4 || s.Repeated != 1 || s.TakesAll != nil {
 		t.Errorf("%d models, %d repeated (-want +got):\n%s", s.Models, s.Repeated, diff)
 	}
 }
@@ -71,11 +77,36 @@ func TestSummaryFindsTheTargetThatTakesAll(t *testing.T) {
 	}
 }
 
+func TestSummaryTakesAPackageForOneBlocker(t *testing.T) {
+	blockers := func(ops ...string) string { return `,"blockers":[{"op":"` + strings.Join(ops, `"},{"op":"`) + `"}]` }
+	s := summarized(t,
+		migrationLine("a", "1.10.1", "refused", blockers("CaseFoldUTF8", "MaxSpanningTree")),
+		migrationLine("b", "1.10.1", "refused", blockers("CaseFoldUTF8", "BlockLSTM")),
+		migrationLine("c", "1.10.1", "refused", `,"blockers":[{"op":"Erf","reason":"differs","accept":"erf-tail"},{"op":"Erf","reason":"absent"}]`))
+	var text strings.Builder
+	if err := report.SummaryText(&text, s); err != nil {
+		t.Fatal(err)
+	}
+	for _, want := range []string{
+		"2  tensorflow-text, 2 ops, the only blocker of 1\n", "for TensorFlow 2.2 to 2.22, and not for 1.10.1.\n", "a  (only blocker: tensorflow-text)\n",
+		"1  BlockLSTM\n", // It has since joined the core.
+		"1  Erf\n", "1  Erf, passes with --accept erf-tail\n",
+	} {
+		if !strings.Contains(text.String(), want) {
+			t.Errorf("%q is not in:\n%s", want, &text)
+		}
+	}
+	if got, want := s.Runs[0].Blockers[0].Subject, (fleet.Subject{Op: "CaseFoldUTF8", Package: "tensorflow-text"}); got != want {
+		t.Errorf("by op, the first blocker is %+v", got)
+	}
+}
+
 func FuzzSummarize(f *testing.F) {
 	f.Add(migrationLine("a", "2.1.4", "refused", `,"nearest_release":"tf@2.9.3","blockers":[{"op":"X"}]`))
 	f.Add(`{"schema":1,"target":{"origin":"f"},"models":[{"path":"a","findings":[{}]}]}{"schema":1,"path":"b","releases":[{"loads":true}]}`)
+	f.Add(migrationLine("a", "2.1.4", "planned", `,"list":{"id":"x","models":9000000000,"position":1,"shards":2}`))
 	f.Fuzz(func(t *testing.T, text string) {
-		s, err := report.Summarize([]string{"-"}, strings.NewReader(text))
+		s, err := report.Summarize([]string{"-"}, strings.NewReader(text), true)
 		if err == nil && len(s.Targets) > 0 && s.Targets[0].Models > s.Models {
 			t.Errorf("%v of %d models", s.Targets[0], s.Models)
 		}

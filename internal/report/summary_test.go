@@ -5,23 +5,41 @@ import (
 	"io"
 	"os/exec"
 	"regexp"
+	"strconv"
 	"strings"
 	"testing"
 
 	"github.com/chromedp/chromedp"
 
+	"github.com/opcompat/opcompat/internal/base/finding"
 	"github.com/opcompat/opcompat/internal/job/fleet"
 	"github.com/opcompat/opcompat/internal/report"
 	"github.com/opcompat/opcompat/internal/testkit/browsertest"
 )
 
+// awkwardSummary has 12 models: 6 with no caveat, 2 with one, and 4 refused.
 func awkwardSummary(t *testing.T, write func(io.Writer, *fleet.Summary) error) []byte {
-	run := fleet.RunSummary{Command: "migrate", Target: awkward, Models: 12, Passing: 8, WithCaveats: 2}
-	run.Caveats = []fleet.Obstacle{{ID: awkward, Message: awkward, Models: []string{awkward, "b"}}}
+	var reports []fleet.Report
 	for i := range 12 {
-		run.Blockers = append(run.Blockers, fleet.Obstacle{Op: awkward, Message: awkward, Models: []string{"w", "x", "y", "z"}[min(i*2, 3):]})
+		reports = append(reports, fleet.Report{Command: "migrate", Target: awkward, Model: string(rune('a' + i)), Outcome: "planned", Passed: i >= 4})
 	}
-	s := &fleet.Summary{Models: 12, Runs: []fleet.RunSummary{run}, Targets: []fleet.TargetReach{{Target: awkward, Models: 12, Estimated: true}, {Target: "b", Models: 8}}}
+	blocker := func(i int) fleet.Mention {
+		return fleet.Mention{Subject: fleet.Subject{Op: awkward + strconv.Itoa(i), Accept: awkward}, Message: awkward}
+	}
+	for i := range 4 {
+		reports[i].Outcome, reports[i].Nearest, reports[i].Blockers = "refused", "tf@2.4.4", []fleet.Mention{blocker(0), blocker(1)}[:2-i/2]
+		reports[i].Next = []finding.Step{{Advice: awkward, Flags: "--to x", Command: "opcompat " + awkward}}
+	}
+	for i := range 10 {
+		reports[0].Blockers = append(reports[0].Blockers, blocker(2+i))
+	}
+	reports[3].Next = append([]finding.Step{{Advice: "Freeze it.", Flags: "--freeze", Command: "opcompat migrate d --freeze"}}, reports[3].Next...)
+	reports[4].Caveats = []fleet.Mention{{Subject: fleet.Subject{ID: awkward, Kind: finding.MayFail}, Message: awkward}}
+	reports[5].Model, reports[5].Caveats = awkward, reports[4].Caveats
+	s, err := fleet.Summarize(reports, false)
+	if err != nil {
+		t.Fatal(err)
+	}
 	var out bytes.Buffer
 	if err := write(&out, s); err != nil {
 		t.Fatal(err)
@@ -44,7 +62,20 @@ func TestSummaryPageChartsToScale(t *testing.T) {
 	}
 	page.Require("ten blockers show", `[...document.querySelectorAll(".blocked .row")].filter(e => e.checkVisibility()).length === 10`)
 	page.Do(chromedp.Click(chromedp.CSS(".blocked .row summary")))
-	page.Require("a bar opens to its models", `document.querySelector(".blocked .row ul").innerText === "w\nx\ny\nz"`)
+	page.Require("a bar opens to its models, and marks those that have no other blocker",
+		`document.querySelector(".blocked .row ul").innerText === "a\nb\nc only blocker\nd only blocker"`)
+	page.Require("a caveat has its kind", `document.querySelector(".caveat .row .note").innerText === "may-fail"`)
+}
+
+func TestSummaryPageLeadsWithWhatToDo(t *testing.T) {
+	page := browsertest.Open(t, awkwardSummary(t, report.SummaryHTML))
+	got := browsertest.Eval[string](page, `[...document.querySelectorAll(".group")].map(e => e.querySelector("h3").innerText + (e.open ? "" : " (closed)")).join("; ")`)
+	if got != "1 refused, but would work with --freeze; 3 refused, but would work on another release; 2 planned with caveats (closed); 6 planned with no caveat (closed)" {
+		t.Errorf("the groups are %q", got)
+	}
+	page.Require("a command is on the first screen", `document.querySelector(".command").getBoundingClientRect().bottom < innerHeight`)
+	page.Do(chromedp.Click(chromedp.CSS(".command")))
+	page.Require("a click selects it", `getSelection().toString().trim() === "opcompat migrate d --freeze"`)
 }
 
 func TestSummaryMarkdownRendersUsersTextAsText(t *testing.T) {

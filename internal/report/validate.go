@@ -11,6 +11,8 @@ import (
 	"github.com/opcompat/opcompat/internal/job/models"
 )
 
+const wouldMend = "This would mend it:"
+
 // Validation writes the findings and the verdict of each model.
 func Validation(w io.Writer, v *models.Validation, style Style) error {
 	var b strings.Builder
@@ -29,7 +31,7 @@ func Validation(w io.Writer, v *models.Validation, style Style) error {
 		}
 		fmt.Fprintf(&b, "%s  %s\n", style.paint(verdictColour, modelVerdict(m)), words.Printable(m.Path+findingCounts(m.Findings)))
 		if m.Remedy != "" {
-			fmt.Fprintf(&b, "This would mend it: %s\n", words.Printable(m.Remedy))
+			fmt.Fprintf(&b, "%s %s\n", wouldMend, words.Printable(m.Remedy))
 		}
 	}
 	if len(v.Models) > 1 {

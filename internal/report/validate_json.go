@@ -5,6 +5,7 @@ import (
 
 	"github.com/opcompat/opcompat/graph"
 	"github.com/opcompat/opcompat/internal/base/finding"
+	"github.com/opcompat/opcompat/internal/job/fleet"
 	"github.com/opcompat/opcompat/internal/job/models"
 )
 
@@ -23,6 +24,7 @@ type validatedEntry struct {
 	Error    string            `json:"error,omitempty"`
 	Remedy   string            `json:"remedy,omitempty"`
 	Findings []finding.Finding `json:"findings"`
+	List     *fleet.Entry      `json:"list,omitempty"`
 }
 
 // ValidationJSON writes the findings and the verdict of each model.
@@ -30,7 +32,7 @@ func ValidationJSON(w io.Writer, v *models.Validation) error {
 	return JSON(w, validationDocument{
 		Schema: schema, Passed: v.Passed(), Target: seriesReleaseOf(v.Target), Notes: orEmpty(v.Notes),
 		Models: each(v.Models, func(m models.ValidatedModel) validatedEntry {
-			return validatedEntry{m.Path, m.Kind, m.Passed(), errorText(m.Err), m.Remedy, each(m.Findings, findingEntry)}
+			return validatedEntry{m.Path, m.Kind, m.Passed(), errorText(m.Err), m.Remedy, each(m.Findings, findingEntry), nil}
 		}),
 	})
 }

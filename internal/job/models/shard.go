@@ -3,10 +3,11 @@ package models
 import (
 	"errors"
 	"fmt"
-	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/opcompat/opcompat/internal/job/fleet"
 )
 
 // Shard is one of Count parts of a list of models. Part 0 is part Count, so
@@ -33,15 +34,6 @@ func (s Shard) Pick(models []string) []string {
 	if s.Count <= 1 {
 		return models
 	}
-	key := func(path string) string { return filepath.ToSlash(filepath.Clean(path)) }
-	sorted := make([]string, len(models))
-	for i, model := range models {
-		sorted[i] = key(model)
-	}
-	slices.Sort(sorted)
-	sorted = slices.Compact(sorted)
-	return slices.DeleteFunc(slices.Clone(models), func(model string) bool {
-		at, _ := slices.BinarySearch(sorted, key(model))
-		return (at+1)%s.Count != s.Index%s.Count
-	})
+	list := fleet.NewList(models, s.Count)
+	return slices.DeleteFunc(slices.Clone(models), func(model string) bool { return list.Entry(model).Position%s.Count != s.Index%s.Count })
 }
