@@ -15,7 +15,7 @@ func (f *Findings) addBehaviours(result *registries.CheckResult) int {
 			ID: b.ID, Command: "check", Summary: "An op behaves differently under the same signature.",
 			Why: fmt.Sprintf("In %s: %s In %s: %s", result.Old.Release, b.Old, result.New.Release, b.New),
 		})
-		item := Finding{Level: LevelInfo, Rule: b.ID, Message: "behaviour changed. Before: " + b.Old + " Now: " + b.New}
+		item := Finding{Level: LevelInfo, Rule: b.ID, Behaviour: true, Message: "behaviour changed. Before: " + b.Old + " Now: " + b.New}
 		if b.Inputs != "" {
 			item.Effect = "Inputs that differ: " + b.Inputs
 		}

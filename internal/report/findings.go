@@ -39,6 +39,8 @@ type Findings struct {
 type ModelVerdict struct {
 	Path, Verdict string
 	Passed        bool
+	// Remedy is a command that would mend it, or "".
+	Remedy string
 }
 
 // Fact is one thing that a report states about its input, such as the policy.
@@ -63,6 +65,8 @@ type Finding struct {
 	// Fails is true if this finding alone would fail the job.
 	Fails bool
 	Rule  string
+	// Behaviour says that Rule names one. It has a finding for each of its ops.
+	Behaviour bool
 	// Model is the Path of one of the Findings' Models, or "".
 	Model string
 	// Op is "" for a finding about no op, and Subject the part of it, if any.

@@ -1,7 +1,14 @@
 const findingsOf = (section) => [...section.querySelectorAll(".finding")];
 const opOf = (finding) => (finding.dataset.op ?? finding.parentElement.dataset.op).toLowerCase();
 const modelOf = (section) => (section.dataset.model ?? "").toLowerCase();
-const total = document.querySelectorAll(".finding").length;
+
+// A behaviour is listed under each of its ops, and counts once, as in the verdict.
+function tally(findings) {
+  const behaviours = findings.filter((f) => "behaviour" in f.dataset);
+  return { changes: findings.length - behaviours.length, behaviours: new Set(behaviours.map((f) => f.dataset.rule)).size };
+}
+const total = tally(findingsOf(document));
+const share = (part, whole, noun) => `${part} of ${whole} ${noun}${whole === 1 ? "" : "s"}`;
 
 function passes(finding, { op, rule, direction, level, failing }) {
   const is = finding.dataset;
@@ -18,5 +25,9 @@ filterBy({
   },
   isExact: (section, { model, op }) => modelOf(section) === model && model !== "" ||
     op !== "" && findingsOf(section).some((f) => !f.hidden && opOf(f) === op),
-  describe: (shown) => `Showing ${shown.flatMap(findingsOf).filter((f) => !f.hidden).length} of ${total}`,
+  describe(shown) {
+    const { changes, behaviours } = tally(shown.flatMap(findingsOf).filter((f) => !f.hidden));
+    const count = share(changes, total.changes, document.querySelector("main").dataset.noun);
+    return total.behaviours ? `${count}, ${share(behaviours, total.behaviours, "behaviour")}` : count;
+  },
 });

@@ -10,9 +10,9 @@ import (
 
 type pageOfFindings struct {
 	Findings
-	Levels            []Level
-	RuleIDs, Breaking []string
-	Sections          []*section
+	Levels                        []Level
+	RuleIDs, Behaviours, Breaking []string
+	Sections                      []*section
 }
 
 // section is the findings on one model or else on one op, the gravest first.
@@ -34,7 +34,7 @@ type signatureRow struct {
 // HTML writes one page that needs no other file and no network.
 func HTML(w io.Writer, f Findings) error {
 	page := pageOfFindings{Findings: f}
-	sections, rules, directions := map[string]*section{}, map[string]bool{}, map[string]bool{}
+	sections, rules, behaviours, directions := map[string]*section{}, map[string]bool{}, map[string]bool{}, map[string]bool{}
 	for _, passed := range []bool{false, true} {
 		for _, model := range f.Models {
 			if model.Passed == passed && sections[model.Path] == nil {
@@ -55,12 +55,16 @@ func HTML(w io.Writer, f Findings) error {
 		item.Place, item.Details = cmp.Or(item.Place, fileAndLine(item.File, item.Line)), item.explanation()
 		s.Items = append(s.Items, item)
 		page.Levels = slices.Compact(append(page.Levels, item.Level))
-		rules[item.Rule] = true
+		if item.Behaviour {
+			behaviours[item.Rule] = true
+		} else {
+			rules[item.Rule] = true
+		}
 		for _, d := range item.Directions {
 			directions[d] = true
 		}
 	}
-	page.RuleIDs, page.Breaking = slices.Sorted(maps.Keys(rules)), slices.Sorted(maps.Keys(directions))
+	page.RuleIDs, page.Behaviours, page.Breaking = slices.Sorted(maps.Keys(rules)), slices.Sorted(maps.Keys(behaviours)), slices.Sorted(maps.Keys(directions))
 	return writePage(w, "findings", template.FuncMap{"summary": f.summaryOf}, page)
 }
 

@@ -31,15 +31,28 @@ func tryFilters(t *testing.T, name string, f report.Findings) {
 	}
 	expect := func(filter string, shown func(report.Finding) bool) {
 		t.Helper()
-		want := len(slices.DeleteFunc(slices.Clone(f.Items), func(item report.Finding) bool { return !shown(item) }))
+		items := slices.DeleteFunc(slices.Clone(f.Items), func(item report.Finding) bool { return !shown(item) })
+		want, changes := len(items), slices.DeleteFunc(items, func(item report.Finding) bool { return item.Behaviour })
 		got := browsertest.Eval[int](page, `[...document.querySelectorAll(".finding")].filter(e => e.checkVisibility()).length`)
 		count := browsertest.Eval[string](page, `document.getElementById("count").value`)
-		if want == 0 || got != want || count != fmt.Sprintf("Showing %d of %d", want, len(f.Items)) {
+		if want == 0 || got != want || !strings.HasPrefix(count, fmt.Sprint(len(changes), " of ")) {
 			t.Errorf("%s: %d findings show under %q, want %d", filter, got, count, want)
 		}
 	}
 	expect("no filter", func(report.Finding) bool { return true })
 	page.Screenshot(name)
+	page.Require("the count adds up to the verdict's", `(numbers => {
+		const [, changes, , behaviours] = numbers(count.value), said = numbers(verdict.innerText);
+		return (!behaviours || behaviours === said.pop()) && changes === said.reduce((a, b) => a + b);
+	})(text => text.match(/\d+/g).map(Number))`)
+	page.Require("the menu keeps behaviours apart", `[...rule.options].slice(1).every(o =>
+		(o.parentElement.label === "Behaviours") === ("behaviour" in document.querySelector("[data-rule='" + o.value + "']").dataset))`)
+	for fragment, on := range map[string]bool{"#failing=0": false, "#failing=False": false, "#failing=true": true} {
+		browsertest.Eval[string](page, `location.hash = "`+fragment+`"`)
+		page.Require(fragment, fmt.Sprint("failing.checked === ", on))
+		expect(fragment, func(item report.Finding) bool { return item.Fails || !on })
+	}
+	page.Do(chromedp.Click(chromedp.CSS(`[type="reset"]`)))
 
 	page.Do(chromedp.Click(chromedp.CSS("#failing")))
 	expect("failing", func(item report.Finding) bool { return item.Fails })

@@ -3,16 +3,23 @@ const total = document.querySelector("main").children.length;
 const columns = [...document.querySelectorAll("#chart .axis th")].map((th) => th.dataset.version);
 const versionOf = (element) => columns[element.dataset.release];
 
-// The release and the mark must hold for one and the same event.
-function matches(event, { release, mark }) {
-  return (!release || versionOf(event).toLowerCase() === release) && (!mark || event.dataset.marks.split(" ").includes(mark));
+const partsNamed = (event, word) => (event.dataset.parts?.split(" ") ?? []).filter((part) => part.toLowerCase().includes(word));
+
+// The release, the mark and the attr must hold for one and the same event.
+function matches(event, { release, mark }, part) {
+  return (!release || versionOf(event).toLowerCase() === release) && (!mark || event.dataset.marks.split(" ").includes(mark)) &&
+    (!part || partsNamed(event, part).length > 0);
 }
 
 const choose = filterBy({
   shows(details, values) {
+    // A word that is not in the op's name is looked for in its attrs, inputs and outputs.
+    const part = details.dataset.op.toLowerCase().includes(values.op) ? "" : values.op;
     const events = [...details.querySelectorAll("li")];
-    for (const event of events) event.classList.toggle("match", Boolean(values.release || values.mark) && matches(event, values));
-    return details.dataset.op.toLowerCase().includes(values.op) && events.some((event) => matches(event, values));
+    const matching = events.filter((event) => matches(event, values, part));
+    for (const event of events) event.classList.toggle("match", Boolean(values.release || values.mark || part) && matching.includes(event));
+    details.querySelector(".found").textContent = part && [...new Set(matching.flatMap((event) => partsNamed(event, part)))].join(", ");
+    return matching.length > 0;
   },
   isExact: (details, { op }) => details.dataset.op.toLowerCase() === op,
   describe(shown, { release, mark }) {

@@ -2,10 +2,12 @@ package report
 
 import (
 	"io"
+	"slices"
 	"strings"
 
 	"github.com/opcompat/opcompat/history"
 	"github.com/opcompat/opcompat/internal/job/registries"
+	"github.com/opcompat/opcompat/registry"
 )
 
 type historyPage struct {
@@ -40,8 +42,10 @@ type pageEvent struct {
 	Percent                     float64
 	MarkList                    string
 	Headline, Doubt, Gap, Place string
-	Signature                   []string
-	Shown                       []history.Change
+	// Parts names the attrs, inputs and outputs that the event is about.
+	Parts     string
+	Signature []string
+	Shown     []history.Change
 }
 
 // HistoryHTML writes one self-contained page: a chart of the counts per release,
@@ -69,6 +73,7 @@ func HistoryHTML(w io.Writer, h *registries.History) error {
 	}
 	for _, timeline := range h.Timelines {
 		op := pageOp{Name: timeline.Op, Summary: timelineSummary(timeline)}
+		var known []string
 		for i, event := range timeline.Events {
 			e := pageEvent{Event: event, Column: columns[event.Release.Version], Shown: changesToShow(event)}
 			e.Percent = 100 * (float64(e.Column) + 0.5) / float64(len(h.Tallies))
@@ -76,14 +81,32 @@ func HistoryHTML(w io.Writer, h *registries.History) error {
 			for _, mark := range event.Marks() {
 				e.MarkList = strings.TrimSpace(e.MarkList + " " + string(mark))
 			}
-			if event.Kind == history.Added {
+			parts := partNames(event.Definition)
+			if known = append(known, parts...); event.Kind == history.Added {
 				e.Signature = signatureRows(event.Definition)
+			} else {
+				subjects := each(event.Changes, func(c history.Change) string { return c.Subject })
+				parts = slices.DeleteFunc(subjects, func(subject string) bool { return !slices.Contains(known, subject) })
 			}
+			e.Parts = strings.Join(parts, " ")
 			op.Events = append(op.Events, e)
 		}
 		page.Ops = append(page.Ops, op)
 	}
 	return writePage(w, "history", nil, page)
+}
+
+func partNames(op *registry.Op) (names []string) {
+	if op == nil {
+		return nil
+	}
+	for _, attr := range op.Attrs {
+		names = append(names, attr.Name)
+	}
+	for _, arg := range slices.Concat(op.Inputs, op.Outputs) {
+		names = append(names, arg.Name)
+	}
+	return names
 }
 
 // historyChart gives each mark a scale of its own: a release adds hundreds of

@@ -38,6 +38,11 @@ func Markdown(w io.Writer, f Findings) error {
 			add("- "+markdownText(line), 0)
 		}
 	}
+	for _, m := range f.Models {
+		if m.Remedy != "" && b.Len() < markdownBudget/2 {
+			add("- This would mend "+markdownCode(words.Printable(m.Path))+": "+markdownCode(words.Printable(m.Remedy)), 0)
+		}
+	}
 	titles := map[Level]string{LevelError: "Errors", LevelWarning: "Warnings", LevelWaived: "Waived", LevelInfo: "Other changes"}
 	for _, level := range levelOrder {
 		heading = "\n### " + titles[level] + "\n"

@@ -32,12 +32,50 @@ func shownOps(page browsertest.Page) []string {
 
 func TestPagesKeepTheirFiltersInTheAddress(t *testing.T) {
 	t.Run("check", func(t *testing.T) {
-		tryAddresses(t, browsertest.Open(t, []byte(written(t, report.HTML, checked(t, "tf@1.14", "tf@2.19")))), "level", "info")
+		page := browsertest.Open(t, []byte(written(t, report.HTML, checked(t, "tf@1.14", "tf@2.19"))))
+		tryBack(page)
+		tryAddresses(t, page, "level", "info")
+		tryFocus(page)
 	})
 	t.Run("history", func(t *testing.T) {
 		page, _ := openHistory(t, resolve.Resolver{}, registries.HistoryQuery{})
+		tryBack(page)
 		tryAddresses(t, page, "mark", "changed")
+		tryFocus(page)
 	})
+}
+
+func back(page browsertest.Page, hash string) {
+	browsertest.Eval[bool](page, `(history.back(), true)`)
+	page.Require("Back leads to "+hash, fmt.Sprintf(`location.hash === %q && filters.elements.op.value === %q`, hash, strings.TrimPrefix(hash, "#op=")))
+}
+
+func tryBack(page browsertest.Page) {
+	const entry = `document.querySelector('main > [data-op="MatMul"]')`
+	browsertest.Eval[bool](page, `(e => (e.open = true, scrollBy(0, e.getBoundingClientRect().top - 300), e.querySelector("a").focus({preventScroll: true}), true))(`+entry+`)`)
+	page.Do(chromedp.KeyEvent(kb.Enter))
+	page.Require("Enter follows a link, which keeps the focus", `location.hash === "#op=MatMul" && document.activeElement === `+entry+`.querySelector("a") && `+firstInView)
+	back(page, "")
+	page.Require("Back returns to the place", `Math.abs(`+entry+`.getBoundingClientRect().top - 300) < 2`)
+
+	browsertest.Eval[bool](page, `(filters.elements.op.focus(), true)`)
+	page.Do(chromedp.KeyEvent("conv" + kb.Enter + "2d"))
+	browsertest.Eval[bool](page, `(filters.elements.op.select(), true)`)
+	page.Do(chromedp.KeyEvent("pool"))
+	for _, hash := range []string{"#op=conv2d", "#op=conv", ""} {
+		back(page, hash)
+	}
+	page.Require("Back returns to the place from searches too", `Math.abs(`+entry+`.getBoundingClientRect().top - 300) < 2`)
+}
+
+// tryFocus goes up the list by keyboard, into the rows that lie under the filters.
+func tryFocus(page browsertest.Page) {
+	page.Reopen("")
+	browsertest.Eval[bool](page, `(e => (e.focus(), scrollBy(0, e.getBoundingClientRect().top - filters.offsetHeight - 10), true))(document.querySelectorAll("main summary")[200])`)
+	for range 6 {
+		page.Do(chromedp.KeyEvent(kb.Tab, chromedp.KeyModifiers(kb.ModifierShift)))
+		page.Require("the focus is in sight", `document.activeElement.getBoundingClientRect().top >= filters.getBoundingClientRect().bottom`)
+	}
 }
 
 func tryAddresses(t *testing.T, page browsertest.Page, menu, choice string) {
@@ -76,21 +114,26 @@ func tryAddresses(t *testing.T, page browsertest.Page, menu, choice string) {
 	page.OnPhone()
 	for _, fragment := range []string{link, "#MatMul"} {
 		page.Reopen(fragment)
+		page.Require("a link lands on its op", shownEntries+`[0].getBoundingClientRect().top <= innerHeight / 2`)
 		page.Require("a link shows its op, opened", firstInView+` && document.querySelector('main > :first-child[data-op="MatMul"]:is([open], :has(> [open]))')`)
 	}
 	page.Screenshot("phone-link-" + menu)
 	page.Reopen("#op=NoSuchOp&" + menu + "=stale")
-	page.Require("an empty list says so", `none.checkVisibility() && filters.elements.`+menu+`.selectedIndex === 0`)
+	page.Require("an empty list says so", `none.checkVisibility() && unknown.innerText.includes("=stale") && filters.elements.`+menu+`.selectedIndex === 0`)
 }
 
 func TestValidatePageGivesEachModelAVerdict(t *testing.T) {
 	t.Chdir(t.TempDir())
-	for name, text := range map[string]string{"good.pbtxt": `node { name: "x" op: "NoOp" }`, "bad & #1.pbtxt": `node { name: "x" op: "Einsum" }`} {
+	for name, text := range map[string]string{
+		"good.pbtxt": `node { name: "x" op: "NoOp" }`, "bad & #1.pbtxt": `node { name: "x" op: "Einsum" }`,
+		"old.pbtxt": `node { name: "x" op: "Placeholder" attr { key: "dtype" value { type: DT_FLOAT } } }
+			node { name: "y" op: "LeakyRelu" input: "x" attr { key: "T" value { type: DT_FLOAT } } }`,
+	} {
 		if err := os.WriteFile(name, []byte(text), 0o644); err != nil {
 			t.Fatal(err)
 		}
 	}
-	v, err := new(opcompat.Resolver).Validate([]string{"good.pbtxt", "bad & #1.pbtxt", "absent.pb"}, "tf@1.10", models.ValidateOptions{})
+	v, err := new(opcompat.Resolver).Validate([]string{"good.pbtxt", "bad & #1.pbtxt", "absent.pb", "old.pbtxt"}, "tf@1.10", models.ValidateOptions{})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -100,11 +143,12 @@ func TestValidatePageGivesEachModelAVerdict(t *testing.T) {
 		t.Helper()
 		page.Require(want, fmt.Sprintf(`%s.map(e => e.querySelector("h2").textContent).join("; ") === %q`, shownEntries, want))
 	}
-	expect("bad & #1.pbtxt not valid; absent.pb unreadable; good.pbtxt valid")
+	expect("bad & #1.pbtxt not valid; absent.pb unreadable; old.pbtxt not valid; good.pbtxt valid")
 	page.Require("the notes show", `document.body.innerText.includes("A check was skipped.")`)
+	page.Require("the mending command shows", `document.querySelector("[data-model='old.pbtxt'] .command").innerText.startsWith("opcompat migrate old.pbtxt --to tf@1.10")`)
 	page.Screenshot("validate")
 	page.Do(chromedp.Click(chromedp.CSS("#failing")))
-	expect("bad & #1.pbtxt not valid; absent.pb unreadable")
+	expect("bad & #1.pbtxt not valid; absent.pb unreadable; old.pbtxt not valid")
 	page.Do(chromedp.Click(chromedp.CSS("h2 a")))
 	expect("bad & #1.pbtxt not valid")
 	page.Reopen("#op=einsum")

@@ -24,7 +24,7 @@ func ValidationFindings(v *models.Validation) Findings {
 	var paths []string
 	for _, m := range v.Models {
 		paths = append(paths, m.Path)
-		f.Models = append(f.Models, ModelVerdict{m.Path, modelVerdict(m), m.Passed()})
+		f.Models = append(f.Models, ModelVerdict{m.Path, modelVerdict(m), m.Passed(), m.Remedy})
 		file := m.File
 		if file == "-" {
 			file = ""
