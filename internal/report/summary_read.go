@@ -12,6 +12,7 @@ import (
 	"github.com/opcompat/opcompat/internal/base/filekind"
 	"github.com/opcompat/opcompat/internal/base/finding"
 	"github.com/opcompat/opcompat/internal/base/inputerr"
+	"github.com/opcompat/opcompat/internal/base/words"
 	"github.com/opcompat/opcompat/internal/job/fleet"
 	"github.com/opcompat/opcompat/internal/job/models"
 )
@@ -126,7 +127,12 @@ func (d *validationDocument) reports() ([]fleet.Report, bool) {
 	return each(d.Models, func(v validatedEntry) fleet.Report {
 		m := fleet.Report{Command: "validate", Target: d.Target.name(), Model: v.Path, Outcome: "not valid", Err: v.Error, Passed: v.Passed, Entry: v.List}
 		if v.Remedy != "" {
-			m.Next = []finding.Step{{Advice: wouldMend, Command: v.Remedy}}
+			// The commands for many models must not all name one output.
+			command, open := strings.CutSuffix(v.Remedy, " -o OUTPUT")
+			if open {
+				command += " --out-dir " + words.Shell(folderApartFrom(v.Path))
+			}
+			m.Next = []finding.Step{{Advice: wouldMend, Command: command}}
 		}
 		if v.Error != "" {
 			m.Outcome = "unreadable"
