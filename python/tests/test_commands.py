@@ -44,13 +44,72 @@ def commands(*parent):
     return [c for name in names if name not in ("help", "completion") for c in commands(*parent, name)] or [parent]
 
 
+# The flags that belong to only one of a command's two functions.
+ONLY_FOR_MANY, ONLY_FOR_ONE = {"files-from", "shard", "jobs", "out-dir"}, {"output"}
+
+
+class Ran(Exception):
+    """Holds the words with which the command would have been run."""
+
+
+def stop_before_running(words, **_):
+    raise Ran(*words)
+
+
 @pytest.mark.parametrize("command", commands(), ids=" ".join)
-def test_each_command_has_a_function_whose_keywords_are_its_flags(command):
-    name, text = "_".join(command).replace("-", "_"), help_of(*command)
-    for function in {name, name + "_many"} & {name, *opcompat.__all__}:
-        for p in inspect.signature(getattr(opcompat, function)).parameters.values():
-            if p.kind == p.KEYWORD_ONLY and p.name not in ("flags", "cwd", "text"):
-                assert "--" + p.name.rstrip("_").replace("_", "-") + " " in text
+def test_every_flag_has_its_keyword(command, monkeypatch):
+    found = re.findall(r"^ +(?:-\w, )?--([\w-]+)( \S+)?  ", help_of(*command).split("\nFlags:")[1], re.M)
+    is_switch = {flag: not value for flag, value in found if flag not in ("help", "format")}
+    name = "_".join(command).replace("-", "_")
+    functions = {name: ONLY_FOR_MANY, name + "_many": ONLY_FOR_ONE} if hasattr(opcompat, name + "_many") else {name: set()}
+    monkeypatch.setattr(subprocess, "run", stop_before_running)
+    for name, others in functions.items():
+        function = getattr(opcompat, name)
+        parameters = inspect.signature(function).parameters
+        required = {p.name: "x" for p in parameters.values() if p.default is p.empty}
+        by_flag = {keyword.rstrip("_").replace("_", "-"): p for keyword, p in parameters.items()}
+        assert set(is_switch) - others - set(by_flag) == set(), f"{name} lacks keywords: add each to _flags.py"
+        assert {flag for flag, p in by_flag.items() if p.kind == p.KEYWORD_ONLY} - set(is_switch) <= {"flags", "cwd", "text"}
+        for flag in set(is_switch) - others:
+            assert (by_flag[flag].annotation is bool) == is_switch[flag], flag
+            with pytest.raises(Ran) as ran:
+                function(**{**required, by_flag[flag].name: is_switch[flag] or 7})
+            assert {f"--{flag}", f"--{flag}=7", f"--{flag}=7s"} & set(ran.value.args), flag
+
+
+def test_a_keyword_that_is_no_flag_is_a_type_error():
+    with pytest.raises(TypeError, match="migrate.*'dryrun'"):
+        opcompat.migrate("model.pbtxt", "tf@1.10", dryrun=True)
+
+
+def test_a_path_may_be_bytes(tmp_path):
+    assert opcompat.inspect(b"model.pbtxt").path == "model.pbtxt"
+    assert opcompat.migrate(b"work/model.pbtxt", b"tf@1.10", b"work/out.pb", cwd=bytes(tmp_path)).passed
+    for models in b"out.pb", [b"out.pb"], [entry for entry in os.scandir(b".") if entry.name == b"out.pb"]:
+        assert [Path(m.path).name for m in opcompat.validate(models, "tf@1.10").models if m.passed] == ["out.pb"]
+    assert opcompat.diagnose(text=Path("error.log").read_bytes()).findings
+
+
+def test_summarize_takes_reports_singly_and_in_order():
+    report = opcompat.migrate("model.pbtxt", "tf@1.10", dry_run=True)
+    assert typed(opcompat.summarize(report)).takes_all.target == "tf@1.10.1"
+    Path("done.json").write_text(json.dumps({**report.json, "outcome": "migrated"}))
+    for reports, outcome in (b"done.json", "migrated"), ([report, "done.json"], "migrated"), (["done.json", report], "planned"):
+        assert opcompat.summarize(reports).runs[0].outcomes == {outcome: 1}
+
+
+def test_models_may_come_from_a_list():
+    Path("list").write_text("model.pbtxt\n")
+    assert [r.path for r in opcompat.inspect_many([], files_from="list")] == ["model.pbtxt"]
+    assert [m.path for m in opcompat.validate("absent.pb", "tf@2.4", files_from="list").models] == ["absent.pb", "model.pbtxt"]
+
+
+def test_a_warning_names_the_callers_line():
+    Path("neg.pbtxt").write_text('op { name: "Neg" }')
+    for models in "model.pbtxt", ["model.pbtxt"]:
+        with pytest.warns(UserWarning, match="replaces 1 op") as caught:
+            opcompat.validate(models, "tf@2.4", extra_ops="neg.pbtxt")
+        assert caught[0].filename == __file__
 
 
 def test_check_and_waive():
@@ -130,6 +189,9 @@ def test_many_models():
     Path("first.jsonl").write_text(json.dumps(reports[0].json))
     summary = typed(opcompat.summarize(["first.jsonl", *reports[1:]]))
     assert summary.runs[0].outcomes == {"migrated": 2, "failed": 1}
+    Path("text.pbtxt").write_text('node { name: "y" op: "CaseFoldUTF8" }')
+    run = typed(opcompat.summarize(typed(opcompat.migrate("text.pbtxt", "tf@2.4", dry_run=True)))).runs[0]
+    assert run.causes[0].package == "tensorflow-text" and "--extra-ops" in run.results[0].next[0].advice
 
 
 def test_verify_needs_a_python_with_tensorflow():

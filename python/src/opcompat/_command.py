@@ -9,10 +9,15 @@ import sys
 import typing
 import warnings
 from pathlib import Path
-from typing import Any, Dict, List, Mapping, Optional, Sequence, Type, TypeVar, Union
+from typing import TYPE_CHECKING, Any, Dict, Iterable, List, Mapping, Optional, Sequence, Type, TypeVar, Union
 
-Name = Union[str, "os.PathLike[str]"]
-Names = Union[Name, Sequence[Name]]
+if TYPE_CHECKING:
+    from typing_extensions import TypeIs
+
+    Name = Union[str, bytes, os.PathLike[str], os.PathLike[bytes]]
+else:
+    Name = Union[str, bytes, os.PathLike]
+Names = Union[Name, Sequence[Name], None]
 T = TypeVar("T")
 
 _WARNING = "opcompat: warning: "
@@ -39,34 +44,41 @@ def executable() -> Path:
     raise Error("the opcompat command is not installed beside this package\n  Install it again with pip.")
 
 
+def is_name(value: object) -> "TypeIs[Name]":
+    return isinstance(value, (str, bytes, os.PathLike))
+
+
 def listed(value: Any) -> List[str]:
     """Returns the words of an argument, which may be one or several."""
     if value is None:
         return []
-    values = [value] if isinstance(value, (str, os.PathLike, int, float)) else value
-    return [os.fspath(v) if isinstance(v, os.PathLike) else str(v) for v in values]
+    values = value if isinstance(value, Iterable) and not is_name(value) else [value]
+    return [os.fsdecode(v) if is_name(v) else str(v) for v in values]
 
 
 class Run:
-    """One run of the command.
+    """One run of the command. Each option becomes the flag of its name.
 
-    Arguments holds a function's own arguments. Those that positional names come
-    last, and each other becomes the flag of its name.
+    Depth counts the calls between the package's own function and this one, so that a warning names the caller's line.
     """
 
-    def __init__(self, command: str, arguments: Mapping[str, Any], positional: str = "", stdin: bytes = b"", as_json: bool = True) -> None:
-        words = command.split() + ["--format=json"] * as_json + listed(arguments.get("flags"))
-        for name, value in arguments.items():
+    # How many reports a run over many models is to print, if that is known.
+    expected: Optional[int] = None
+
+    def __init__(self, command: str, operands: Sequence[Any], options: Mapping[str, Any], stdin: bytes = b"", as_json: bool = True,
+                 depth: int = 0) -> None:
+        words = command.split() + ["--format=json"] * as_json + listed(options.get("flags"))
+        for name, value in options.items():
             flag = "--" + name.rstrip("_").replace("_", "-")
-            if name in ("flags", "cwd", *positional.split()) or value is False:
+            if name in ("flags", "cwd") or value is False:
                 continue
             words += [flag] if value is True else [flag + "=" + word + "s" * (name == "timeout") for word in listed(value)]
-        words += ["--"] + [word for name in positional.split() for word in listed(arguments[name])]
-        done = subprocess.run([str(executable()), *words], input=stdin, capture_output=True, cwd=arguments.get("cwd"))
+        words += ["--"] + [word for operand in operands for word in listed(operand)]
+        done = subprocess.run([str(executable()), *words], input=stdin, capture_output=True, cwd=options.get("cwd"))
         self.code, self.stdout, self.stderr = done.returncode, done.stdout.decode("utf-8"), done.stderr.decode("utf-8", "replace").strip()
         for line in self.stderr.splitlines():
             if line.startswith(_WARNING):
-                warnings.warn(line[len(_WARNING):], stacklevel=3)
+                warnings.warn(line[len(_WARNING):], stacklevel=4 + depth)
 
     def error(self) -> Error:
         return Error(self.stderr or f"opcompat ended with code {self.code}")
@@ -82,10 +94,10 @@ class Run:
             raise self.error()
         return decode(kind, json.loads(self.stdout))
 
-    def reports(self, kind: Type[T], count: Optional[int]) -> List[T]:
+    def reports(self, kind: Type[T]) -> List[T]:
         """Returns a report for each line. One model's error is in its report, and is not raised."""
         lines = self.stdout.split("\n")[:-1]
-        if self.code not in (0, 1) and (self.code != 2 or not lines or count not in (None, len(lines))):
+        if self.code not in (0, 1) and (self.code != 2 or not lines or self.expected not in (None, len(lines))):
             raise self.error()
         return [decode(kind, json.loads(line)) for line in lines]
 

@@ -30,6 +30,25 @@ class Finding:
 
 
 @dataclass(frozen=True)
+class ListEntry:
+    """A model's place among all that a run was given."""
+
+    id: str
+    models: int
+    position: int
+    shards: int
+
+
+@dataclass(frozen=True)
+class Step:
+    """One thing to do next with a model. The command can be pasted into a shell, or is empty."""
+
+    advice: str
+    flags: str
+    command: str
+
+
+@dataclass(frozen=True)
 class ValidatedModel:
     """The verdict on one model."""
 
@@ -39,6 +58,7 @@ class ValidatedModel:
     passed: bool
     remedy: str
     findings: List[Finding]
+    list: Optional[ListEntry]
 
 
 @dataclass(frozen=True)
@@ -145,6 +165,7 @@ class Inspection(Report):
     releases: List[ReleaseVerdict]
     not_known: List[str]
     tensors: List[Tensor]
+    list: Optional[ListEntry]
 
 
 @dataclass(frozen=True)
@@ -256,6 +277,8 @@ class Migration(Report):
     caveats: List[Caveat]
     frozen: Optional[Frozen]
     verification: Optional[Verification]
+    next: List[Step]
+    list: Optional[ListEntry]
 
     @property
     def passed(self) -> bool:
@@ -305,12 +328,30 @@ class Obstacle:
     """A blocker, caveat or error, with the models that have it."""
 
     id: str
+    kind: str
     op: str
+    package: str
+    ops: List[str]
+    accept: str
     message: str
     count: int
     alone: int
     nodes: int
     models: List[str]
+    alone_in: List[str]
+
+
+@dataclass(frozen=True)
+class Result:
+    """How one model ended, and what to do with it next."""
+
+    model: str
+    outcome: str
+    passed: bool
+    error: str
+    causes: List[str]
+    caveats: List[str]
+    next: List[Step]
 
 
 @dataclass(frozen=True)
@@ -327,6 +368,8 @@ class RunSummary:
     blockers: List[Obstacle]
     caveats: List[Obstacle]
     errors: List[Obstacle]
+    causes: List[Obstacle]
+    results: List[Result]
 
 
 @dataclass(frozen=True)
@@ -335,6 +378,7 @@ class Summary(Report):
 
     models: int
     repeated: int
+    missing: int
     takes_all: Optional[Reach]
     targets: List[Reach]
     runs: List[RunSummary]
