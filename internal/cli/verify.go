@@ -27,18 +27,20 @@ func (a *app) verifyCommand() *cobra.Command {
 			"This runs the models' code: verify only models that you trust.\n\n" +
 			"A CMD is any command that starts a Python with TensorFlow. It is split into words, and\n" +
 			"never given to a shell. The models are sent to it, so it needs no access to their files.\n\n" +
-			"The exit code is 1 if NEW fails or differs, and 2 if OLD or a Python cannot be run.",
+			"The exit code is 1 if NEW fails or differs, and 2 if OLD or a Python cannot be run,\n" +
+			"or if an output of OLD proves nothing.",
 		Example: "  opcompat verify model model-2.4 --old-python .venv/bin/python \\\n" +
 			"    --new-python 'docker run --rm -i tensorflow/tensorflow:2.4.3 python'",
 		Args: withUsage(cobra.ExactArgs(2)),
 	}
 	options, chosen, flags := verifyFlags(cmd), formatFlag(cmd), cmd.Flags()
 	flags.StringArrayVar(&options.Signatures, "signature", nil, "compare only the signature with this `NAME`; repeatable")
-	flags.StringSliceVar(&options.Outputs, "outputs", nil, "compare only these tensors, or outputs of signatures: `T,...`")
-	flags.StringSliceVar(&options.Tags, "tags", nil, "compare the graph with these `TAGS` (default serve)")
+	flags.StringSliceVar(&options.Outputs, "outputs", nil, "compare only these tensors, or outputs of signatures: `[KEY=]T,...`")
+	flags.StringSliceVar(&options.Feeds, "feed", nil, "feed these tensors of OLD, each for a KEY of NEW's signature if given: `[KEY=]T,...`")
+	flags.StringSliceVar(&options.Tags, "tags", nil, "compare only the graph with these `TAGS`; '' for none")
 	choiceFlag(cmd, "loader", &options.Loader, "what will load NEW: `session|python` (default both)", graph.SessionLoader, graph.PythonLoader)
 	flags.StringVar(&options.Checkpoint, "checkpoint", "", "the `PREFIX` of the weights of a .meta file, if they are not beside it")
-	flags.BoolVar(&options.Strict, "strict", false, "fail if any output proves nothing")
+	flags.BoolVar(&options.Strict, "strict", false, "fail if any output proves nothing, even a label that is the same for every input")
 	cmd.RunE = func(cmd *cobra.Command, models []string) error {
 		if err := checkVerifyFlags(options); err != nil {
 			return usageError(cmd, err)
@@ -75,6 +77,8 @@ func verifyFlags(cmd *cobra.Command) *models.VerifyOptions {
 	flags.StringVar(&options.Inputs, "inputs", "", "an .npz `FILE` with an array for each input, in place of generated ones")
 	flags.Uint64Var(&options.Seed, "seed", 0, "the seed `N` of the generated inputs")
 	flags.Var((*tolerance)(&options.Tolerance), "tolerance", "how far floats may differ: by `X` up to a magnitude of 1, relatively above")
+	flags.StringArrayVar(&options.Unproven, "unproven", nil, "let this `OUTPUT` pass although its values prove nothing, as random ones do; repeatable")
+	flags.BoolVar(&options.SoftPlacement, "soft-placement", false, "run the new model on other devices, if this machine lacks those that it asks for")
 	flags.DurationVar(&options.Timeout, "timeout", verify.DefaultTimeout, "how long TensorFlow may take to start, to load or to run once")
 	flags.StringArrayVar(&options.Imports, "import", nil, "a Python `MODULE` or a .so file that registers custom ops; repeatable")
 	return options

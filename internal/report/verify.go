@@ -29,7 +29,7 @@ func (v Verification) Text(w io.Writer, style Style) error {
 			b.linef("%s  changes between two runs of the old model, so its values prove nothing", o.Label())
 		case o.Blind != "":
 			b.WriteString(style.paint(yellow, "unknown") + "  ")
-			b.linef("%s  is %s in both, which proves nothing", o.Label(), o.Blind)
+			b.linef("%s  is %s in both, which proves nothing", o.Label(), o.Blind.Phrase())
 		default:
 			b.WriteString(style.paint(green, "same") + "     ")
 			b.linef("%s%s", o.Label(), largestError(o, "  "))
@@ -37,10 +37,13 @@ func (v Verification) Text(w io.Writer, style Style) error {
 	}
 	if f := v.Failure; f != nil {
 		b.WriteString(style.paint(red, "fails") + "    ")
-		b.linef("to %s%s", f.Stage, map[graph.Loader]string{graph.PythonLoader: " under tf.saved_model.load; if only a Session will load it, pass --loader session"}[f.Loader])
+		b.linef("to %s%s", f.Stage, map[graph.Loader]string{graph.PythonLoader: " under tf.saved_model.load"}[f.Loader])
 		for line := range strings.Lines(f.Message) {
 			// The bar keeps a line of the model's from passing for one of ours.
 			b.linef("         | %s", strings.TrimSpace(line))
+		}
+		if f.Advice != "" {
+			b.linef("         %s", f.Advice)
 		}
 	}
 	if d := v.FirstDifference; d != nil {

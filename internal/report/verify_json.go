@@ -32,6 +32,7 @@ type verifiedModel struct {
 type verifiedOutput struct {
 	Signature string `json:"signature,omitempty"`
 	Name      string `json:"name"`
+	Tags      string `json:"tags,omitempty"`
 	// Same is null for a random output in which nothing was found.
 	Same          *bool            `json:"same"`
 	MaxAbsError   *float64         `json:"max_abs_error"`
@@ -54,6 +55,7 @@ type verifiedFailure struct {
 	Loader  graph.Loader  `json:"loader"`
 	Cause   tfrun.Cause   `json:"cause"`
 	Message string        `json:"message"`
+	Advice  string        `json:"advice,omitempty"`
 }
 
 // JSON writes the report as one document.
@@ -66,7 +68,7 @@ func (v Verification) Document() *VerificationDocument {
 		Outputs: []verifiedOutput{}, Failure: (*verifiedFailure)(v.Failure), Warnings: append([]string{}, v.Warnings...),
 	}
 	for _, o := range v.Outputs {
-		out := verifiedOutput{Signature: o.Signature, Name: o.Name, Difference: o.Difference, ProvesNothing: o.Blind}
+		out := verifiedOutput{Signature: o.Signature, Name: o.Name, Tags: o.Tags, Difference: o.Difference, ProvesNothing: o.Blind}
 		if o.Blind != verify.Random || o.Difference != "" {
 			out.Same = new(o.Difference == "")
 		}

@@ -2,8 +2,7 @@ package verify
 
 import (
 	"cmp"
-	"maps"
-	"regexp"
+	"fmt"
 	"slices"
 	"strconv"
 	"strings"
@@ -15,16 +14,18 @@ import (
 	"github.com/opcompat/opcompat/internal/graphdef/infer"
 	"github.com/opcompat/opcompat/internal/graphdef/ir"
 	"github.com/opcompat/opcompat/internal/ops/attrvalue"
-	"github.com/opcompat/opcompat/internal/verify/flatgraph"
 	"github.com/opcompat/opcompat/internal/verify/samples"
-	"github.com/opcompat/opcompat/registry"
+	"github.com/opcompat/opcompat/internal/verify/tfrun"
 )
 
 // entry is a way to call a model: a signature, or placeholders and outputs.
 type entry struct {
 	signature string
-	inputs    []input
-	outputs   []port
+	// borrowed marks a signature that only the new model has in this form. The old
+	// one is called by the tensors.
+	borrowed bool
+	inputs   []input
+	outputs  []port
 }
 
 // port is an input or output by its key, which outside a signature is the tensor's name.
@@ -32,7 +33,21 @@ type port struct {
 	key string
 	// part counts, from 1, the tensors of a sparse or composite value. It is 0 for a plain one.
 	part   int
-	tensor flatgraph.Tensor
+	tensor ir.Input
+	// sparse marks the parts of a coo_sparse value: its values, indices and dense shape.
+	sparse bool
+}
+
+// inPython returns the name by which tf.saved_model.load takes an input, and
+// the position of an output among the components of what it returns for the key.
+func (p port) inPython() (feed string, component int) {
+	switch {
+	case p.part == 0:
+		return p.key, 0
+	case p.sparse:
+		return p.key + []string{"_values", "_indices", "_dense_shape"}[p.part-1], []int{1, 0, 2}[p.part-1]
+	}
+	return fmt.Sprintf("%s_component_%d", p.key, p.part-1), p.part - 1
 }
 
 func (p port) name() string {
@@ -51,10 +66,17 @@ func portsOf(tensors []graph.SignatureTensor) []port {
 	var ports []port
 	for _, t := range tensors {
 		for i, name := range t.Names {
-			ports = append(ports, port{t.Key, min(len(t.Names)-1, 1) * (i + 1), flatgraph.ParseTensor(name)})
+			ports = append(ports, port{t.Key, min(len(t.Names)-1, 1) * (i + 1), tensorOf(name), len(t.Names) == 3 && t.Type != 0})
 		}
 	}
 	return ports
+}
+
+func tensorsOf(ports []port) (names []string) {
+	for _, p := range ports {
+		names = append(names, p.tensor.String())
+	}
+	return names
 }
 
 // signatures returns those that can be called and have a result.
@@ -67,73 +89,150 @@ func (s *side) signatures() []graph.Signature {
 	})
 }
 
-// entries returns the calls to compare.
-func (s *side) entries(options Options) ([]entry, error) {
-	var entries []entry
-	var keys []string
+// signature returns one of signatures, or nil.
+func (s *side) signature(key string) *graph.Signature {
 	for _, sig := range s.signatures() {
-		if keys = append(keys, sig.Key); len(options.Signatures) == 0 || slices.Contains(options.Signatures, sig.Key) {
-			entries = append(entries, entry{sig.Key, s.inputsOf(sig), portsOf(sig.Outputs)})
+		if sig.Key == key {
+			return &sig
 		}
 	}
-	for _, key := range options.Signatures {
-		if !slices.Contains(keys, key) {
-			return nil, inputerr.At(s.model.Path, 0, "no signature %q", key).Try("It has: %s.", cmp.Or(words.Few(keys, 10), "none"))
-		}
-	}
-	if len(options.Outputs) == 0 && len(entries) > 0 {
-		return entries, nil
-	}
+	return nil
+}
 
-	var named []port
-	for _, name := range options.Outputs {
-		isKey := func(e entry) bool { return slices.ContainsFunc(e.outputs, func(p port) bool { return p.key == name }) }
-		if t := flatgraph.ParseTensor(name); slices.ContainsFunc(entries, isKey) {
-			continue
-		} else if s.nodes[t.Node] != nil {
-			named = append(named, port{key: name, tensor: t})
-			continue
-		}
-		problem := inputerr.At(s.model.Path, 0, "no node or output %q", name)
-		if near := words.Nearest(name, slices.Sorted(maps.Keys(s.nodes)), 1); near != nil {
-			problem = problem.Try("Did you mean %s?", near[0])
-		}
-		return nil, problem
+func (s *side) hasOutputKey(key string) bool {
+	return slices.ContainsFunc(s.signatures(), func(sig graph.Signature) bool {
+		return slices.ContainsFunc(sig.Outputs, func(t graph.SignatureTensor) bool { return t.Key == key })
+	})
+}
+
+func (s *side) noSuchNode(name string) error {
+	var names []string
+	for _, n := range s.graph.Main.Nodes {
+		names = append(names, n.Name)
 	}
-	if len(options.Outputs) == 0 {
-		if named = s.lastNodes(); len(named) == 0 {
-			return nil, inputerr.At(s.model.Path, 0, "no node looks like an output").Try("Name some with --outputs.")
+	problem := inputerr.At(s.model.Path, 0, "no node or output %q", name)
+	if near := words.Nearest(name, slices.Sorted(slices.Values(names)), 1); near != nil {
+		return problem.Try("Did you mean %s?", near[0])
+	}
+	return problem
+}
+
+// signatureEntries returns the signatures to compare.
+func (v *verifier) signatureEntries() (entries []*entry, err error) {
+	borrowed, err := v.borrowedSignatures()
+	if err != nil {
+		return nil, err
+	}
+	var keys []string
+	own := slices.DeleteFunc(v.old.signatures(), func(sig graph.Signature) bool {
+		return slices.ContainsFunc(borrowed, func(b graph.Signature) bool { return b.Key == sig.Key })
+	})
+	for i, sig := range slices.Concat(own, borrowed) {
+		// A signature that was chosen may serve under a second name.
+		served := i >= len(own) && sig.Key == servingDefault && len(own) > 0 && (len(v.Signatures) == 1 || slices.Contains(v.Signatures, "default"))
+		if keys = append(keys, sig.Key); len(v.Signatures) == 0 || slices.Contains(v.Signatures, sig.Key) || served {
+			entries = append(entries, &entry{sig.Key, i >= len(own), v.old.inputsOf(sig), portsOf(sig.Outputs)})
+		}
+	}
+	for _, key := range v.Signatures {
+		if !slices.Contains(keys, key) {
+			return nil, inputerr.At(v.old.model.Path, 0, "no signature %q", key).Try("It has: %s.", cmp.Or(words.Few(keys, 10), "none"))
+		}
+	}
+	return entries, nil
+}
+
+// findEntries returns the calls to compare.
+func (v *verifier) findEntries() ([]*entry, error) {
+	entries, err := v.signatureEntries()
+	if err != nil || len(v.Outputs) == 0 && len(entries) > 0 {
+		return entries, err
+	}
+	chooses := func(text string, e *entry, p port) bool {
+		key, tensor, keyed := splitKey(text)
+		return p.key == text || e.borrowed && (keyed && p.key == key || p.tensor == tensorOf(tensor))
+	}
+	var named []port
+	for _, text := range v.Outputs {
+		_, name, _ := splitKey(text)
+		switch {
+		case slices.ContainsFunc(entries, func(e *entry) bool {
+			return slices.ContainsFunc(e.outputs, func(p port) bool { return chooses(text, e, p) })
+		}):
+		case v.old.node(tensorOf(name).Node) == nil:
+			return nil, v.old.noSuchNode(name)
+		default:
+			named = append(named, port{key: name, tensor: tensorOf(name)})
+		}
+	}
+	if len(v.Outputs) == 0 {
+		if named = v.old.lastNodes(); len(named) == 0 {
+			return nil, inputerr.At(v.old.model.Path, 0, "no node looks like an output").Try("Name some with --outputs.")
 		}
 	}
 	// With both flags, the signatures count whole, as they do for migrate.
-	for i := range entries {
-		if len(options.Signatures) == 0 {
-			entries[i].outputs = slices.DeleteFunc(entries[i].outputs, func(p port) bool { return !slices.Contains(options.Outputs, p.key) })
-		}
+	for _, e := range entries {
+		e.outputs = slices.DeleteFunc(e.outputs, func(p port) bool {
+			return len(v.Signatures) == 0 && !slices.ContainsFunc(v.Outputs, func(text string) bool { return chooses(text, e, p) })
+		})
 	}
-	entries = append(entries, entry{inputs: s.placeholders(named), outputs: named})
-	return slices.DeleteFunc(entries, func(e entry) bool { return len(e.outputs) == 0 }), nil
+	if named != nil {
+		inputs, err := v.old.placeholders(named, v.Feeds)
+		if err != nil {
+			return nil, err
+		}
+		entries = append(entries, &entry{inputs: inputs, outputs: named})
+	}
+	return slices.DeleteFunc(entries, func(e *entry) bool { return len(e.outputs) == 0 }), nil
 }
 
-// keepFrozenEntries passes over the signatures that were left out when the new
-// model was frozen, unless the user chose them or none would be left.
-func (v *verifier) keepFrozenEntries() {
-	if v.new.model.Kind != graph.GraphDef || len(v.Signatures)+len(v.Outputs) > 0 {
-		return
+// call spells an entry for this model, with a value for each input unless feeds
+// is nil. A model with signatures is called by their keys. In one without, the old
+// model's tensors are still there.
+func (s *side) call(loader graph.Loader, e *entry, feeds []tfrun.Tensor) (tfrun.Call, error) {
+	call := tfrun.Call{Feeds: map[string]tfrun.Tensor{}}
+	var inputs, outputs []port
+	bySignature := e.signature != "" && len(s.signatures()) > 0 && (!e.borrowed || !s.isOld)
+	if bySignature {
+		sig := s.signature(e.signature)
+		if sig == nil {
+			return call, fmt.Errorf("it has no signature %s; to compare only some, name them with --signature", e.signature)
+		}
+		inputs, outputs = portsOf(sig.Inputs), portsOf(sig.Outputs)
 	}
-	var kept []entry
-	var absent []string
-	for _, e := range v.entries {
-		if slices.ContainsFunc(e.outputs, func(p port) bool { return v.new.nodes[p.tensor.Node] == nil }) {
-			absent = append(absent, e.signature)
-		} else {
-			kept = append(kept, e)
+	find := func(p port, own []port) (port, bool) {
+		if !bySignature {
+			return p, s.node(p.tensor.Node) != nil
+		}
+		if at := slices.IndexFunc(own, func(q port) bool { return q.name() == p.name() }); at >= 0 {
+			return own[at], true
+		}
+		return p, false
+	}
+	for i, in := range e.inputs {
+		switch own, ok := find(in.port, inputs); {
+		case !ok && bySignature:
+			return call, fmt.Errorf("its signature %s has no input %s", e.signature, in.name())
+		case !ok || feeds == nil: // A frozen graph lacks the inputs that nothing read.
+		case loader == graph.PythonLoader:
+			name, _ := own.inPython()
+			call.Feeds[name] = feeds[i]
+		default:
+			call.Feeds[own.tensor.String()] = feeds[i]
 		}
 	}
-	if len(kept) > 0 && len(absent) > 0 {
-		v.entries = kept
-		v.warn("The frozen graph lacks outputs of these signatures, which were not compared: %s.", words.Few(absent, 10))
+	for _, out := range e.outputs {
+		switch own, ok := find(out, outputs); {
+		case !ok:
+			return call, fmt.Errorf("it has no output %s; to compare only some, name them with --signature or --outputs", Output{Signature: e.signature, Name: out.name()}.Label())
+		case loader == graph.PythonLoader:
+			_, component := own.inPython()
+			call.Signature, call.Fetches, call.Components = e.signature, append(call.Fetches, own.key), append(call.Components, component)
+		default:
+			call.Fetches = append(call.Fetches, own.tensor.String())
+		}
 	}
+	return call, nil
 }
 
 func (s *side) inputsOf(sig graph.Signature) []input {
@@ -141,7 +240,9 @@ func (s *side) inputsOf(sig graph.Signature) []input {
 	for _, t := range sig.Inputs {
 		ports := portsOf([]graph.SignatureTensor{t})
 		shape := infer.ShapeOf(attrvalue.Unwrap(t.Shape).GetShape())
-		if len(ports) == 1 {
+		if len(ports) == 0 {
+			continue
+		} else if len(ports) == 1 {
 			in := s.placeholder(ports[0])
 			in.sample.Type = cmp.Or(t.Type, in.sample.Type)
 			in.sample.Shape = infer.Fact{Shape: in.sample.Shape}.Refined(infer.Fact{Shape: shape}).Shape
@@ -151,7 +252,7 @@ func (s *side) inputsOf(sig graph.Signature) []input {
 		// Only the coo_sparse form has a dtype. A composite lists its components:
 		// a sparse tensor's indices come first, and a ragged one's values.
 		parts := append([]samples.Part{samples.Values}, slices.Repeat([]samples.Part{samples.RowSplits}, len(ports))...)
-		if len(ports) == 3 && t.Type != 0 {
+		if ports[0].sparse {
 			parts = []samples.Part{samples.Values, samples.Indices, samples.DenseShape}
 		} else if len(ports) == 3 && s.placeholder(ports[0]).sample.Shape.Rank() == 2 {
 			parts = []samples.Part{samples.Indices, samples.Values, samples.DenseShape}
@@ -165,90 +266,62 @@ func (s *side) inputsOf(sig graph.Signature) []input {
 	return inputs
 }
 
-func isPlaceholder(n *graph.Node) bool { return n.Op == "Placeholder" || n.Op == "PlaceholderV2" }
-
 func (s *side) placeholder(p port) input {
 	in := input{p, samples.Input{Tensor: p.tensor}}
-	if n := s.nodes[p.tensor.Node]; n != nil && strings.HasPrefix(n.Op, "Placeholder") {
+	if n := s.node(p.tensor.Node); n != nil && strings.HasPrefix(n.Op, "Placeholder") {
 		in.sample.Type = n.Attrs.Get("dtype").DataType()
 		// Up to GraphDef version 21 an empty shape is an unknown one. Most frozen
 		// graphs have version 0, and a scalar then still suits TensorFlow.
 		if shape := infer.ShapeOf(attrvalue.Unwrap(n.Attrs.Get("shape")).GetShape()); shape.Rank() != 0 || s.graph.Producer > infer.LastLegacyProducer || n.Op != "Placeholder" {
 			in.sample.Shape = shape
 		}
+	} else if n != nil {
+		fact := s.main.Fact(s.main.Resolve(p.tensor.String()))
+		in.sample.Type, in.sample.Shape = fact.DType, fact.Shape
 	}
 	return in
 }
 
-// flatten shows what some outputs depend on.
-func (s *side) flatten(outputs []port, more ...string) *flatgraph.Graph {
-	for _, p := range outputs {
-		more = append(more, p.tensor.Node)
+// placeholders returns the tensors that --feed names, and the placeholders that
+// some outputs need beside those.
+func (s *side) placeholders(outputs []port, feeds []string) (inputs []input, err error) {
+	main := s.view().Main
+	for _, text := range feeds {
+		_, name, _ := splitKey(text)
+		id := main.Owner(name)
+		if id == ir.None {
+			return nil, s.noSuchNode(name)
+		}
+		inputs = append(inputs, s.placeholder(port{key: name, tensor: tensorOf(name)}))
+		main.Edit(id, func(n *ir.Node) { n.Op, n.Inputs = "NoOp", nil })
 	}
-	return flatgraph.New(s.graph, s.ops, more)
-}
-
-func (s *side) placeholders(outputs []port) []input {
-	var inputs []input
-	flat := s.flatten(outputs)
-	for _, n := range flat.Order {
-		switch {
-		case n.Function != "":
-		case isPlaceholder(n.Node):
-			inputs = append(inputs, s.placeholder(port{key: n.Name, tensor: flatgraph.Tensor{Node: n.Name}}))
-		case n.Op == "IteratorGetNext":
-			inputs = append(inputs, fedElements(flat, n)...)
+	origins := originsIn(main)
+	for _, id := range inOrder(main, tensorsOf(outputs)) {
+		switch n := main.Node(id); {
+		case n.Op == "Placeholder" || n.Op == "PlaceholderV2":
+			inputs = append(inputs, s.placeholder(port{key: n.Name, tensor: tensorOf(n.Name)}))
+		case n.Op == "IteratorGetNext" && len(n.Inputs) > 0 && strings.HasPrefix(main.OpOf(origins.of(main.Resolve(n.Inputs[0]))), "IteratorFromStringHandle"):
+			// The training program chose the dataset by a handle, and it is not in the graph.
+			for i, shape := range infer.Shapes(n.Attrs.Get("output_shapes")) {
+				v := ir.Value{Node: id, Index: i}
+				if dtype, _ := main.Type(v); dtype != 0 {
+					t := tensorAt(main, v)
+					inputs = append(inputs, input{port{key: t.String(), tensor: t}, samples.Input{Tensor: t, Type: dtype, Shape: shape}})
+				}
+			}
 		}
 	}
-	return inputs
-}
-
-// fedElements returns the outputs of an IteratorGetNext whose dataset the
-// training program chose by a handle. That dataset is not in the graph.
-func fedElements(flat *flatgraph.Graph, next *flatgraph.Node) (inputs []input) {
-	if len(next.Data) == 0 {
-		return nil
-	}
-	if from := flat.Node(flat.Origin(next.Data[0]).Node); from == nil || !strings.HasPrefix(from.Op, "IteratorFromStringHandle") {
-		return nil
-	}
-	for i, shape := range infer.Shapes(next.Attrs.Get("output_shapes")) {
-		if p, ok := flat.Outputs(next.Node).At(i); ok {
-			t := flatgraph.Tensor{Node: next.Name, Index: i}
-			inputs = append(inputs, input{port{key: t.String(), tensor: t}, samples.Input{Tensor: t, Type: p.Type, Shape: shape}})
-		}
-	}
-	return inputs
+	return inputs, nil
 }
 
 // lastNodes returns the outputs that inspect lists, less those that a Session cannot return.
-func (s *side) lastNodes() []port {
-	define := func(n *ir.Node) []*registry.Op {
-		if op := s.ops.Op(n.Op); op != nil {
-			return []*registry.Op{op}
-		}
-		return nil
-	}
-	main := s.graph.View(ir.Env{Define: define}).Main
-	_, outputs := ends.Of(main)
-	var ports []port
+func (s *side) lastNodes() (ports []port) {
+	_, outputs := ends.Of(s.main)
+	outside, origins := fetchable(s.main, inOrder(s.main, s.main.SpellAll(outputs, nil))), originsIn(s.main)
 	for _, v := range outputs {
-		t := flatgraph.Tensor{Node: main.Node(v.Node).Name, Index: v.Index}
-		ports = append(ports, port{key: t.String(), tensor: t})
+		if t := tensorAt(s.main, v); outside[v.Node] && origins.holdValue(v) {
+			ports = append(ports, port{key: t.String(), tensor: t})
+		}
 	}
-	flat := s.flatten(ports)
-	return slices.DeleteFunc(ports, func(p port) bool { return !flat.Node(p.tensor.Node).Fetchable() || !holdsValue(flat, p.tensor) })
+	return ports
 }
-
-// holdsValue reports whether a tensor is data, and no handle or token that stands for some.
-func holdsValue(flat *flatgraph.Graph, t flatgraph.Tensor) bool {
-	t = flat.Origin(t)
-	n := flat.Node(t.Node)
-	if n == nil {
-		return false
-	}
-	p, ok := flat.Outputs(n.Node).At(t.Index)
-	return ok && !slices.Contains([]string{"resource", "variant"}, p.Type.String()) && !tokenArg.MatchString(p.Arg.Name)
-}
-
-var tokenArg = regexp.MustCompile(`^(flow|flow_out|(\w+_)?handle|reserve_space(_\d)?)$`)

@@ -1,44 +1,71 @@
 package verify
 
 import (
+	"archive/zip"
+	"bytes"
 	"cmp"
 	"context"
 	"errors"
+	"io"
 	"maps"
 	"os"
-	"reflect"
 	"slices"
 	"strings"
 
-	"github.com/opcompat/opcompat/graph"
 	"github.com/opcompat/opcompat/internal/base/inputerr"
 	"github.com/opcompat/opcompat/internal/base/words"
-	"github.com/opcompat/opcompat/internal/verify/flatgraph"
-	"github.com/opcompat/opcompat/internal/verify/samples"
+	"github.com/opcompat/opcompat/internal/graphdef/ir"
 	"github.com/opcompat/opcompat/internal/verify/tfrun"
 )
 
-// feeds are values by the old model's tensors.
-type feeds map[flatgraph.Tensor]tfrun.Tensor
-
-// trial is one call of an entry, and what the old model returned.
-type trial struct {
-	*entry
-	feeds feeds
-	want  []tfrun.Tensor
+func notNPZ(path string, err error) error {
+	return inputerr.At(path, 0, "cannot be read as an .npz file: %v", err).
+		Try("Write it with numpy.savez(path, NAME=array, ...). Nothing is unpickled, so give strings as arrays of dtype S or U, not object.")
 }
 
-// readInputs returns the user's arrays by the tensors that they are for.
-func (v *verifier) readInputs(ctx context.Context) (feeds, error) {
-	if v.Inputs == "" {
-		return nil, nil
-	}
-	f, err := os.Open(v.Inputs)
+// checkNPZ reads the list of the arrays in an open file, which takes no Python,
+// and returns the file's content.
+func checkNPZ(f *os.File) (*io.SectionReader, error) {
+	info, err := f.Stat()
 	if err != nil {
 		return nil, err
 	}
-	defer func() { _ = f.Close() }()
-	if err := v.old.Put(ctx, "inputs.npz", f); err != nil {
+	content := io.NewSectionReader(f, 0, info.Size())
+	if !info.Mode().IsRegular() { // The list is at the end, so a pipe is read whole if it starts as it should.
+		data := make([]byte, 2)
+		if _, err := io.ReadFull(f, data); err == nil && string(data) == "PK" {
+			if data, err = io.ReadAll(io.MultiReader(bytes.NewReader(data), io.LimitReader(f, tfrun.MaxBytes))); err != nil {
+				return nil, err
+			}
+		}
+		content = io.NewSectionReader(bytes.NewReader(data), 0, int64(len(data)))
+	}
+	archive, err := zip.NewReader(content, content.Size())
+	if err != nil && content.Size() <= tfrun.MaxBytes {
+		return nil, notNPZ(f.Name(), errors.New("it is no zip archive, or is cut short"))
+	}
+	size := float64(content.Size())
+	if err == nil {
+		unpacked := 0.0
+		for _, array := range archive.File {
+			if unpacked += float64(array.UncompressedSize64); !strings.HasSuffix(array.Name, ".npy") {
+				return nil, notNPZ(f.Name(), errors.New("it is an archive of other files, such as "+array.Name))
+			}
+		}
+		size = max(size, unpacked)
+	}
+	if size > tfrun.MaxBytes {
+		return nil, inputerr.At(f.Name(), 0, "the inputs are past the limit of 1 GiB").Try("Give an .npz file with a smaller batch.")
+	}
+	return content, nil
+}
+
+// readInputs returns the user's arrays by the old model's tensors that they are for.
+func (v *verifier) readInputs(ctx context.Context) (map[ir.Input]tfrun.Tensor, error) {
+	if v.npz == nil {
+		return nil, nil
+	}
+	if err := v.old.Put(ctx, "inputs.npz", io.NewSectionReader(v.npz, 0, v.npz.Size())); err != nil {
 		return nil, err
 	}
 	arrays, err := v.old.Arrays(ctx, "inputs.npz")
@@ -46,8 +73,7 @@ func (v *verifier) readInputs(ctx context.Context) (feeds, error) {
 		err = errors.New("it holds no array")
 	}
 	if err != nil {
-		return nil, inputerr.At(v.Inputs, 0, "cannot be read as an .npz file: %v", err).
-			Try("Write it with numpy.savez(path, NAME=array, ...). Nothing is unpickled, so give strings as arrays of dtype S or U, not object.")
+		return nil, notNPZ(v.Inputs, err)
 	}
 	inputs, keys := map[string][]input{}, map[string]bool{}
 	for _, e := range v.entries {
@@ -62,14 +88,14 @@ func (v *verifier) readInputs(ctx context.Context) (feeds, error) {
 	if len(names) == 1 { // So numpy.savez calls an array without a name.
 		inputs["arr_0"] = inputs[names[0]]
 	}
-	given := feeds{}
+	given := map[ir.Input]tfrun.Tensor{}
 	for _, name := range slices.Sorted(maps.Keys(arrays)) {
 		takers := inputs[name]
-		if t := flatgraph.ParseTensor(name); takers == nil && v.old.nodes[t.Node] != nil {
+		if t := tensorOf(name); takers == nil && v.old.node(t.Node) != nil {
 			takers = []input{v.old.placeholder(port{tensor: t})}
-			for i, e := range v.entries {
+			for _, e := range v.entries {
 				if e.signature == "" {
-					v.entries[i].inputs = append(e.inputs, takers...)
+					e.inputs = append(e.inputs, takers...)
 				}
 			}
 		}
@@ -100,119 +126,4 @@ func kind(dtype string) string {
 		return "int"
 	}
 	return "float"
-}
-
-// findTrials looks for inputs on which the old model, which is loaded, runs.
-func (v *verifier) findTrials(ctx context.Context) error {
-	given, err := v.readInputs(ctx)
-	if err != nil {
-		return err
-	}
-	var outputs []port
-	for _, e := range v.entries {
-		outputs = append(outputs, e.outputs...)
-	}
-	var tables []string
-	for _, n := range v.old.graph.Main.Nodes {
-		if samples.FillsTable(n.Op) {
-			tables = append(tables, n.Name)
-		}
-	}
-	if v.old.graph.Meta != nil {
-		for _, sig := range v.old.graph.Meta.Signatures {
-			if sig.Key == "__saved_model_init_op" {
-				outputs = append(outputs, portsOf(sig.Outputs)...)
-			}
-		}
-	}
-	flat := v.old.flatten(outputs, tables...)
-	for input, value := range given {
-		samples.MendExamples(flat, input, value.Strings)
-	}
-	maker := &samples.Maker{Graph: flat, Seed: v.Seed, Words: samples.Vocabulary(flat, v.old.assets())}
-	for i := range v.entries {
-		if err := v.findTrialsOf(ctx, &v.entries[i], maker, given); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-// findTrialsOf takes the first guess whose outputs prove something, or else the first that runs.
-func (v *verifier) findTrialsOf(ctx context.Context, e *entry, maker *samples.Maker, given feeds) error {
-	var tried []feeds
-	attempt := func(guess samples.Guess, signed bool) (*trial, error) {
-		t := &trial{entry: e, feeds: feeds{}}
-		for _, in := range e.inputs {
-			value, ok := given[in.tensor]
-			if !ok {
-				var err error
-				if value, err = maker.Make(in.sample, guess, signed); err != nil {
-					return nil, &tfrun.Failure{Cause: tfrun.Raised, Message: err.Error()}
-				}
-			}
-			t.feeds[in.tensor] = value
-		}
-		if slices.ContainsFunc(tried, func(f feeds) bool { return reflect.DeepEqual(f, t.feeds) }) {
-			return nil, nil
-		}
-		tried = append(tried, t.feeds)
-		v.attempts++
-		var err error
-		if t.want, err = v.run(ctx, v.old, graph.SessionLoader, t); err != nil {
-			return nil, err
-		}
-		return t, nil
-	}
-	telling := func(t *trial) bool {
-		return !slices.ContainsFunc(t.want, func(out tfrun.Tensor) bool { return blindness(out) != "" })
-	}
-
-	var best *trial
-	var firstErr error
-	for _, guess := range samples.Guesses() {
-		t, err := attempt(guess, false)
-		if firstErr = cmp.Or(firstErr, err); err != nil && !isRefusal(err) {
-			return v.cannotRun(e, err)
-		}
-		if t == nil {
-			continue
-		}
-		if best = cmp.Or(best, t); !telling(t) {
-			continue
-		}
-		v.trials = append(v.trials, t)
-		// A second call shows negative numbers, and what a stateful model has kept.
-		t, err = attempt(guess, true)
-		if err != nil && !isRefusal(err) {
-			return v.cannotRun(e, err)
-		}
-		if t != nil && !slices.ContainsFunc(t.want, func(out tfrun.Tensor) bool { return !allFinite(out) }) {
-			v.trials = append(v.trials, t)
-		}
-		best = nil
-		break
-	}
-	if best != nil {
-		v.trials = append(v.trials, best)
-	} else if len(v.trials) == 0 || v.trials[len(v.trials)-1].entry != e {
-		return v.cannotRun(e, firstErr)
-	}
-	for _, in := range e.inputs {
-		if _, ok := given[in.tensor]; !ok && given != nil {
-			v.warn("%s has no array for the input %s, so one was generated.", v.Inputs, in.name())
-		}
-	}
-	return nil
-}
-
-func (v *verifier) cannotRun(e *entry, err error) error {
-	what, remedy := "it", "Give inputs that it accepts with --inputs, or name other outputs with --outputs."
-	if e.signature != "" {
-		what, remedy = "its signature "+e.signature, "Give inputs that it accepts with --inputs, or choose others with --signature."
-	}
-	if v.old.model.Kind == graph.MetaGraph && v.old.checkpoint == "" {
-		remedy = "No checkpoint lies beside it: name one with --checkpoint. " + remedy
-	}
-	return inputerr.At(v.old.model.Path, 0, "TensorFlow %s cannot run %s: %s", v.old.TensorFlow, what, brief(err)).Try("%s", remedy)
 }

@@ -1,10 +1,7 @@
 package verify
 
 import (
-	"cmp"
 	"context"
-	"maps"
-	"math/rand/v2"
 	"slices"
 
 	"github.com/opcompat/opcompat/graph"
@@ -37,59 +34,42 @@ func (v *verifier) compare(ctx context.Context) error {
 	if err := v.findRandom(ctx, &j); err != nil {
 		return err
 	}
-	if v.judge(&j, nil); !slices.ContainsFunc(v.result.Outputs, func(o Output) bool { return o.Blind == "" || o.Blind == Random }) {
+	if v.judge(ctx, &j, nil); !slices.ContainsFunc(v.outputs, func(o Output) bool { return o.Blind != AllNaN && o.Blind != Empty }) {
 		return inputerr.At(v.old.model.Path, 0, "every output is all NaN or empty for these inputs, which proves nothing").
 			Try("Give inputs that it is meant for with --inputs, or name other outputs with --outputs.")
 	}
-	passes := v.runNew(ctx)
-	if v.result.Failure != nil {
-		v.result.Outputs = nil
-		return nil
+	passes, err := v.runNew(ctx)
+	if err != nil || v.result.Failure != nil {
+		v.outputs = nil
+		return err
 	}
-	v.judge(&j, passes)
+	v.judge(ctx, &j, passes)
 	for i := 0; i < reruns && len(j.differsIn) > 0 && v.mayBeRandom(); i++ {
 		if err := v.findRandom(ctx, &j); err != nil {
 			return err
 		}
-		v.judge(&j, passes)
+		v.judge(ctx, &j, passes)
 	}
 	if len(j.differsIn) > 0 && v.Tolerance == 0 {
 		v.findNoise(ctx, &j)
-		v.judge(&j, passes)
+		v.judge(ctx, &j, passes)
 	}
-	v.trace(ctx, j.differsIn)
-	return nil
+	return v.trace(ctx, j.differsIn)
 }
 
 // findNoise measures how much the old model magnifies rounding errors, as the
 // logarithm of a spectrum does. Two releases cannot agree more closely than that.
 func (v *verifier) findNoise(ctx context.Context, j *judgement) {
-	exact, nudged := v.trials, false
-	defer func() { v.trials = exact }()
-	v.trials = nil
-	random := rand.New(rand.NewPCG(v.Seed, 0))
-	for _, t := range exact {
-		near := &trial{entry: t.entry, feeds: maps.Clone(t.feeds)}
-		for _, in := range t.inputs {
-			if value := near.feeds[in.tensor]; value.Type.String() == "float" && len(value.Floats) > 1 {
-				value.Floats = slices.Clone(value.Floats)
-				for i, x := range value.Floats {
-					value.Floats[i] = x * (1 + float64(random.IntN(3)-1)/(1<<23))
-				}
-				near.feeds[in.tensor], nudged = value, true
-			}
-		}
-		v.trials = append(v.trials, near)
+	var near []*trial
+	for _, t := range v.trials {
+		near = append(near, &trial{t.entry, t.guess, t.values, true, t.want})
 	}
-	if !nudged {
-		return
-	}
-	results, _ := v.pass(ctx, v.old, graph.SessionLoader) // If it fails, nothing is allowed for.
+	results, _ := v.pass(ctx, v.old, graph.SessionLoader, near) // If it fails, nothing is allowed for.
 	j.noise = map[slot]float64{}
 	for i, got := range results {
-		for k, want := range exact[i].want {
+		for k, want := range near[i].want {
 			if _, noise := compare(want, got[k], 0, 0); finite(noise) {
-				j.noise[slot{exact[i].entry, k}] = max(j.noise[slot{exact[i].entry, k}], noise)
+				j.noise[slot{near[i].entry, k}] = max(j.noise[slot{near[i].entry, k}], noise)
 			}
 		}
 	}
@@ -120,82 +100,57 @@ func (v *verifier) findRandom(ctx context.Context, j *judgement) error {
 }
 
 // runNew returns the new model's results under each loader that counts.
-func (v *verifier) runNew(ctx context.Context) (passes [][][]tfrun.Tensor) {
-	loaders := []graph.Loader{graph.SessionLoader}
-	switch obstacle := v.pythonObstacle(v.new); {
-	case obstacle == "" && v.Loader == graph.PythonLoader:
-		loaders = []graph.Loader{graph.PythonLoader}
-	case obstacle == "" && v.Loader == "":
+func (v *verifier) runNew(ctx context.Context) (passes [][][]tfrun.Tensor, err error) {
+	saved, loaders := v.new.model.Kind == graph.SavedModel, []graph.Loader(nil)
+	if saved && v.Loader == graph.PythonLoader && !v.new.HasPythonLoader {
+		return nil, inputerr.At("--loader python", 0, "TensorFlow %s has no tf.saved_model.load that verify can use", v.new.TensorFlow).
+			Try("Give --new-python a release from 2.1, or pass --loader session.")
+	}
+	if !saved || v.Loader != graph.PythonLoader || slices.ContainsFunc(v.entries, func(e *entry) bool { return e.signature == "" }) {
+		loaders = append(loaders, graph.SessionLoader)
+	}
+	if saved && v.Loader != graph.SessionLoader && v.new.HasPythonLoader {
 		loaders = append(loaders, graph.PythonLoader)
-	case obstacle != "" && (v.Loader == graph.PythonLoader || v.Loader == "" && v.new.model.Kind == graph.SavedModel && v.new.HasPythonLoader):
-		v.warn("The new model was run in a Session, and not by tf.saved_model.load: %s.", obstacle)
 	}
 	for _, loader := range loaders {
-		results, failure := v.pass(ctx, v.new, loader)
-		if failure != nil && len(passes) > 0 && v.pythonObstacle(v.old) == "" {
-			if _, before := v.pass(ctx, v.old, loader); before != nil && before.Cause == tfrun.Raised {
-				v.warn("tf.saved_model.load fails on both models, so only a Session counts: %s", failure.Message)
-				break
-			}
-		}
+		results, failure := v.pass(ctx, v.new, loader, v.trials)
 		if v.result.Failure = failure; failure != nil {
-			return nil
+			return nil, nil
 		}
 		passes = append(passes, results)
 	}
-	if v.new.sent.SoftPlacement {
-		v.warn("Both models ask for devices that this machine lacks, and were run on others. migrate --device cpu clears such placements.")
-	}
-	return passes
+	return passes, nil
 }
 
-// pythonObstacle says why Python's loader cannot make these calls, or is "".
-func (v *verifier) pythonObstacle(s *side) string {
-	switch {
-	case s.model.Kind != graph.SavedModel:
-		return "it is no SavedModel"
-	case !s.HasPythonLoader:
-		return "that takes TensorFlow 2.1 or later"
-	}
+// judge sets the outputs from the new model's passes.
+func (v *verifier) judge(ctx context.Context, j *judgement, passes [][][]tfrun.Tensor) {
+	v.outputs, j.differsIn = nil, map[slot]int{}
 	for _, e := range v.entries {
-		switch {
-		case e.signature == "":
-			return "that gives only the outputs of signatures"
-		case slices.ContainsFunc(e.inputs, func(in input) bool { return in.part > 0 }), slices.ContainsFunc(e.outputs, func(p port) bool { return p.part > 0 }):
-			return "the signature " + e.signature + " has a sparse or composite tensor"
-		}
-	}
-	return ""
-}
-
-// judge sets the result's outputs from the new model's passes.
-func (v *verifier) judge(j *judgement, passes [][][]tfrun.Tensor) {
-	v.result.Outputs, j.differsIn = nil, map[slot]int{}
-	for e := range v.entries {
-		for k, p := range v.entries[e].outputs {
-			at := slot{&v.entries[e], k}
-			out, telling := Output{Signature: at.entry.signature, Name: p.name()}, false
-			for i, t := range v.trials {
-				if t.entry != at.entry {
-					continue
-				}
-				out.Blind, telling = cmp.Or(out.Blind, blindness(t.want[k])), telling || blindness(t.want[k]) == ""
+		first := slices.IndexFunc(v.trials, func(t *trial) bool { return t.entry == e })
+		trials := slices.DeleteFunc(slices.Clone(v.trials), func(t *trial) bool { return t.entry != e })
+		for k, p := range e.outputs {
+			at := slot{e, k}
+			out := Output{Signature: e.signature, Name: p.name(), Blind: Random, discrete: trials[0].want[k].Floats.Len() == 0}
+			if j.again[at] == nil {
+				out.Blind, out.fixed = v.blindness(ctx, trials, k)
+			}
+			out.Accepted = out.Blind != "" && v.accepts(out)
+			for i := first; i < first+len(trials); i++ {
 				for _, results := range passes {
-					difference, maxError := compare(t.want[k], results[i][k], v.Tolerance, j.noise[at])
+					if results[i] == nil {
+						continue
+					}
+					want := v.trials[i].want[k]
+					difference, maxError := compare(want, results[i][k], v.Tolerance, j.noise[at])
 					if again := j.again[at]; again != nil {
-						difference = compareRandom(t.want[k], again[i][k], results[i][k])
+						difference = compareRandom(want, again[i][k], results[i][k])
 					}
 					if out.MaxAbsError = worst(out.MaxAbsError, maxError); difference != "" && out.Difference == "" {
 						out.Difference, j.differsIn[at] = difference, i
 					}
 				}
 			}
-			if j.again[at] != nil {
-				out.Blind = Random
-			} else if telling {
-				out.Blind = ""
-			}
-			v.result.Outputs = append(v.result.Outputs, out)
+			v.outputs = append(v.outputs, out)
 		}
 	}
 }

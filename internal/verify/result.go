@@ -3,6 +3,7 @@ package verify
 import (
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/opcompat/opcompat/graph"
@@ -25,7 +26,10 @@ type Options struct {
 	// Signatures limits the comparison to these. Outputs names tensors, or keys
 	// of the signatures' outputs, to compare in place of all.
 	Signatures, Outputs []string
-	// Tags picks one of a SavedModel's graphs, in place of the one tagged serve.
+	// Feeds names tensors of the old model to feed. A feed or an output can be
+	// KEY=TENSOR, to say what stands for a key of the new model's signature.
+	Feeds []string
+	// Tags, unless nil, picks one of a SavedModel's graphs. Else all are compared.
 	Tags []string
 	// Loader is what will load a new SavedModel. By default it must pass under both.
 	Loader graph.Loader
@@ -38,8 +42,13 @@ type Options struct {
 	// Tolerance, unless 0, is how far floats may differ: absolutely up to a
 	// magnitude of 1, and relatively above.
 	Tolerance float64
-	// Strict fails a model with any output that proves nothing.
+	// Unproven names the outputs that may pass although their values prove nothing.
+	Unproven []string
+	// Strict fails a model with any other such output, even a label that is the
+	// same for every input.
 	Strict bool
+	// SoftPlacement runs the new model on other devices than it asks for, if need be.
+	SoftPlacement bool
 	// Timeout replaces DefaultTimeout.
 	Timeout time.Duration
 	// Migration is the report, with its Changes, of the migration that made the
@@ -67,30 +76,47 @@ type Subject struct{ Model, TensorFlow string }
 type Output struct {
 	// Name is a key of Signature, or else a tensor.
 	Signature, Name string
+	// Tags are those of its graph, or "" in the first graph to be compared.
+	Tags string
 	// Difference says how it differs, or is "".
 	Difference string
 	// MaxAbsError is NaN where it has no meaning, as for strings.
 	MaxAbsError float64
 	// Blind says why its values prove nothing, or is "".
 	Blind Blindness
+	// Accepted marks a blind output that the user lets pass.
+	Accepted bool
+
+	// fixed marks one that the inputs' values cannot reach, and discrete one without floats.
+	fixed, discrete bool
 }
+
+// tells reports whether the output shows what the model computes.
+func (o Output) tells() bool { return o.Blind == "" && !o.fixed }
 
 // Blindness is why an output's values prove nothing.
 type Blindness string
 
 // The reasons.
 const (
-	Random Blindness = "random"
-	AllNaN Blindness = "all NaN"
-	Empty  Blindness = "empty"
+	Random   Blindness = "random"
+	AllNaN   Blindness = "all NaN"
+	Empty    Blindness = "empty"
+	Constant Blindness = "constant"
+	AllZero  Blindness = "all zero"
 )
 
-// Label is the output's name with that of its signature.
-func (o Output) Label() string {
-	if o.Signature == "" {
-		return o.Name
+// Phrase completes "The output is".
+func (b Blindness) Phrase() string {
+	if b == Constant {
+		return "the same for every input"
 	}
-	return o.Signature + ": " + o.Name
+	return string(b)
+}
+
+// Label is the output's name with that of its signature, and its tags.
+func (o Output) Label() string {
+	return strings.Join(slices.DeleteFunc([]string{o.Tags, o.Signature, o.Name}, func(part string) bool { return part == "" }), ": ")
 }
 
 // Failure is TensorFlow's refusal of the new model, or its crash or hang.
@@ -100,6 +126,8 @@ type Failure struct {
 	// Cause is "error", "crash" or "timeout".
 	Cause   tfrun.Cause
 	Message string
+	// Advice names a flag with which it may not count, or is "".
+	Advice string
 }
 
 // Difference is the first node of the old model whose value the new one does not have.
@@ -119,7 +147,7 @@ type Difference struct {
 // Passed reports whether the new model ran, and nothing differs.
 func (r *Result) Passed() bool {
 	return r.Failure == nil && r.FirstDifference == nil &&
-		!slices.ContainsFunc(r.Outputs, func(o Output) bool { return o.Difference != "" || r.strict && o.Blind != "" })
+		!slices.ContainsFunc(r.Outputs, func(o Output) bool { return o.Difference != "" || r.strict && o.Blind != "" && !o.Accepted })
 }
 
 // Summary is the verdict in a sentence.

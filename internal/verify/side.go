@@ -15,6 +15,7 @@ import (
 	"github.com/opcompat/opcompat/graph"
 	"github.com/opcompat/opcompat/internal/base/inputerr"
 	"github.com/opcompat/opcompat/internal/base/words"
+	"github.com/opcompat/opcompat/internal/graphdef/ir"
 	"github.com/opcompat/opcompat/internal/graphdef/modelfiles"
 	"github.com/opcompat/opcompat/internal/verify/tfrun"
 	"github.com/opcompat/opcompat/registry"
@@ -23,47 +24,79 @@ import (
 // side is one of the two models, and the TensorFlow that runs it.
 type side struct {
 	*tfrun.Runner
-	// flag is the one that gave the Python.
-	flag, python string
-	model        *graph.Model
-	graph        *graph.Graph
-	nodes        map[string]*graph.Node
+	isOld bool
+	model *graph.Model
+	// graph is the one that is being compared, and main a view of it.
+	graph *graph.Graph
+	main  *ir.Scope
 	// checkpoint is the prefix of a MetaGraph's weights, or "".
 	checkpoint string
-	// ops has the registered ones among those that the graph uses.
+	// ops has the registered ones among those that the model uses.
 	ops *registry.Registry
 	// sent is the model as the runner has it.
 	sent tfrun.Model
 }
 
-// open reads the model, and picks the graph with these tags or else the one that serves.
-func (s *side) open(name string, tags []string) (err error) {
+func (s *side) open(name string) (err error) {
 	if s.model, err = graph.Open(name); err != nil {
 		return err
 	}
 	if info, err := os.Stat(s.model.File); err != nil || !info.Mode().IsRegular() {
 		return inputerr.At(name, 0, "verify reads a model twice, which a pipe does not allow").Try("Save it to a file.")
 	}
-	s.graph = s.model.Graphs[0]
-	if s.model.Kind == graph.SavedModel {
-		wanted := slices.Sorted(slices.Values(tags))
-		if tags == nil {
-			wanted = []string{"serve"}
-		}
-		at := slices.IndexFunc(s.model.Graphs, func(g *graph.Graph) bool { return slices.Equal(slices.Sorted(slices.Values(g.Meta.Tags)), wanted) })
-		if at < 0 && tags != nil {
-			return inputerr.At(name, 0, "no graph has the tags %s", strings.Join(tags, ",")).Try("opcompat inspect lists its tags.")
-		}
-		s.graph = s.model.Graphs[max(at, 0)]
-	}
-	s.nodes = map[string]*graph.Node{}
-	for _, n := range s.graph.Main.Nodes {
-		s.nodes[n.Name] = n
-	}
 	if prefix, ok := strings.CutSuffix(s.model.File, ".meta"); ok && checkpointFiles(prefix) != nil {
 		s.checkpoint = prefix
 	}
 	return nil
+}
+
+// choose makes one of the model's graphs the one that is loaded and called.
+func (s *side) choose(g *graph.Graph) {
+	s.graph, s.sent.SoftPlacement = g, false
+	if s.main = s.view().Main; s.model.Kind == graph.SavedModel {
+		// TensorFlow Hub initializes the tables of a module, which has no tag of Serving's.
+		// For the old model, so does whatever program it has worked in.
+		_, err := os.Stat(filepath.Join(filepath.Dir(s.model.File), "tfhub_module.pb"))
+		s.sent.Tags, s.sent.Tables = g.Meta.Tags, s.isOld || !slices.Contains(g.Meta.Tags, "serve") && (err == nil || len(g.Meta.Tags) == 0)
+	}
+}
+
+// view returns a new view of a copy of the graph, with the functions that it calls.
+func (s *side) view() *ir.Graph {
+	main, functions := *s.graph.Main, s.graph.Functions
+	view := ir.New(&main, &functions, ir.Env{Producer: s.graph.Producer, Define: func(n *ir.Node) []*registry.Op {
+		if op := s.ops.Op(n.Op); op != nil {
+			return []*registry.Op{op}
+		}
+		return nil
+	}})
+	view.Exported = nil // Only its signatures are called.
+	view.KeepFunctions(view.Called())
+	return view
+}
+
+// node returns a node of the main graph, or nil.
+func (s *side) node(name string) *ir.Node { return s.main.Node(s.main.Find(name)) }
+
+// initializers returns what fills the tables of a bare graph. Nothing there says
+// so but the name that TensorFlow gives the op, or with guess, the ops themselves.
+func (s *side) initializers(guess bool) (names []string) {
+	if s.node("init_all_tables") != nil {
+		return []string{"init_all_tables"}
+	}
+	var unrunnable []ir.ID
+	for id, n := range s.graph.Main.Nodes {
+		if strings.HasPrefix(n.Op, "Restore") || n.Op == "Placeholder" {
+			unrunnable = append(unrunnable, ir.ID(id))
+		} else if guess && (strings.HasPrefix(n.Op, "InitializeTable") || strings.HasPrefix(n.Op, "LookupTableImport")) {
+			names = append(names, n.Name)
+		}
+	}
+	if names == nil {
+		return nil
+	}
+	after := s.main.Downstream(unrunnable)
+	return slices.DeleteFunc(names, func(name string) bool { return after[s.main.Find(name)] })
 }
 
 func (s *side) close() {
@@ -85,8 +118,12 @@ func checkpointFiles(prefix string) []string {
 
 // start runs the Python, and gives it the model and the ops that it needs.
 func (s *side) start(ctx context.Context, options Options) (warnings []string, err error) {
-	if s.Runner, err = tfrun.Start(ctx, s.python, options.Timeout); err != nil {
-		return nil, errors.Join(ctx.Err(), inputerr.At(s.flag+" "+words.Shell(s.python), 0, "TensorFlow cannot be started: %v", err).
+	flag, python := "--new-python", options.NewPython
+	if s.isOld {
+		flag, python = "--old-python", options.OldPython
+	}
+	if s.Runner, err = tfrun.Start(ctx, python, options.Timeout); err != nil {
+		return nil, errors.Join(ctx.Err(), inputerr.At(flag+" "+words.Shell(python), 0, "TensorFlow cannot be started: %v", err).
 			Try("Give a command that starts a Python with TensorFlow and passes its standard input on, as docker run -i does."))
 	}
 	for _, name := range options.Imports {
@@ -98,28 +135,30 @@ func (s *side) start(ctx context.Context, options Options) (warnings []string, e
 		}
 	}
 	used := map[string]bool{}
-	for _, body := range s.graph.Bodies() {
-		for _, n := range body.Nodes {
-			used[n.Op] = true
+	for _, g := range s.model.Graphs {
+		for _, body := range g.Bodies() {
+			for _, n := range body.Nodes {
+				used[n.Op] = true
+			}
 		}
-	}
-	for _, f := range s.graph.Functions {
-		delete(used, f.Name())
+		for _, f := range g.Functions {
+			delete(used, f.Name())
+		}
 	}
 	names := slices.Sorted(maps.Keys(used))
 	if s.ops, err = s.Ops(ctx, names); err != nil {
 		return nil, err
 	}
-	if had := len(s.ops.Ops()); had < len(names) && strings.HasPrefix(s.TensorFlow, "1.") && s.Require(ctx, "tensorflow.contrib") == nil {
+	// The new model gets only what the user says that its program imports.
+	if s.isOld && len(s.ops.Ops()) < len(names) && strings.HasPrefix(s.TensorFlow, "1.") && s.Require(ctx, contrib) == nil {
 		if s.ops, err = s.Ops(ctx, names); err != nil {
 			return nil, err
-		}
-		if len(s.ops.Ops()) > had {
-			warnings = append(warnings, fmt.Sprintf("%s loads in TensorFlow %s only once tf.contrib is imported.", s.model.Path, s.TensorFlow))
 		}
 	}
 	return warnings, s.send(ctx)
 }
+
+const contrib = "tensorflow.contrib"
 
 func isRefusal(err error) bool {
 	var failure *tfrun.Failure
@@ -130,7 +169,6 @@ func (s *side) send(ctx context.Context) error {
 	s.sent = tfrun.Model{Path: "model", Kind: s.model.Kind, Text: s.model.Encoding == graph.Text}
 	switch s.model.Kind {
 	case graph.SavedModel:
-		s.sent.Tags = s.graph.Meta.Tags
 		folder, name := filepath.Dir(s.model.File), "saved_model.pb"
 		if s.sent.Text {
 			name = "saved_model.pbtxt"
@@ -144,9 +182,6 @@ func (s *side) send(ctx context.Context) error {
 				return err
 			}
 		}
-	}
-	if s.model.Kind == graph.GraphDef && s.nodes["init_all_tables"] != nil {
-		s.sent.Setup = []string{"init_all_tables"}
 	}
 	return s.sendPath(ctx, "model", s.model.File)
 }
@@ -187,8 +222,8 @@ func (s *side) sendPath(ctx context.Context, to, from string) error {
 	return s.Put(ctx, to, f)
 }
 
-// replaceGraph gives the runner the model with another main graph.
-func (s *side) replaceGraph(ctx context.Context, nodes []*graph.Node) error {
+// loadWith loads the model with other nodes in its main graph.
+func (s *side) loadWith(ctx context.Context, nodes []*graph.Node) error {
 	original := s.graph.Main.Nodes
 	defer func() { s.graph.Main.Nodes = original }()
 	s.graph.Main.Nodes, s.sent.Text = nodes, false
@@ -205,7 +240,10 @@ func (s *side) replaceGraph(ctx context.Context, nodes []*graph.Node) error {
 	err := s.Put(ctx, to, r)
 	_ = r.Close()
 	<-written
-	return err
+	if err != nil {
+		return err
+	}
+	return s.loadAnywhere(ctx)
 }
 
 // load loads the model afresh.
@@ -219,9 +257,13 @@ func (s *side) load(ctx context.Context, loader graph.Loader) error {
 // it asks for.
 func (s *side) loadAnywhere(ctx context.Context) error {
 	err := s.load(ctx, graph.SessionLoader)
-	if isRefusal(err) && strings.Contains(err.Error(), "Cannot assign a device") && !s.sent.SoftPlacement {
+	if lacksDevice(err) && !s.sent.SoftPlacement {
 		s.sent.SoftPlacement = true
 		return s.load(ctx, graph.SessionLoader)
 	}
 	return err
+}
+
+func lacksDevice(err error) bool {
+	return isRefusal(err) && strings.Contains(err.Error(), "Cannot assign a device")
 }

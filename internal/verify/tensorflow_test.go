@@ -5,12 +5,14 @@ import (
 	"os/exec"
 	"path"
 	"path/filepath"
+	"strings"
 	"testing"
 
 	"github.com/opcompat/opcompat"
 	"github.com/opcompat/opcompat/internal/job/models"
 	"github.com/opcompat/opcompat/internal/testkit/sharedtest"
 	"github.com/opcompat/opcompat/internal/verify"
+	"github.com/opcompat/opcompat/internal/verify/tfrun"
 )
 
 func pythons(t *testing.T) []string {
@@ -33,21 +35,25 @@ func run(t *testing.T, old, now string, options verify.Options) *verify.Result {
 	return result
 }
 
+// made returns a folder with the models that a script of testdata writes.
+func made(t *testing.T, python, script string) string {
+	folder := t.TempDir()
+	if out, err := exec.Command(python, filepath.Join("testdata", script), folder).CombinedOutput(); err != nil {
+		t.Fatalf("%s: %v\n%s", python, err, out)
+	}
+	return folder
+}
+
 func TestOneChangedWeightIsFoundInTensorFlow(t *testing.T) {
 	for _, python := range pythons(t) {
-		folder := t.TempDir()
-		if out, err := exec.Command(python, "testdata/make_models.py", folder).CombinedOutput(); err != nil {
-			t.Fatalf("%s: %v\n%s", python, err, out)
-		}
+		folder := made(t, python, "make_models.py")
 		options := verify.Options{OldPython: python, NewPython: python}
-		for _, name := range []string{"convolution", "loop", "decoders", "examples", "sparse", "iterator", "training", "random", "functions"} {
+		for _, name := range []string{"convolution", "loop", "decoders", "examples", "sparse", "iterator", "training", "random", "dtypes", "functions", "ragged", "operator", "branch"} {
 			t.Run(name, func(t *testing.T) {
 				old, changed, options := filepath.Join(folder, name), filepath.Join(folder, name+"-changed"), options
 				switch name {
 				case "training":
 					old, changed = old+".meta", changed+".meta"
-				case "sparse":
-					options.Loader = "session"
 				case "loop":
 					options.Inputs = filepath.Join(folder, "inputs.npz")
 				}
@@ -63,6 +69,51 @@ func TestOneChangedWeightIsFoundInTensorFlow(t *testing.T) {
 				}
 			})
 		}
+	}
+}
+
+func TestOldFormsAreComparedWithTheSavedModelThatServesThem(t *testing.T) {
+	for _, python := range pythons(t) {
+		folder := made(t, python, "make_served.py")
+		for old, now := range map[string]string{"frozen.pb": "frozen", "v2.meta": "checkpoint", "v1.meta": "checkpoint", "shards.meta": "checkpoint", "hub": "checkpoint"} {
+			t.Run(old, func(t *testing.T) {
+				options := verify.Options{OldPython: python, NewPython: python, Signatures: []string{"serving_default"}}
+				against := func(suffix string) *verify.Result {
+					return run(t, filepath.Join(folder, old), filepath.Join(folder, now+suffix), options)
+				}
+				if result := against("-served"); !result.Passed() || result.Outputs[0].Label() != "serving_default: score" {
+					t.Errorf("%s: %s", python, result.Summary())
+				}
+				if old != "frozen.pb" && old != "hub" {
+					return
+				}
+				if result := against("-changed"); result.Passed() || result.FirstDifference.Node != "w" {
+					t.Errorf("%s: %s", python, result.Summary())
+				}
+			})
+		}
+		// The old model's tables are filled for it, and the new one must fill its own.
+		unfilled := filepath.Join(folder, "checkpoint-without-tables")
+		result, err := verify.Run(t.Context(), unfilled, unfilled, verify.Options{OldPython: python, NewPython: python})
+		if err != nil || result.Failure == nil || !strings.Contains(result.Failure.Message, "Table not initialized") {
+			t.Errorf("%s: got %v, %v", python, result, err)
+		}
+	}
+}
+
+func TestTheRunnerImportsNothingFromTheWorkingDirectory(t *testing.T) {
+	for _, python := range pythons(t) {
+		t.Chdir(t.TempDir())
+		for _, module := range []string{"base64", "random", "linecache", "numpy"} {
+			if err := os.WriteFile(module+".py", []byte("raise SystemExit('imported')"), 0o666); err != nil {
+				t.Fatal(err)
+			}
+		}
+		runner, err := tfrun.Start(t.Context(), python, verify.DefaultTimeout)
+		if err != nil {
+			t.Fatal(err)
+		}
+		runner.Close()
 	}
 }
 

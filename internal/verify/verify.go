@@ -10,7 +10,9 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"math"
+	"os"
 	"regexp"
 	"slices"
 	"strings"
@@ -20,6 +22,9 @@ import (
 	"github.com/opcompat/opcompat/graph"
 	"github.com/opcompat/opcompat/internal/base/finding"
 	"github.com/opcompat/opcompat/internal/base/inputerr"
+	"github.com/opcompat/opcompat/internal/graphdef/ir"
+	"github.com/opcompat/opcompat/internal/ops/outside"
+	"github.com/opcompat/opcompat/internal/verify/samples"
 	"github.com/opcompat/opcompat/internal/verify/tfrun"
 )
 
@@ -27,27 +32,101 @@ type verifier struct {
 	Options
 	result   Result
 	old, new *side
-	entries  []entry
-	trials   []*trial
-	// attempts counts the calls that it took to find the trials.
-	attempts int
+	// npz is the user's inputs, or nil.
+	npz *io.SectionReader
+	comparison
 }
 
-// Run compares two models. An error means that they could not be compared: a
-// new model that fails or differs is a result.
+// comparison is what is known of the two graphs that are being compared.
+type comparison struct {
+	entries []*entry
+	// given has the user's arrays, and maker makes the other inputs.
+	given  map[ir.Input]tfrun.Tensor
+	maker  *samples.Maker
+	trials []*trial
+	// attempts counts the calls that it took to find the trials.
+	attempts int
+	outputs  []Output
+	// opened is the old graph with its calls inlined, and reads what has been found in it.
+	opened *ir.Scope
+	reads  map[slot][]input
+}
+
+// Run compares two models. An error means that they could not be compared, or
+// not in all their outputs. A new model that fails or differs is a result.
 func Run(ctx context.Context, oldModel, newModel string, options Options) (*Result, error) {
 	options.Timeout = cmp.Or(options.Timeout, DefaultTimeout)
-	v := &verifier{Options: options,
-		old: &side{flag: "--old-python", python: options.OldPython}, new: &side{flag: "--new-python", python: options.NewPython}}
+	v := &verifier{Options: options, old: &side{isOld: true}, new: new(side)}
 	defer v.old.close()
 	defer v.new.close()
 	v.result = Result{Old: Subject{Model: oldModel}, New: Subject{Model: newModel}, strict: options.Strict}
-	for _, step := range []func(context.Context) error{v.open, v.start, v.record, v.compare} {
-		if err := cmp.Or(step(ctx), ctx.Err()); err != nil {
-			return nil, cmp.Or(ctx.Err(), err)
-		}
+	err := v.run(ctx)
+	if err = cmp.Or(ctx.Err(), err); err != nil {
+		return nil, err
 	}
 	return &v.result, nil
+}
+
+func (v *verifier) run(ctx context.Context) error {
+	if err := v.open(); err != nil {
+		return err
+	}
+	if v.Inputs != "" {
+		f, err := os.Open(v.Inputs)
+		if err != nil {
+			return err
+		}
+		defer func() { _ = f.Close() }()
+		if v.npz, err = checkNPZ(f); err != nil {
+			return err
+		}
+	}
+	pairs, err := v.graphPairs()
+	if err != nil {
+		return err
+	}
+	if err := v.start(ctx); err != nil {
+		return err
+	}
+	for i, graphs := range pairs {
+		err := v.compareGraphs(ctx, graphs[0], graphs[1], i > 0)
+		if problem, ok := errors.AsType[*inputerr.Error](err); ok && i > 0 {
+			problem.Cause = "in its graph tagged " + spellTags(graphs[0].Meta.Tags) + ", " + problem.Cause
+			problem.Remedy += " To leave that graph out, pass --tags " + spellTags(pairs[0][0].Meta.Tags) + "."
+		}
+		if err != nil || !v.result.Passed() {
+			return err
+		}
+	}
+	return nil
+}
+
+// compareGraphs adds to the result. The outputs of a further graph carry its tags.
+func (v *verifier) compareGraphs(ctx context.Context, old, now *graph.Graph, further bool) error {
+	v.comparison = comparison{reads: map[slot][]input{}}
+	v.old.choose(old)
+	v.new.choose(now)
+	for _, s := range []*side{v.old, v.new} {
+		if s.model.Kind == graph.GraphDef {
+			s.sent.Setup = s.initializers(v.old.model.Kind == graph.GraphDef)
+		}
+	}
+	if err := v.record(ctx); err != nil {
+		return err
+	}
+	if err := v.compare(ctx); err != nil {
+		return err
+	}
+	for _, o := range v.outputs {
+		if further {
+			o.Tags = spellTags(old.Meta.Tags)
+		}
+		v.result.Outputs = append(v.result.Outputs, o)
+	}
+	if !v.result.Passed() {
+		return nil
+	}
+	return v.checkProof()
 }
 
 func (v *verifier) warn(format string, args ...any) {
@@ -56,22 +135,15 @@ func (v *verifier) warn(format string, args ...any) {
 	}
 }
 
-func (v *verifier) open(context.Context) error {
+func (v *verifier) open() error {
 	if v.Loader != "" && v.Loader != graph.SessionLoader && v.Loader != graph.PythonLoader {
 		return fmt.Errorf("the loader is %s or %s, not %q", graph.SessionLoader, graph.PythonLoader, v.Loader)
 	}
-	if err := v.old.open(v.result.Old.Model, v.Tags); err != nil {
+	if err := v.old.open(v.result.Old.Model); err != nil {
 		return err
 	}
-	var tags []string
-	if v.old.model.Kind == graph.SavedModel {
-		tags = v.old.graph.Meta.Tags
-	}
-	if err := v.new.open(v.result.New.Model, tags); err != nil {
+	if err := v.new.open(v.result.New.Model); err != nil {
 		return err
-	}
-	if len(v.old.model.Graphs) > 1 {
-		v.warn("Of %d graphs, only the one tagged %s was compared. Choose another with --tags.", len(v.old.model.Graphs), strings.Join(tags, ","))
 	}
 	if v.Checkpoint != "" {
 		if v.old.checkpoint = strings.TrimSuffix(v.Checkpoint, ".index"); checkpointFiles(v.old.checkpoint) == nil {
@@ -102,10 +174,10 @@ func (v *verifier) start(ctx context.Context) error {
 
 // record finds inputs for the old model, and what it returns for them.
 func (v *verifier) record(ctx context.Context) (err error) {
-	if v.entries, err = v.old.entries(v.Options); err != nil {
+	if v.entries, err = v.findEntries(); err != nil {
 		return err
 	}
-	v.keepFrozenEntries()
+	v.keepFrozenOutputs()
 	if err := v.old.loadAnywhere(ctx); err != nil {
 		return inputerr.At(v.old.model.Path, 0, "TensorFlow %s cannot load it: %s", v.old.TensorFlow, brief(err)).
 			Try("Give --old-python a release in which it works, and --import what registers its custom ops.")
@@ -122,89 +194,74 @@ func (v *verifier) record(ctx context.Context) (err error) {
 }
 
 func (v *verifier) rerunOld(ctx context.Context) ([][]tfrun.Tensor, error) {
-	results, failure := v.pass(ctx, v.old, graph.SessionLoader)
+	results, failure := v.pass(ctx, v.old, graph.SessionLoader, v.trials)
 	if failure != nil {
 		return nil, inputerr.At(v.old.model.Path, 0, "it ran once in TensorFlow %s, and then did not %s: %s", v.old.TensorFlow, failure.Stage, failure.Message)
 	}
 	return results, nil
 }
 
-// pass loads a model and makes every call.
-func (v *verifier) pass(ctx context.Context, s *side, loader graph.Loader) ([][]tfrun.Tensor, *Failure) {
+// pass loads a model and makes every call. Python's loader has only signatures,
+// so under it the other calls have no results.
+func (v *verifier) pass(ctx context.Context, s *side, loader graph.Loader, trials []*trial) ([][]tfrun.Tensor, *Failure) {
 	var err error
-	if loader == graph.SessionLoader && v.old.sent.SoftPlacement { // What the old model needs on this machine is no fault of the new.
+	if loader == graph.SessionLoader && v.SoftPlacement {
 		err = s.loadAnywhere(ctx)
 	} else {
 		err = s.load(ctx, loader)
 	}
 	if err != nil {
-		return nil, failure(finding.Load, loader, err)
+		return nil, v.failure(finding.Load, loader, err)
 	}
-	results := make([][]tfrun.Tensor, len(v.trials))
-	for i, t := range v.trials {
-		if results[i], err = v.run(ctx, s, loader, t); err != nil {
-			return nil, failure(finding.Run, loader, err)
+	results := make([][]tfrun.Tensor, len(trials))
+	for i, t := range trials {
+		if loader == graph.PythonLoader && t.signature == "" {
+			continue
+		}
+		call, err := v.callOf(s, loader, t)
+		if err == nil {
+			results[i], err = s.Run(ctx, call)
+		}
+		if err != nil {
+			return nil, v.failure(finding.Run, loader, err)
+		}
+		for k, want := range t.want {
+			if want.Identical(results[i][k]) { // One copy is enough to hold.
+				results[i][k] = want
+			}
 		}
 	}
 	return results, nil
 }
 
-func (v *verifier) run(ctx context.Context, s *side, loader graph.Loader, t *trial) ([]tfrun.Tensor, error) {
-	call, err := s.call(loader, t)
+func (v *verifier) callOf(s *side, loader graph.Loader, t *trial) (tfrun.Call, error) {
+	feeds, err := v.feeds(t)
 	if err != nil {
-		return nil, err
+		return tfrun.Call{}, err
 	}
-	return s.Run(ctx, call)
+	return s.call(loader, t.entry, feeds)
 }
 
-// call spells a trial for this model. A model with signatures is called by
-// their keys. In one without, the old model's tensors are still there.
-func (s *side) call(loader graph.Loader, t *trial) (tfrun.Call, error) {
-	call := tfrun.Call{Feeds: map[string]tfrun.Tensor{}}
-	var inputs, outputs []port
-	bySignature := t.signature != "" && len(s.signatures()) > 0
-	if bySignature {
-		at := slices.IndexFunc(s.signatures(), func(sig graph.Signature) bool { return sig.Key == t.signature })
-		if at < 0 {
-			return call, fmt.Errorf("it has no signature %s; to compare only some, name them with --signature", t.signature)
-		}
-		inputs, outputs = portsOf(s.signatures()[at].Inputs), portsOf(s.signatures()[at].Outputs)
-	}
-	name := func(p port, own []port) (string, bool) {
-		if !bySignature {
-			return p.tensor.String(), s.nodes[p.tensor.Node] != nil
-		}
-		at := slices.IndexFunc(own, func(q port) bool { return q.name() == p.name() })
-		if at < 0 || loader == graph.PythonLoader {
-			return p.key, at >= 0
-		}
-		return own[at].tensor.String(), true
-	}
-	for _, in := range t.inputs {
-		// A frozen graph lacks the inputs that nothing read.
-		if feed, ok := name(in.port, inputs); ok {
-			call.Feeds[feed] = t.feeds[in.tensor]
-		} else if bySignature {
-			return call, fmt.Errorf("its signature %s has no input %s", t.signature, in.name())
-		}
-	}
-	for _, out := range t.outputs {
-		fetch, ok := name(out, outputs)
-		if !ok {
-			return call, fmt.Errorf("it has no output %s; to compare only some, name them with --signature or --outputs", Output{Signature: t.signature, Name: out.name()}.Label())
-		}
-		call.Fetches = append(call.Fetches, fetch)
-	}
-	if loader == graph.PythonLoader {
-		call.Signature = t.signature
-	}
-	return call, nil
-}
-
-func failure(stage finding.Stage, loader graph.Loader, err error) *Failure {
+func (v *verifier) failure(stage finding.Stage, loader graph.Loader, err error) *Failure {
 	cause := &tfrun.Failure{Cause: tfrun.Raised}
 	errors.As(err, &cause)
-	return &Failure{stage, loader, cause.Cause, brief(err)}
+	f := &Failure{Stage: stage, Loader: loader, Cause: cause.Cause, Message: brief(err)}
+	switch {
+	case loader == graph.PythonLoader:
+		f.Advice = "If only a Session will load it, as in Serving, pass --loader session."
+	case lacksDevice(err):
+		f.Advice = "If the machine that will run it has those devices, pass --soft-placement. If not, migrate it with --device cpu."
+	case stage == finding.Load && strings.HasPrefix(v.new.TensorFlow, "1.") && v.needsContrib():
+		f.Advice = "It has ops of tf.contrib. If the program that loads it imports that, pass --import " + contrib + "."
+	}
+	return f
+}
+
+func (v *verifier) needsContrib() bool {
+	return slices.ContainsFunc(v.new.graph.Main.Nodes, func(n *ir.Node) bool {
+		from, ok := outside.LookupFor(n.Op, v.new.TensorFlow)
+		return ok && v.new.ops.Op(n.Op) == nil && strings.Contains(from.Name, "contrib")
+	})
 }
 
 // pythonStack starts the part of a message that shows where the runner made a node.

@@ -3,26 +3,33 @@
 // few elementwise ones on floats.
 //
 //	fakepython RELEASE [FAULT] -c BOOTSTRAP
+//	fakepython savez FILE NAME=DTYPE,VALUE...
 //
 // A FAULT is crash or hang, on the first run, or chatter, which prints among the replies.
+// The second form writes what the first takes for an .npz file.
 package fakepython
 
 import (
+	"archive/zip"
 	"bufio"
 	"bytes"
-	"encoding/json"
+	"context"
 	"fmt"
 	"log"
 	"math"
 	"math/rand/v2"
 	"os"
+	"slices"
+	"strconv"
+	"strings"
 	"time"
 
 	"github.com/opcompat/opcompat/graph"
 	"github.com/opcompat/opcompat/history"
 	"github.com/opcompat/opcompat/internal/graphdef/infer"
+	"github.com/opcompat/opcompat/internal/graphdef/ir"
 	"github.com/opcompat/opcompat/internal/ops/attrvalue"
-	"github.com/opcompat/opcompat/internal/verify/flatgraph"
+	"github.com/opcompat/opcompat/internal/rewrite/flatten"
 	"github.com/opcompat/opcompat/internal/verify/tfrun"
 	"github.com/opcompat/opcompat/registry"
 )
@@ -31,13 +38,19 @@ type fake struct {
 	release *registry.Registry
 	fault   string
 	files   map[string][]byte
-	graph   *graph.Graph
+	main    *ir.Scope
 	kept    map[string]tfrun.Tensor
 }
 
 // Main serves standard input until it ends.
 func Main() {
 	log.SetFlags(0)
+	if os.Args[1] == "savez" {
+		if err := savez(os.Args[2], os.Args[3:]); err != nil {
+			log.Fatal(err)
+		}
+		return
+	}
 	release, err := history.Load(os.Args[1])
 	if err != nil {
 		log.Fatal("ModuleNotFoundError: No module named 'tensorflow'")
@@ -45,33 +58,65 @@ func Main() {
 	f := &fake{release: release, fault: os.Args[2], files: map[string][]byte{}}
 	in := bufio.NewReader(os.Stdin)
 	var script int
-	if _, err := fmt.Sscanf(os.Args[len(os.Args)-1], "import sys; exec(sys.stdin.buffer.read(%d))", &script); err != nil {
+	_, size, _ := strings.Cut(os.Args[len(os.Args)-1], "read(")
+	if _, err := fmt.Sscan(size, &script); err != nil {
 		log.Fatal(err)
 	}
 	_, _ = in.Discard(script)
-	for requests := json.NewDecoder(in); ; {
-		var request tfrun.Request
-		if requests.Decode(&request) != nil {
+	for {
+		line, _ := in.ReadBytes('\n')
+		request, err := tfrun.ReadMessage(line, in)
+		if err != nil {
 			return
 		}
-		var reply struct {
-			tfrun.Reply
-			TensorFlow string `json:"tensorflow"`
-			Error      string `json:"error,omitempty"`
-		}
-		reply.TensorFlow = os.Args[1]
-		if reply.Reply, err = f.serve(request); err != nil {
+		reply, err := f.serve(request)
+		if reply.TensorFlow = os.Args[1]; err != nil {
 			reply.Error = err.Error()
 		}
-		line, _ := json.Marshal(reply)
 		if f.fault == "chatter" {
 			fmt.Print(`{"error": "this is no reply"}`)
 		}
-		fmt.Printf("\nopcompat-reply %s\n", line)
+		fmt.Print("\nopcompat-reply ")
+		_ = reply.Write(os.Stdout)
 	}
 }
 
-func (f *fake) serve(request tfrun.Request) (reply tfrun.Reply, err error) {
+// savez writes a zip file in which the names of the entries stand in for their content.
+func savez(path string, arrays []string) error {
+	var file bytes.Buffer
+	archive := zip.NewWriter(&file)
+	for _, array := range arrays {
+		if _, err := archive.Create(array + ".npy"); err != nil {
+			return err
+		}
+	}
+	if err := archive.Close(); err != nil {
+		return err
+	}
+	return os.WriteFile(path, file.Bytes(), 0o666)
+}
+
+func arrays(file []byte) (reply tfrun.Message, err error) {
+	archive, err := zip.NewReader(bytes.NewReader(file), int64(len(file)))
+	if err != nil {
+		return reply, err
+	}
+	for _, entry := range archive.File {
+		name, text, _ := strings.Cut(strings.TrimSuffix(entry.Name, ".npy"), "=")
+		words := strings.Split(text, ",")
+		dtype, _ := registry.ParseDataType(words[0])
+		t := tfrun.NewTensor(dtype, []int64{int64(len(words) - 1)}, 0)
+		for _, word := range words[1:] {
+			x, _ := strconv.ParseFloat(word, 64)
+			t.Floats.Append(x)
+		}
+		reply.Names, reply.Tensors = append(reply.Names, name), append(reply.Tensors, t)
+	}
+	return reply, nil
+}
+
+func (f *fake) serve(request *tfrun.Message) (reply tfrun.Message, err error) {
+	request.Feeds = request.Named()
 	switch request.Do {
 	case "put":
 		if !request.Append {
@@ -85,10 +130,10 @@ func (f *fake) serve(request tfrun.Request) (reply tfrun.Reply, err error) {
 				reply.Ops = append(reply.Ops, wire)
 			}
 		}
-	case "arrays": // JSON stands in for NumPy's format.
-		err = json.Unmarshal(f.files[request.Path], &reply.Arrays)
+	case "arrays":
+		return arrays(f.files[request.Path])
 	case "load":
-		err = f.load(request.Path)
+		err = f.load(request.Model)
 	case "get":
 		reply.Tensors = []tfrun.Tensor{f.kept[request.Name]}
 	case "run":
@@ -104,63 +149,76 @@ func (f *fake) serve(request tfrun.Request) (reply tfrun.Reply, err error) {
 	return reply, err
 }
 
-func (f *fake) load(path string) error {
-	for _, name := range []string{path, path + "/saved_model.pb", path + "/saved_model.pbtxt"} {
-		if data, ok := f.files[name]; ok {
-			model, err := graph.Read(name, bytes.NewReader(data))
-			if err != nil {
-				return err
-			}
-			f.graph = model.Graphs[0]
-			for _, n := range f.graph.Main.Nodes {
-				if f.release.Op(n.Op) == nil {
-					return fmt.Errorf("NotFoundError: Op type not registered '%s' in binary", n.Op)
-				}
-			}
-			return nil
+func (f *fake) load(sent tfrun.Model) error {
+	for _, name := range []string{sent.Path, sent.Path + "/saved_model.pb", sent.Path + "/saved_model.pbtxt"} {
+		data, ok := f.files[name]
+		if !ok {
+			continue
 		}
+		model, err := graph.Read(name, bytes.NewReader(data))
+		if err != nil {
+			return err
+		}
+		g := model.Graphs[max(0, slices.IndexFunc(model.Graphs, func(g *graph.Graph) bool { return g.Meta != nil && slices.Equal(g.Meta.Tags, sent.Tags) }))]
+		var names []string
+		for _, n := range g.Main.Nodes {
+			switch names = append(names, n.Name); {
+			case f.release.Op(n.Op) == nil:
+				return fmt.Errorf("NotFoundError: Op type not registered '%s' in binary", n.Op)
+			case strings.Contains(n.Device, "GPU") && !sent.SoftPlacement:
+				return fmt.Errorf("InvalidArgumentError: Cannot assign a device for operation %s", n.Name)
+			}
+		}
+		f.main = g.View(ir.Env{Define: func(n *ir.Node) []*registry.Op { return []*registry.Op{f.release.Op(n.Op)} }}).Main
+		_, err = flatten.Open(context.Background(), f.main, names)
+		return err
 	}
-	return fmt.Errorf("%s was not sent", path)
+	return fmt.Errorf("%s was not sent", sent.Path)
 }
 
-func (f *fake) run(call tfrun.Call) ([]tfrun.Tensor, error) {
+func (f *fake) run(call tfrun.Call) (results []tfrun.Tensor, err error) {
 	switch f.fault {
 	case "crash":
 		log.Fatal("F kernel.cc:1] Check failed")
 	case "hang":
 		time.Sleep(time.Hour)
 	}
-	var roots []string
-	for _, name := range call.Fetches {
-		roots = append(roots, flatgraph.ParseTensor(name).Node)
+	values := map[ir.ID]tfrun.Tensor{}
+	for name, value := range call.Feeds {
+		values[f.main.Owner(name)] = value
 	}
-	values := map[string]tfrun.Tensor{}
-	for _, n := range flatgraph.New(f.graph, f.release, roots).Order {
-		var inputs []tfrun.Tensor
-		for _, in := range n.Data {
-			inputs = append(inputs, values[in.String()])
-		}
-		value, fed := call.Feeds[n.Name+":0"]
-		if !fed {
-			var err error
-			if value, err = f.compute(n, inputs); err != nil {
-				return nil, err
-			}
-		}
-		values[n.Name+":0"] = value
-	}
-	var results []tfrun.Tensor
 	for _, name := range call.Fetches {
-		results = append(results, values[name])
+		value, err := f.evaluate(f.main.Owner(name), values)
+		if err != nil {
+			return nil, err
+		}
+		results = append(results, value)
 	}
 	return results, nil
 }
 
-func (f *fake) compute(n *flatgraph.Node, inputs []tfrun.Tensor) (tfrun.Tensor, error) {
+// evaluate returns a node's one output, and adds it to the values.
+func (f *fake) evaluate(id ir.ID, values map[ir.ID]tfrun.Tensor) (value tfrun.Tensor, err error) {
+	if value, ok := values[id]; ok {
+		return value, nil
+	}
+	var inputs []tfrun.Tensor
+	for _, in := range f.main.Inputs(id) {
+		if value, err = f.evaluate(in.Node, values); err != nil {
+			return value, err
+		}
+		inputs = append(inputs, value)
+	}
+	values[id], err = f.compute(f.main.Node(id), inputs)
+	return values[id], err
+}
+
+func (f *fake) compute(n *ir.Node, inputs []tfrun.Tensor) (tfrun.Tensor, error) {
 	apply := map[string]func(x, y float64) float64{
-		"Identity": func(x, _ float64) float64 { return x }, "IdentityN": func(x, _ float64) float64 { return x },
+		"Identity": func(x, _ float64) float64 { return x }, "ZerosLike": func(float64, float64) float64 { return 0 },
 		"Add": func(x, y float64) float64 { return x + y }, "Mul": func(x, y float64) float64 { return x * y },
 		"Maximum": math.Max, "Log": func(x, _ float64) float64 { return math.Log(x) },
+		"Greater":       func(x, y float64) float64 { return map[bool]float64{true: 1}[x > y] },
 		"RandomShuffle": func(float64, float64) float64 { return rand.Float64() },
 		"LeakyRelu": func(x, _ float64) float64 {
 			if x > 0 {
@@ -170,28 +228,35 @@ func (f *fake) compute(n *flatgraph.Node, inputs []tfrun.Tensor) (tfrun.Tensor, 
 		},
 	}[n.Op]
 	switch {
-	case n.Op == "NoOp":
-		return tfrun.Tensor{}, nil
 	case n.Op == "Const":
 		fact := infer.Constant(attrvalue.Unwrap(n.Attrs.Get("value")).GetTensor())
-		value := tfrun.Tensor{Type: fact.DType, Shape: fact.Dims}
-		for _, e := range fact.Elements {
-			value.Floats = append(value.Floats, e.Float())
+		value := tfrun.NewTensor(fact.DType, fact.Dims, 0)
+		for i := range int(fact.Size()) {
+			if fact.Elements == nil { // It is too large to have been read.
+				value.Floats.Append(1)
+			} else {
+				value.Floats.Append(fact.Elements[i].Float())
+			}
 		}
 		return value, nil
 	case apply == nil:
 		return tfrun.Tensor{}, fmt.Errorf("InvalidArgumentError: cannot compute %s, a %s", n.Name, n.Op)
 	}
 	x, y := inputs[0], inputs[len(inputs)-1]
-	out := tfrun.Tensor{Type: x.Type, Shape: x.Shape}
-	if len(y.Floats) > len(x.Floats) {
+	dtype, _ := f.main.Type(ir.Value{Node: f.main.Find(n.Name)})
+	out := tfrun.NewTensor(dtype, x.Shape, max(x.Len(), y.Len()))
+	if y.Len() > x.Len() {
 		out.Shape = y.Shape
 	}
-	if len(x.Floats) > 1 && len(y.Floats) > 1 && len(x.Floats) != len(y.Floats) {
+	if x.Len() > 1 && y.Len() > 1 && x.Len() != y.Len() {
 		return out, fmt.Errorf("InvalidArgumentError: Incompatible shapes: %v vs. %v", x.Shape, y.Shape)
 	}
-	for i := range max(len(x.Floats), len(y.Floats)) {
-		out.Floats = append(out.Floats, apply(x.Floats[i%len(x.Floats)], y.Floats[i%len(y.Floats)]))
+	for i := range max(x.Len(), y.Len()) {
+		if result := apply(x.Floats.At(i%x.Len()), y.Floats.At(i%y.Len())); n.Op == "Greater" {
+			out.Ints.Append(int64(result))
+		} else {
+			out.Floats.Append(result)
+		}
 	}
 	return out, nil
 }

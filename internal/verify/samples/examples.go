@@ -8,7 +8,7 @@ import (
 	"google.golang.org/protobuf/encoding/protowire"
 
 	"github.com/opcompat/opcompat/internal/graphdef/infer"
-	"github.com/opcompat/opcompat/internal/verify/flatgraph"
+	"github.com/opcompat/opcompat/internal/graphdef/ir"
 	"github.com/opcompat/opcompat/registry"
 )
 
@@ -22,16 +22,16 @@ type feature struct {
 }
 
 // features reads a parser's keys from its attrs or its constant inputs.
-func features(g *flatgraph.Graph, n *flatgraph.Node) []feature {
+func features(n reader) []feature {
 	sparse, dense := n.Attrs.Get("sparse_types").DataTypes(), n.Attrs.Get("Tdense").DataTypes()
 	ragged := n.Attrs.Get("ragged_value_types").DataTypes()
 	var keys []string // sparse, then dense, then ragged
 	for _, key := range append(n.Attrs.Get("sparse_keys").Elements(), n.Attrs.Get("dense_keys").Elements()...) {
 		keys = append(keys, key.Text())
 	}
-	if n.Op != "ParseSingleExample" && len(n.Data) > 2 { // The keys follow the examples and their names.
-		for _, in := range n.Data[2:] {
-			for _, key := range known(g, in).Elements {
+	if inputs := n.scope.InputFacts(n.id); n.Op != "ParseSingleExample" && len(inputs) > 2 { // The keys follow the examples and their names.
+		for _, in := range inputs[2:] {
+			for _, key := range in.Elements {
 				keys = append(keys, key.Text())
 			}
 		}
@@ -39,7 +39,7 @@ func features(g *flatgraph.Graph, n *flatgraph.Node) []feature {
 	var found []feature
 	shapes := infer.Shapes(n.Attrs.Get("dense_shapes"))
 	add := func(arg string, types []registry.DataType) {
-		first, _, _ := g.Outputs(n.Node).Span(arg)
+		first, _, _ := n.scope.Graph.Form(n.Node).Outputs.Span(arg)
 		for i, dtype := range types {
 			if len(found) == len(keys) {
 				return
@@ -62,19 +62,19 @@ func features(g *flatgraph.Graph, n *flatgraph.Node) []feature {
 
 // examples returns a source of serialized tf.Examples that have every feature
 // that a parser looks for. The numbers are those of example.proto and feature.proto.
-func (d draw) examples(g *flatgraph.Graph, parser *flatgraph.Node, depth int) func() []byte {
-	wanted := features(g, parser)
+func (d draw) examples(parser reader, depth int) func() []byte {
+	wanted := features(parser)
 	sources := make([]func() []byte, len(wanted))
 	for i, f := range wanted {
 		if f.dtype.String() == "string" {
-			sources[i] = d.strings(g, flatgraph.Tensor{Node: parser.Name, Index: f.output}, depth)
+			sources[i] = d.strings(ir.Scoped{Scope: parser.scope, Value: ir.Value{Node: parser.id, Index: f.output}}, depth)
 		}
 	}
 	return func() []byte {
 		var entries []byte
 		for i, f := range wanted {
 			var values, list []byte
-			for range f.count {
+			for n := int64(0); n < f.count && int64(len(entries)+len(values)) <= *d.room; n++ {
 				switch f.dtype.String() {
 				case "string":
 					values = append(values, field(1, sources[i]())...)
@@ -100,8 +100,8 @@ func (d draw) examples(g *flatgraph.Graph, parser *flatgraph.Node, depth int) fu
 
 // MendExamples restores the zero bytes that NumPy drops from the end of a string,
 // if the graph parses these as tf.Examples. Each starts with its true length.
-func MendExamples(g *flatgraph.Graph, input flatgraph.Tensor, examples [][]byte) {
-	if _, n := readerOf(g, input); n == nil || !slices.Contains(exampleParsers, n.Op) {
+func MendExamples(main *ir.Scope, input ir.Input, examples [][]byte) {
+	if n, ok := parserOf(scoped(main, input)); !ok || !slices.Contains(exampleParsers, n.Op) {
 		return
 	}
 	for i, example := range examples {

@@ -12,13 +12,13 @@ import (
 	"strings"
 
 	"github.com/opcompat/opcompat/internal/graphdef/infer"
-	"github.com/opcompat/opcompat/internal/verify/flatgraph"
+	"github.com/opcompat/opcompat/internal/graphdef/ir"
 	"github.com/opcompat/opcompat/internal/verify/tfrun"
 	"github.com/opcompat/opcompat/internal/wire/tfpb"
 	"github.com/opcompat/opcompat/registry"
 )
 
-// maxElements is the size of the largest input that is made.
+// maxElements bounds the inputs of one call together. A string counts by its bytes.
 const maxElements = 1 << 26
 
 // Part says which part of a sparse or ragged input a tensor is.
@@ -35,7 +35,7 @@ const (
 
 // Input is a tensor to make.
 type Input struct {
-	Tensor flatgraph.Tensor
+	Tensor ir.Input
 	Type   registry.DataType
 	// Shape is that of the whole, for the parts of a sparse input.
 	Shape infer.Shape
@@ -63,10 +63,37 @@ func Guesses() []Guess {
 	}
 }
 
+// Range is where the values of inputs lie.
+type Range struct {
+	// Floats lie from Low to High.
+	Low, High float64
+	// Integers, unless this is 0, lie from 0 up to it, whatever the Guess says.
+	Integers int64
+	// Switch is the value of a single bool, such as is_training.
+	Switch bool
+	// Draw tells two samples of one range apart.
+	Draw int
+}
+
+// The two usual ranges. The first suits Log and Sqrt.
+var (
+	Unit   = Range{High: 1}
+	Signed = Range{Low: -1, High: 1}
+)
+
+// OtherRanges returns those to try on a model that gives one answer for the
+// usual two. It may be meant for pixels, for sound, or for IDs past a few special ones.
+func OtherRanges() []Range {
+	return []Range{
+		{High: 1, Draw: 1}, {High: 255, Integers: 255}, {Low: -10, High: 10, Integers: 10}, {Low: -32768, High: 32768, Integers: 5000},
+		{Low: -1}, {Low: -0.01, High: 0.01}, {High: 1e6, Integers: 50}, {High: 1, Switch: true},
+	}
+}
+
 // Maker makes the inputs of one graph.
 type Maker struct {
-	Graph *flatgraph.Graph
-	Seed  uint64
+	Main *ir.Scope
+	Seed uint64
 	// Words are strings that the model knows, such as the lines of its vocabularies.
 	Words []string
 }
@@ -76,59 +103,87 @@ type draw struct {
 	*Maker
 	Guess
 	*rand.Rand
-	signed bool
+	values Range
+	// room is how many more elements may be made.
+	room *int64
 }
 
-// Make returns a value for an input. Floats lie between 0 and 1, which suits
-// Log and Sqrt, or if signed between -1 and 1.
-func (m *Maker) Make(in Input, guess Guess, signed bool) (tfrun.Tensor, error) {
-	name := fnv.New64a()
-	_, _ = fmt.Fprint(name, in.Tensor, signed)
-	d := draw{m, guess, rand.New(rand.NewPCG(m.Seed, name.Sum64())), signed}
-	if guess.Sparse {
-		in = asSparsePart(in)
+// Make returns a value for each input. The same arguments give the same values.
+func (m *Maker) Make(inputs []Input, guess Guess, values Range) ([]tfrun.Tensor, error) {
+	made, room := make([]tfrun.Tensor, len(inputs)), int64(maxElements)
+	for i, in := range inputs {
+		name := fnv.New64a()
+		_, _ = fmt.Fprint(name, in.Tensor, values)
+		d := draw{m, guess, rand.New(rand.NewPCG(m.Seed, name.Sum64())), values, &room}
+		if guess.Sparse {
+			in = asSparsePart(in)
+		}
+		if name := in.Type.String(); name == "resource" || name == "variant" || in.Type == 0 {
+			return nil, fmt.Errorf("%s takes a %s, which cannot be fed", in.Tensor, in.Type)
+		}
+		if made[i] = d.tensor(in); room < 0 {
+			return nil, fmt.Errorf("with %s, the inputs are past the limit of %d elements", in.Tensor, maxElements)
+		}
 	}
-	t := tfrun.Tensor{Type: in.Type, Shape: d.shape(in)}
+	return made, nil
+}
+
+// take reports whether there is room for so many more elements. A count that is
+// negative has overflowed.
+func (d draw) take(count int64) bool {
+	if *d.room -= count; count < 0 || *d.room < 0 {
+		*d.room = -1
+	}
+	return *d.room >= 0
+}
+
+func (d draw) tensor(in Input) tfrun.Tensor {
+	shape := d.shape(in)
 	if in.Part != Dense {
-		if t = layout(in, t); in.Part != Values {
-			return t, nil
+		layout := layout(in, shape)
+		if shape = layout.Shape; in.Part != Values {
+			d.take(int64(layout.Len()))
+			return layout
 		}
 	}
-	count := infer.Shaped(t.Shape...).Size()
-	if count < 0 || count > maxElements {
-		return t, fmt.Errorf("%s would have more than %d elements", in.Tensor, maxElements)
+	count, name := infer.Shaped(shape...).Size(), in.Type.String()
+	if !d.take(count) {
+		return tfrun.Tensor{}
 	}
-	switch name := in.Type.String(); {
+	t := tfrun.NewTensor(in.Type, shape, int(count))
+	switch {
 	case name == "string":
-		next := d.strings(m.Graph, in.Tensor, 0)
-		for range count {
-			t.Strings = append(t.Strings, next())
+		const overhead = 24
+		for next := d.strings(scoped(d.Main, in.Tensor), 0); int64(len(t.Strings)) < count && *d.room >= 0; {
+			s := next()
+			d.take(overhead + int64(len(s)))
+			t.Strings = append(t.Strings, s)
 		}
+	case name == "bool" && count == 1:
+		t.Ints.Append(map[bool]int64{true: 1}[d.values.Switch])
 	case name == "bool":
-		for range count { // A single one is a switch such as is_training.
-			t.Ints = append(t.Ints, min(count-1, d.Int64N(2)))
-		}
-	case name == "uint8" && count > 64 && guess.High > 1: // An image.
 		for range count {
-			t.Ints = append(t.Ints, d.Int64N(256))
+			t.Ints.Append(d.Int64N(2))
+		}
+	case name == "uint8" && count > 64 && d.High > 1: // An image.
+		for range count {
+			t.Ints.Append(d.Int64N(256))
 		}
 	case strings.Contains(name, "int"):
 		for range count {
-			t.Ints = append(t.Ints, d.integer(count))
+			t.Ints.Append(d.integer(count))
 		}
-	case name == "resource" || name == "variant" || in.Type == 0:
-		return t, fmt.Errorf("%s takes a %s, which cannot be fed", in.Tensor, in.Type)
 	case count == 1 && keepsAll.MatchString(in.Tensor.Node):
-		t.Floats = []float64{1}
+		t.Floats.Append(1)
 	default:
 		if strings.HasPrefix(name, "complex") {
 			count *= 2
 		}
 		for range count {
-			t.Floats = append(t.Floats, d.float())
+			t.Floats.Append(d.float())
 		}
 	}
-	return t, nil
+	return t
 }
 
 // asSparsePart tells the indices and the dense shape of a sparse tensor by their
@@ -153,17 +208,17 @@ func asSparsePart(in Input) Input {
 // keepsAll matches the input of a TensorFlow 1 dropout, which 1 turns off.
 var keepsAll = regexp.MustCompile(`(?i)keep_?(prob|rate)|dropout_?keep`)
 
-func (d draw) float() float64 {
-	if d.signed {
-		return 2*d.Float64() - 1
-	}
-	return d.Float64()
-}
+func (d draw) float() float64 { return d.values.Low + (d.values.High-d.values.Low)*d.Float64() }
 
 // integer avoids 0 for a single one, which is likely to be a size.
 func (d draw) integer(count int64) int64 {
-	if count == 1 {
+	switch {
+	case count == 1 && d.values.Integers > 0:
+		return d.High + 1 + d.Int64N(min(d.values.Integers, 8))
+	case count == 1:
 		return d.High
+	case d.values.Integers > 0:
+		return d.Int64N(d.values.Integers + 1)
 	}
 	return d.Low + d.Int64N(d.High-d.Low+1)
 }
@@ -192,24 +247,27 @@ func (d draw) shape(in Input) []int64 {
 }
 
 // layout gives a part its shape and, unless it is the values, its elements.
-func layout(in Input, t tfrun.Tensor) tfrun.Tensor {
-	whole := t.Shape
+func layout(in Input, whole []int64) tfrun.Tensor {
 	if len(whole) == 0 {
 		whole = []int64{1}
 	}
 	rows, rank := min(whole[0], 1<<16), int64(len(whole))
-	switch t.Shape = []int64{rows}; in.Part {
-	case Indices:
-		t.Shape, t.Ints = []int64{rows, rank}, make([]int64, rows*rank)
+	t := tfrun.NewTensor(in.Type, []int64{rows}, 0)
+	switch {
+	case !strings.Contains(in.Type.String(), "int"): // TensorFlow will say what is wrong with it.
+	case in.Part == Indices:
+		t.Shape = []int64{rows, rank}
 		for row := range rows {
-			t.Ints[row*rank] = row
+			t.Ints.Append(row)
+			t.Ints.Append(make([]int64, rank-1)...)
 		}
-	case DenseShape:
-		t.Shape, t.Ints = []int64{rank}, whole
-	case RowSplits:
+	case in.Part == DenseShape:
+		t.Shape = []int64{rank}
+		t.Ints.Append(whole...)
+	case in.Part == RowSplits:
 		t.Shape = []int64{rows + 1}
 		for row := range rows + 1 {
-			t.Ints = append(t.Ints, row)
+			t.Ints.Append(row)
 		}
 	}
 	return t
@@ -223,31 +281,24 @@ func (d draw) hint(in Input) infer.Shape {
 	if in.Type == registry.DataType(tfpb.DataType_DT_BOOL) && !in.Shape.Ranked || keepsAll.MatchString(in.Tensor.Node) {
 		return infer.Shaped()
 	}
-	todo := []flatgraph.Tensor{in.Tensor}
-	for i := 0; i < len(todo) && i < 32; i++ {
-		for _, n := range d.Graph.Consumers(todo[i]) {
-			var weights infer.Shape
-			if len(n.Data) > 1 && n.Data[0] == todo[i] {
-				weights = known(d.Graph, n.Data[1]).Shape
-			}
-			switch {
-			case slices.Contains(elementwise, n.Op):
-				todo = append(todo, flatgraph.Tensor{Node: n.Name})
-			case n.Data[0] != todo[i]:
-			case scalarOnly.MatchString(n.Op):
-				return infer.Shaped()
-			case n.Op == "ParseExample" || n.Op == "ParseExampleV2":
-				return infer.OfRank(1)
-			case n.Op == "MatMul" && !n.Attrs.Get("transpose_a").Bool() && n.Attrs.Get("transpose_b").Bool():
-				return infer.Shaped(unknown, weights.Dim(1))
-			case n.Op == "MatMul" && !n.Attrs.Get("transpose_a").Bool():
-				return infer.Shaped(unknown, weights.Dim(0))
-			case n.Op != "Conv2D" && n.Op != "DepthwiseConv2dNative":
-			case n.Attrs.Get("data_format").Text() == "NCHW":
-				return infer.Shaped(unknown, weights.Dim(2), unknown, unknown)
-			default:
-				return infer.Shaped(unknown, unknown, unknown, weights.Dim(2))
-			}
+	passes := func(r reader, _ registry.Port) bool { return slices.Contains(elementwise, r.Op) }
+	for r := range readersOf(scoped(d.Main, in.Tensor), passes) {
+		weights := func() infer.Shape { return infer.At(r.scope.InputFacts(r.id), 1).Shape }
+		switch {
+		case r.position != 0:
+		case scalarOnly.MatchString(r.Op):
+			return infer.Shaped()
+		case r.Op == "ParseExample" || r.Op == "ParseExampleV2":
+			return infer.OfRank(1)
+		case r.Op == "MatMul" && !r.Attrs.Get("transpose_a").Bool() && r.Attrs.Get("transpose_b").Bool():
+			return infer.Shaped(unknown, weights().Dim(1))
+		case r.Op == "MatMul" && !r.Attrs.Get("transpose_a").Bool():
+			return infer.Shaped(unknown, weights().Dim(0))
+		case r.Op != "Conv2D" && r.Op != "DepthwiseConv2dNative":
+		case r.Attrs.Get("data_format").Text() == "NCHW":
+			return infer.Shaped(unknown, weights().Dim(2), unknown, unknown)
+		default:
+			return infer.Shaped(unknown, unknown, unknown, weights().Dim(2))
 		}
 	}
 	return infer.Shape{}

@@ -13,14 +13,15 @@ import (
 	"github.com/opcompat/opcompat/graph"
 	"github.com/opcompat/opcompat/history"
 	"github.com/opcompat/opcompat/internal/graphdef/infer"
-	"github.com/opcompat/opcompat/internal/verify/flatgraph"
+	"github.com/opcompat/opcompat/internal/graphdef/ir"
+	"github.com/opcompat/opcompat/internal/testkit/capped"
 	"github.com/opcompat/opcompat/internal/verify/samples"
 	"github.com/opcompat/opcompat/internal/verify/tfrun"
 	"github.com/opcompat/opcompat/registry"
 )
 
-// flatten reads a graph whose input is x and whose output is y.
-func flatten(t *testing.T, text string) *flatgraph.Graph {
+// read returns a main graph whose input is x.
+func read(t *testing.T, text string) *ir.Scope {
 	t.Helper()
 	model, err := graph.Read("test", strings.NewReader(`node { name: "x" op: "Placeholder" }`+text))
 	if err != nil {
@@ -30,13 +31,17 @@ func flatten(t *testing.T, text string) *flatgraph.Graph {
 	if err != nil {
 		t.Fatal(err)
 	}
-	return flatgraph.New(model.Graphs[0], ops, []string{"y"})
+	return model.Graphs[0].View(ir.Env{Define: func(n *ir.Node) []*registry.Op { return []*registry.Op{ops.Op(n.Op)} }}).Main
 }
 
 func makeX(t *testing.T, text, dtype string, shape infer.Shape, seed uint64) (tfrun.Tensor, error) {
-	in := samples.Input{Tensor: flatgraph.Tensor{Node: "x"}, Shape: shape}
+	in := samples.Input{Tensor: ir.Input{Node: "x"}, Shape: shape}
 	in.Type, _ = registry.ParseDataType(dtype)
-	return (&samples.Maker{Graph: flatten(t, text), Seed: seed}).Make(in, samples.Guesses()[0], false)
+	made, err := (&samples.Maker{Main: read(t, text), Seed: seed}).Make([]samples.Input{in}, samples.Guesses()[0], samples.Unit)
+	if err != nil {
+		return tfrun.Tensor{}, err
+	}
+	return made[0], nil
 }
 
 // fields returns the values of a message whose fields are all of bytes, and their numbers.
@@ -90,7 +95,7 @@ func TestAConvolutionGivesTheShapeAndASeedTheValues(t *testing.T) {
 	first, _ := makeX(t, text, "float", infer.Shape{}, 1)
 	again, _ := makeX(t, text, "float", infer.Shape{}, 1)
 	other, _ := makeX(t, text, "float", infer.Shape{}, 2)
-	if !slices.Equal(first.Shape, []int64{4, 16, 16, 5}) || !slices.Equal(first.Floats, again.Floats) || slices.Equal(first.Floats, other.Floats) {
+	if !slices.Equal(first.Shape, []int64{4, 16, 16, 5}) || !first.Identical(again) || first.Identical(other) {
 		t.Errorf("got the shape %v, or the values ignore the seed", first.Shape)
 	}
 }
@@ -98,24 +103,57 @@ func TestAConvolutionGivesTheShapeAndASeedTheValues(t *testing.T) {
 func TestOnlyExamplesGetTheirLastZerosBack(t *testing.T) {
 	for op, want := range map[string]string{"ParseExample": "\n\x03a\x00\x00", "StringSplit": "\n\x03a"} {
 		given := [][]byte{[]byte("\n\x03a")}
-		samples.MendExamples(flatten(t, `node { name: "y" op: "`+op+`" input: "x" }`), flatgraph.Tensor{Node: "x"}, given)
+		samples.MendExamples(read(t, `node { name: "y" op: "`+op+`" input: "x" }`), ir.Input{Node: "x"}, given)
 		if string(given[0]) != want {
 			t.Errorf("%s: got %q", op, given[0])
 		}
 	}
 }
 
-func TestWhatCannotBeMadeIsAnError(t *testing.T) {
-	if _, err := makeX(t, "", "float", infer.Shaped(1<<40, 1<<40), 0); err == nil {
-		t.Error("a huge input was made")
-	}
+func TestAVariantCannotBeMade(t *testing.T) {
 	if _, err := makeX(t, "", "variant", infer.Shaped(), 0); err == nil {
 		t.Error("a variant was made")
 	}
 }
 
+func TestInputsPastTheLimitAreNotMade(t *testing.T) {
+	capped.Run(t, func(t *testing.T) {
+		const parser = `node { name: "y" op: "DecodeWav" input: "x" }`
+		for _, c := range []struct {
+			dtype  string
+			shape  infer.Shape
+			inputs int
+		}{
+			{"float", infer.Shaped(1<<40, 1<<40), 1}, {"float", infer.Shaped(1<<26 + 1), 1}, {"uint8", infer.Shaped(1 << 20), 10_000}, {"string", infer.Shaped(1 << 20), 1},
+		} {
+			in := samples.Input{Tensor: ir.Input{Node: "x"}, Shape: c.shape}
+			in.Type, _ = registry.ParseDataType(c.dtype)
+			_, err := (&samples.Maker{Main: read(t, parser)}).Make(slices.Repeat([]samples.Input{in}, c.inputs), samples.Guesses()[0], samples.Unit)
+			if err == nil || !strings.Contains(err.Error(), "past the limit of 67108864 elements") {
+				t.Errorf("%v: got %v", c, err)
+			}
+		}
+	})
+}
+
+func TestAStringIsFollowedThroughFunctionsToItsOwnParser(t *testing.T) {
+	const ports = `input_arg { name: "a" type: DT_STRING } input_arg { name: "b" type: DT_STRING } output_arg { name: "r" type: DT_STRING }`
+	x, err := makeX(t, `
+		node { name: "other" op: "Placeholder" }
+		node { name: "call" op: "F" input: ["other", "x"] }
+		node { name: "y" op: "DecodePng" input: "call" }
+		library { function { signature { name: "F" `+ports+` } node_def { name: "wav" op: "DecodeWav" input: "a" } ret { key: "r" value: "b" } } }`,
+		"string", infer.Shape{}, 0)
+	if err != nil {
+		t.Fatal(err)
+	}
+	if _, err := png.Decode(bytes.NewReader(x.Strings[0])); err != nil {
+		t.Error(err)
+	}
+}
+
 func TestPlainInputsCanBeThePartsOfASparseTensor(t *testing.T) {
-	maker := &samples.Maker{Graph: flatten(t, `node { name: "y" op: "Identity" input: "x" }`)}
+	maker := &samples.Maker{Main: read(t, `node { name: "y" op: "Identity" input: "x" }`)}
 	for _, c := range []struct {
 		shape infer.Shape
 		want  []int64
@@ -124,10 +162,15 @@ func TestPlainInputsCanBeThePartsOfASparseTensor(t *testing.T) {
 		{infer.Shaped(2), []int64{3, 1}},
 		{infer.Shaped(infer.Unknown), []int64{7, 7, 7}},
 	} {
-		in := samples.Input{Tensor: flatgraph.Tensor{Node: "x"}, Shape: c.shape}
+		in := samples.Input{Tensor: ir.Input{Node: "x"}, Shape: c.shape}
 		in.Type, _ = registry.ParseDataType("int64")
-		if x, err := maker.Make(in, samples.Guess{Batch: 3, Size: 1, Low: 7, High: 7, Sparse: true}, false); err != nil || !slices.Equal(x.Ints, c.want) {
-			t.Errorf("%v: got %v, %v, want %v", c.shape, x.Ints, err, c.want)
+		x, err := maker.Make([]samples.Input{in}, samples.Guess{Batch: 3, Size: 1, Low: 7, High: 7, Sparse: true}, samples.Unit)
+		if err != nil {
+			t.Fatal(err)
+		}
+		want := tfrun.NewTensor(in.Type, x[0].Shape, 0)
+		if want.Ints.Append(c.want...); !x[0].Identical(want) {
+			t.Errorf("%v: got %v, want %v", c.shape, x[0], c.want)
 		}
 	}
 }

@@ -8,7 +8,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/opcompat/opcompat/internal/graphdef/infer"
-	"github.com/opcompat/opcompat/internal/verify/flatgraph"
+	"github.com/opcompat/opcompat/internal/graphdef/ir"
 )
 
 // wordsPerTable keeps one large vocabulary from crowding out the others.
@@ -17,11 +17,14 @@ const wordsPerTable = 20
 // Vocabulary returns some keys of a model's lookup tables: the first lines of
 // the files in a folder of assets, which may be "", and the first of the keys
 // in its graph. Without them, every string that is fed would be an unknown word.
-func Vocabulary(g *flatgraph.Graph, assets string) []string {
+func Vocabulary(g *ir.Graph, assets string) []string {
 	var words []string
-	for _, n := range g.Order {
-		if FillsTable(n.Op) && len(n.Data) > 1 {
-			keys := known(g, n.Data[1]).Elements
+	for _, s := range g.Scopes() {
+		for id, n := range s.Body.Nodes {
+			if op := strings.TrimSuffix(n.Op, "V2"); op != "InitializeTable" && op != "LookupTableImport" {
+				continue
+			}
+			keys := infer.At(s.InputFacts(ir.ID(id)), 1).Elements
 			for _, key := range keys[:min(len(keys), wordsPerTable)] {
 				if key.Kind == infer.String {
 					words = append(words, key.Text())
@@ -43,10 +46,4 @@ func Vocabulary(g *flatgraph.Graph, assets string) []string {
 		_ = f.Close()
 	}
 	return words
-}
-
-// FillsTable reports whether an op puts the keys of its second input into a table.
-func FillsTable(op string) bool {
-	op = strings.TrimSuffix(op, "V2")
-	return op == "InitializeTable" || op == "LookupTableImport"
 }

@@ -87,6 +87,40 @@ def random(_session, path, changed):
     save_graph(path)
 
 
+def dtypes(_session, path, changed):
+    """Each layout of numbers goes to the runner and back."""
+    w = tf.constant(weights(changed, 6), name="w")
+    for dtype in tf.half, tf.float64, tf.complex64, tf.bool, tf.uint8, tf.int16, tf.int64:
+        x = v1.placeholder(dtype, [6])
+        tf.identity(x)
+        tf.multiply(tf.cast(x, tf.float32), w)
+    save_graph(path)
+
+
+def ragged(path, changed):
+    module = tf.Module()
+    module.w = tf.Variable(weights(changed, 2), name="w")
+    module.call = tf.function(lambda x: {"y": tf.RaggedTensor.from_row_lengths(tf.reshape(x * module.w, [-1]), [1, 3])},
+                              input_signature=[tf.TensorSpec([2, 2], name="x")])
+    tf.saved_model.save(module, path, signatures=module.call)
+
+
+def operator(path, changed):
+    """No weight differs, but an op two calls deep."""
+    module = tf.Module()
+    inner = tf.function(lambda x: (tf.tanh if changed else tf.sin)(x * 3, name="w"))
+    module.call = tf.function(lambda x: -inner(x + 1), input_signature=[tf.TensorSpec([None, 2], name="x")])
+    tf.saved_model.save(module, path, signatures=module.call)
+
+
+def branch(path, changed):
+    """The weight is a constant in a branch that no generated input takes."""
+    module = tf.Module()
+    module.call = tf.function(lambda x: tf.cond(tf.reduce_sum(x) > 1e9, lambda: x * tf.constant(weights(changed, 2), name="w"), lambda: -x),
+                              input_signature=[tf.TensorSpec([2], name="x")])
+    tf.saved_model.save(module, path, signatures=module.call)
+
+
 def functions(path, changed):
     module = tf.Module()
     module.w = tf.Variable(weights(changed, 2, 2), name="w")
@@ -99,8 +133,9 @@ folder = sys.argv[1]
 np.savez(os.path.join(folder, "inputs.npz"), np.ones([1, 3, 2]))
 for suffix, change in ("", 0), ("-changed", 0.25):
     if tf.__version__ >= "2":
-        functions(os.path.join(folder, "functions" + suffix), change)
+        for export in functions, ragged, operator, branch:
+            export(os.path.join(folder, export.__name__ + suffix), change)
     # Early releases cannot save a signature with a sparse tensor.
-    for build in [convolution, loop, decoders, examples, iterator, training, random] + [sparse] * (tf.__version__ >= "2"):
+    for build in [convolution, loop, decoders, examples, iterator, training, random, dtypes] + [sparse] * (tf.__version__ >= "2"):
         with tf.Graph().as_default(), v1.Session() as s:
             build(s, os.path.join(folder, build.__name__ + suffix), change)

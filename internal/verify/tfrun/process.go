@@ -9,7 +9,6 @@ import (
 	"bytes"
 	"context"
 	_ "embed" // for the runner
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -58,6 +57,7 @@ type Runner struct {
 	cmd     *exec.Cmd
 	stdin   io.WriteCloser
 	stdout  *bufio.Reader
+	room    io.LimitedReader // under stdout
 	stderr  tail
 	scratch string
 	limit   time.Duration
@@ -90,20 +90,18 @@ func Start(ctx context.Context, command string, limit time.Duration) (*Runner, e
 		return nil, err
 	}
 	alive, kill := context.WithCancel(context.Background())
-	bootstrap := fmt.Sprintf("import sys; exec(sys.stdin.buffer.read(%d))", len(script))
+	// With -c, Python looks for every module in the working directory first.
+	bootstrap := fmt.Sprintf("import sys; sys.path = list(filter(None, sys.path)); exec(sys.stdin.buffer.read(%d))", len(script))
 	r.cmd, r.kill = exec.CommandContext(alive, words[0], append(words[1:], "-c", bootstrap)...), kill
-	r.cmd.Env = append(os.Environ(), "TMPDIR="+r.scratch)
+	r.cmd.Env = append(os.Environ(), "TMPDIR="+r.scratch, "PYTHONSAFEPATH=1") // From 3.13, -c imports a module before it runs ours.
 	r.cmd.Stderr, r.cmd.WaitDelay = &r.stderr, grace
 	killAsGroup(r.cmd)
 	if err := r.start(); err != nil {
 		kill()
 		return nil, errors.Join(err, os.RemoveAll(r.scratch))
 	}
-	var hello struct {
-		TensorFlow   string `json:"tensorflow"`
-		PythonLoader bool   `json:"python_loader"`
-	}
-	if err := r.exchange(ctx, []byte(script+`{"do": "hello"}`+"\n"), &hello); err != nil {
+	hello, err := r.exchange(ctx, script, &Message{Do: "hello"})
+	if err != nil {
 		r.Close()
 		return nil, err
 	}
@@ -115,11 +113,10 @@ func (r *Runner) start() (err error) {
 	if r.stdin, err = r.cmd.StdinPipe(); err != nil {
 		return err
 	}
-	stdout, err := r.cmd.StdoutPipe()
-	if err != nil {
+	if r.room.R, err = r.cmd.StdoutPipe(); err != nil {
 		return err
 	}
-	r.stdout = bufio.NewReader(stdout)
+	r.stdout = bufio.NewReader(&r.room)
 	return r.cmd.Start()
 }
 
@@ -142,21 +139,34 @@ func (r *Runner) stop() *os.ProcessState {
 	return r.cmd.ProcessState
 }
 
-// exchange sends a request and decodes its reply.
-func (r *Runner) exchange(ctx context.Context, request []byte, reply any) error {
+// exchange sends a request, after some text, and returns its reply.
+func (r *Runner) exchange(ctx context.Context, before string, request *Message) (*Message, error) {
 	if r.ended != nil {
-		return r.ended
+		return nil, r.ended
 	}
-	answer := make(chan []byte, 1)
-	go func() { _, _ = r.stdin.Write(request) }() // If it fails, the reader sees the end.
-	go func() { answer <- r.nextReply() }()
+	var reply *Message
+	answered := make(chan error, 1)
+	go func() { // If it fails, the reader sees the end.
+		_, _ = io.WriteString(r.stdin, before)
+		_ = request.Write(r.stdin)
+	}()
+	go func() {
+		var err error
+		reply, err = r.nextReply()
+		answered <- err
+	}()
 	select {
-	case line := <-answer:
-		if line != nil {
-			return decode(line, reply)
+	case err := <-answered:
+		switch {
+		case err == nil && reply.Error != "":
+			return nil, &Failure{Raised, reply.Error}
+		case err == nil:
+			return reply, nil
 		}
 		state := r.stop()
-		r.ended = &Failure{Crashed, strings.TrimSpace(fmt.Sprintf("Python ended (%s)\n%s", state, r.stderr.lastLines()))}
+		if r.ended = err; errors.Is(err, io.EOF) {
+			r.ended = &Failure{Crashed, strings.TrimSpace(fmt.Sprintf("Python ended (%s)\n%s", state, r.stderr.lastLines()))}
+		}
 	case <-time.After(r.limit):
 		r.stop()
 		r.ended = &Failure{Hung, fmt.Sprintf("timed out: no answer within %s", r.limit)}
@@ -164,31 +174,25 @@ func (r *Runner) exchange(ctx context.Context, request []byte, reply any) error 
 		r.stop()
 		r.ended = ctx.Err()
 	}
-	return r.ended
+	return nil, r.ended
 }
 
-// nextReply returns nil at the end of the output.
-func (r *Runner) nextReply() []byte {
+// nextReply returns io.EOF at the end of the output.
+func (r *Runner) nextReply() (*Message, error) {
 	for {
+		r.room.N = MaxBytes / 4 // Strings are in the line, and take more room once they are decoded.
 		line, err := r.stdout.ReadBytes('\n')
-		if err != nil {
-			return nil
+		switch {
+		case err != nil && r.room.N == 0:
+			return nil, errors.New("the strings that it returns are past the limit of 256 MiB")
+		case err != nil:
+			return nil, io.EOF
 		}
-		if reply, ok := bytes.CutPrefix(line, []byte(mark)); ok {
-			return reply
+		if line, ok := bytes.CutPrefix(line, []byte(mark)); ok {
+			r.room.N = MaxBytes
+			return ReadMessage(line, r.stdout)
 		}
 	}
-}
-
-func decode(line []byte, reply any) error {
-	var refusal struct{ Error string }
-	if err := json.Unmarshal(line, &refusal); err != nil {
-		return fmt.Errorf("the runner's reply cannot be read: %w", err)
-	}
-	if refusal.Error != "" {
-		return &Failure{Raised, refusal.Error}
-	}
-	return json.Unmarshal(line, reply)
 }
 
 // tail keeps the end of what is written to it.

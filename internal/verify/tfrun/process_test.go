@@ -1,10 +1,11 @@
 package tfrun_test
 
 import (
+	"bufio"
 	"context"
-	"encoding/json"
 	"errors"
 	"math"
+	"math/rand/v2"
 	"os"
 	"path/filepath"
 	"slices"
@@ -14,6 +15,7 @@ import (
 
 	"github.com/rogpeppe/go-internal/testscript"
 
+	"github.com/opcompat/opcompat/internal/testkit/capped"
 	"github.com/opcompat/opcompat/internal/testkit/fakepython"
 	"github.com/opcompat/opcompat/internal/verify/tfrun"
 )
@@ -54,22 +56,33 @@ func TestAnInterruptEndsARun(t *testing.T) {
 	}
 }
 
-func TestAFileOfManyPiecesArrivesWhole(t *testing.T) {
-	want := tfrun.Tensor{Type: 2, Shape: []int64{1 << 18}, Floats: make([]float64, 1<<18)}
-	for i := range want.Floats {
-		want.Floats[i] = float64(i)
+func TestAModelOfManyPiecesAndATensorArriveWhole(t *testing.T) {
+	want := tfrun.NewTensor(2, []int64{1 << 18}, 0)
+	for i := range 1 << 18 {
+		want.Floats.Append(math.Log(float64(i)))
 	}
-	want.Floats[7] = math.Inf(-1)
-	file, _ := json.Marshal(map[string]tfrun.Tensor{"x": want})
 	r := start(t, "fakepython 1.15.5")
-	for _, content := range []string{"replaced", string(file)} {
+	for _, content := range []string{"replaced", strings.Repeat("# padding\n", 1<<18) + `node { name: "x" op: "Placeholder" }`} {
 		if err := r.Put(t.Context(), "a", strings.NewReader(content)); err != nil {
 			t.Fatal(err)
 		}
 	}
-	if got, err := r.Arrays(t.Context(), "a"); err != nil || !slices.Equal(got["x"].Floats, want.Floats) {
-		t.Errorf("the array differs: %v", err)
+	if err := r.Load(t.Context(), tfrun.Model{Path: "a"}); err != nil {
+		t.Fatal(err)
 	}
+	if got, err := r.Run(t.Context(), tfrun.Call{Feeds: map[string]tfrun.Tensor{"x": want}, Fetches: []string{"x"}}); err != nil || !got[0].Identical(want) {
+		t.Errorf("the tensor differs: %v", err)
+	}
+}
+
+func TestAReplyPastTheLimitIsNotRead(t *testing.T) {
+	capped.Run(t, func(t *testing.T) {
+		tensor := `{"dtype": 1, "width": 4, "floats": 1000000000}`
+		_, err := tfrun.ReadMessage([]byte(`{"tensors": [`+strings.Repeat(tensor+",", 9)+tensor+`]}`), bufio.NewReader(rand.NewChaCha8([32]byte{})))
+		if err == nil || !strings.Contains(err.Error(), "past the limit of 1 GiB") {
+			t.Errorf("got %v", err)
+		}
+	})
 }
 
 func TestSplit(t *testing.T) {

@@ -1,8 +1,8 @@
 package tfrun
 
 import (
+	"cmp"
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -23,53 +23,69 @@ type Model struct {
 	SoftPlacement bool         `json:"soft_placement,omitempty"`
 	// Setup names ops to run once, one after the other.
 	Setup []string `json:"setup,omitempty"`
+	// Tables runs the table initializers of a SavedModel that has no main op, as
+	// TensorFlow Hub does.
+	Tables bool `json:"tables,omitempty"`
 }
 
 // Call is one run. Its names are those of tensors, or under Python's loader
 // the keys of Signature.
 type Call struct {
 	Signature string            `json:"signature,omitempty"`
-	Feeds     map[string]Tensor `json:"feeds,omitempty"`
+	Feeds     map[string]Tensor `json:"-"`
 	Fetches   []string          `json:"fetches,omitempty"`
+	// Components says, under Python's loader, which tensor of each output is
+	// meant. A sparse or ragged one has several.
+	Components []int `json:"components,omitempty"`
 }
 
-// Request is a line that runner.py reads. Do names a method of its Server.
-type Request struct {
-	Do string `json:"do"`
+// Message is a request to runner.py, or its reply.
+type Message struct {
+	// Do names the method of its Server that a request is for.
+	Do string `json:"do,omitempty"`
 	Model
 	Call
-	Name   string   `json:"name,omitempty"`
-	Names  []string `json:"names,omitempty"`
-	Data   []byte   `json:"data,omitempty"`
-	Append bool     `json:"append,omitempty"`
+	Name string `json:"name,omitempty"`
+	// Names are ops, or the names of the Tensors.
+	Names   []string `json:"names,omitempty"`
+	Tensors []Tensor `json:"-"`
+	Data    []byte   `json:"data,omitempty"`
+	Append  bool     `json:"append,omitempty"`
+
+	Error        string   `json:"error,omitempty"`
+	TensorFlow   string   `json:"tensorflow,omitempty"`
+	PythonLoader bool     `json:"python_loader,omitempty"`
+	Digests      []string `json:"digests,omitempty"`
+	Ops          [][]byte `json:"ops,omitempty"`
 }
 
-// Reply is the answer to a Request.
-type Reply struct {
-	Tensors []Tensor          `json:"tensors,omitempty"`
-	Digests []string          `json:"digests,omitempty"`
-	Arrays  map[string]Tensor `json:"arrays,omitempty"`
-	Ops     [][]byte          `json:"ops,omitempty"`
-}
-
-func (r *Runner) ask(ctx context.Context, request Request) (reply Reply, err error) {
-	line, err := json.Marshal(request)
-	if err != nil {
-		return reply, err
+// Named returns the tensors by their names.
+func (m *Message) Named() map[string]Tensor {
+	named := map[string]Tensor{}
+	for i := range min(len(m.Names), len(m.Tensors)) {
+		named[m.Names[i]] = m.Tensors[i]
 	}
-	err = r.exchange(ctx, append(line, '\n'), &reply)
-	return reply, err
+	return named
+}
+
+// ask returns an empty reply with an error.
+func (r *Runner) ask(ctx context.Context, request Message) (*Message, error) {
+	for name, t := range request.Feeds {
+		request.Names, request.Tensors = append(request.Names, name), append(request.Tensors, t)
+	}
+	reply, err := r.exchange(ctx, "", &request)
+	return cmp.Or(reply, new(Message)), err
 }
 
 // Require registers the ops of a Python module or a library file.
 func (r *Runner) Require(ctx context.Context, name string) error {
-	_, err := r.ask(ctx, Request{Do: "require", Name: name})
+	_, err := r.ask(ctx, Message{Do: "require", Name: name})
 	return err
 }
 
 // Ops returns those of the named ops that are registered.
 func (r *Runner) Ops(ctx context.Context, names []string) (*registry.Registry, error) {
-	reply, err := r.ask(ctx, Request{Do: "ops", Names: names})
+	reply, err := r.ask(ctx, Message{Do: "ops", Names: names})
 	if err != nil {
 		return nil, err
 	}
@@ -91,7 +107,7 @@ func (r *Runner) Put(ctx context.Context, path string, content io.Reader) error 
 		if err != nil && !last {
 			return err
 		}
-		if _, err := r.ask(ctx, Request{Do: "put", Model: Model{Path: path}, Data: piece[:n], Append: !first}); err != nil || last {
+		if _, err := r.ask(ctx, Message{Do: "put", Model: Model{Path: path}, Data: piece[:n], Append: !first}); err != nil || last {
 			return err
 		}
 	}
@@ -99,32 +115,32 @@ func (r *Runner) Put(ctx context.Context, path string, content io.Reader) error 
 
 // Arrays returns the arrays of an .npz file that was Put.
 func (r *Runner) Arrays(ctx context.Context, path string) (map[string]Tensor, error) {
-	reply, err := r.ask(ctx, Request{Do: "arrays", Model: Model{Path: path}})
-	return reply.Arrays, err
+	reply, err := r.ask(ctx, Message{Do: "arrays", Model: Model{Path: path}})
+	return reply.Named(), err
 }
 
 // Load replaces the loaded model. Its variables and random ops start afresh.
 func (r *Runner) Load(ctx context.Context, model Model) error {
-	_, err := r.ask(ctx, Request{Do: "load", Model: model})
+	_, err := r.ask(ctx, Message{Do: "load", Model: model})
 	return err
 }
 
 // Run returns a tensor for each fetch.
 func (r *Runner) Run(ctx context.Context, call Call) ([]Tensor, error) {
-	reply, err := r.ask(ctx, Request{Do: "run", Call: call})
+	reply, err := r.ask(ctx, Message{Do: "run", Call: call})
 	return counted(reply.Tensors, len(call.Fetches), err)
 }
 
 // Keep is Run for very many fetches. It returns a digest of each, and the
 // runner holds their values for Get.
 func (r *Runner) Keep(ctx context.Context, call Call) ([]string, error) {
-	reply, err := r.ask(ctx, Request{Do: "keep", Call: call})
+	reply, err := r.ask(ctx, Message{Do: "keep", Call: call})
 	return counted(reply.Digests, len(call.Fetches), err)
 }
 
 // Get returns a tensor that Keep has fetched.
 func (r *Runner) Get(ctx context.Context, name string) (Tensor, error) {
-	reply, err := r.ask(ctx, Request{Do: "get", Name: name})
+	reply, err := r.ask(ctx, Message{Do: "get", Name: name})
 	if _, err := counted(reply.Tensors, 1, err); err != nil {
 		return Tensor{}, err
 	}

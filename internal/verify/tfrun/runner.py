@@ -2,8 +2,9 @@
 
 As a program it reads a request from each line of standard input, {"do": NAME, ...}, where NAME is
 a method of Server and the other fields are its arguments. It answers each with one line: MARK, then
-a JSON object, which has "error" if TensorFlow refused. It ends as soon as standard input does, even
-in the middle of a request, so that a hung model never outlives its caller.
+a JSON object, which has "error" if TensorFlow refused. In both directions, the numbers of "tensors"
+follow the line as raw bytes. It ends as soon as standard input does, even in the middle of a
+request, so that a hung model never outlives its caller.
 
 A script that is already inside TensorFlow can import it, and use SessionModel.
 """
@@ -18,16 +19,15 @@ import sys
 import tempfile
 import threading
 import warnings
-from typing import Any, Dict, List, Optional, Sequence, Union
+from typing import Any, Callable, Dict, List, Sequence, Union
 
 MARK = "opcompat-reply "
+NUMBERS = ("floats", "ints")
 
 if __name__ == "__main__":
     # Models print, in C++ too. Only replies may reach the real standard output.
-    replies = os.fdopen(os.dup(1), "w")
+    replies = os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)
-    # The working directory may hold a folder called tensorflow.
-    sys.path = [entry for entry in sys.path if entry]
     warnings.simplefilter("ignore")
     os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "2")
     os.environ.setdefault("NVIDIA_TF32_OVERRIDE", "0")  # It rounds float32 products to 10 bits.
@@ -36,6 +36,7 @@ if __name__ == "__main__":
 import numpy as np  # noqa: E402
 import tensorflow as tf  # noqa: E402
 from google.protobuf import text_format  # noqa: E402
+from tensorflow.core.protobuf import meta_graph_pb2  # noqa: E402
 from tensorflow.python.framework import op_def_registry  # noqa: E402
 
 v1 = getattr(getattr(tf, "compat", None), "v1", tf)
@@ -53,16 +54,28 @@ def parse(message: Any, path: str, text: bool) -> Any:
     return message
 
 
+def has_main_op(meta: Any) -> bool:
+    return "__saved_model_init_op" in meta.signature_def or any(key in meta.collection_def for key in ("saved_model_main_op", "legacy_init_op"))
+
+
+def asset_paths(meta: Any, folder: str) -> Dict[str, str]:
+    """Returns what a loader feeds to the tensors that stand for a SavedModel's files."""
+    listed = [meta_graph_pb2.AssetFileDef.FromString(a.value) for a in meta.collection_def["saved_model_assets"].any_list.value]
+    return {asset.tensor_info.name: os.path.join(folder, "assets", asset.filename) for asset in listed + list(meta.asset_file_def)}
+
+
 class SessionModel:
     """A model in a Session of its own, as Serving, C and Java load it."""
 
     def __init__(self, path: str, kind: str = "graph_def", text: bool = False, tags: Sequence[str] = ("serve",),
-                 checkpoint: str = "", soft_placement: bool = False) -> None:
+                 checkpoint: str = "", soft_placement: bool = False, tables: bool = False) -> None:
         self.graph = tf.Graph()
         self.session = v1.Session(graph=self.graph, config=v1.ConfigProto(allow_soft_placement=soft_placement))
         with self.graph.as_default():
             if kind == "saved_model":
-                v1.saved_model.loader.load(self.session, list(tags), path)
+                meta = v1.saved_model.loader.load(self.session, list(tags), path)
+                if tables and not has_main_op(meta):
+                    self.session.run(v1.tables_initializer(), asset_paths(meta, path))
             elif kind == "meta_graph":
                 saver = v1.train.import_meta_graph(parse(v1.MetaGraphDef(), path, text))
                 if saver and checkpoint:
@@ -104,29 +117,32 @@ def as_text(data: bytes) -> str:
     return base64.b64encode(data).decode()
 
 
-def pack(value: Array, dtype: Any) -> Json:
-    """Widens numbers to 64 bits, so that the other side need not know each dtype's layout."""
+def pack(value: Array, dtype: Any, wrap: Callable[[bytes], Any] = as_text) -> Json:
+    """Widens numbers to one of five layouts, so that the other side need not know each dtype's."""
     array = np.asarray(value, dtype=object if dtype == tf.string else None)
     packed = {"dtype": dtype.as_datatype_enum, "shape": list(array.shape)}
     if dtype == tf.string:
         packed["strings"] = [as_text(item if isinstance(item, bytes) else item.encode()) for item in array.ravel().tolist()]
-    elif dtype.is_complex:
-        packed["floats"] = as_text(array.astype("<c16").tobytes())
-    elif "float" in dtype.name:
-        packed["floats"] = as_text(array.astype("<f8").tobytes())
+        return packed
+    if dtype.is_complex or "float" in dtype.name:
+        kind, width = "floats", 8 if dtype.name in ("float64", "complex128") else 4
     else:
-        packed["ints"] = as_text(array.astype("<i8").tobytes())
-    return packed
+        kind, width = "ints", {"bool": 1, "uint8": 1, "uint32": 8, "int64": 8, "uint64": 8}.get(dtype.name, 4)
+    return dict(packed, width=width, **{kind: wrap(array.astype(layout(dtype, kind, width), copy=False).tobytes())})
 
 
-def unpack(packed: Json) -> Array:
+def layout(dtype: Any, kind: str, width: int) -> str:
+    if kind == "ints":
+        return "u1" if width == 1 else "<i{}".format(width)
+    return "<c{}".format(2 * width) if dtype.is_complex else "<f{}".format(width)
+
+
+def unpack(packed: Json, unwrap: Callable[[Any], bytes] = base64.b64decode) -> Array:
     dtype = tf.as_dtype(packed["dtype"])
-    if dtype == tf.string:
-        flat = np.array([base64.b64decode(item or "") for item in packed.get("strings", [])], dtype=object)
-    elif "ints" in packed:
-        flat = np.frombuffer(base64.b64decode(packed["ints"]), "<i8")
-    else:
-        flat = np.frombuffer(base64.b64decode(packed.get("floats", "")), "<c16" if dtype.is_complex else "<f8")
+    flat = np.array([base64.b64decode(item or "") for item in packed.get("strings", [])], dtype=object)
+    for kind in NUMBERS:
+        if kind in packed:
+            flat = np.frombuffer(unwrap(packed[kind]), layout(dtype, kind, packed.get("width", 8)))
     return flat.astype(dtype.as_numpy_dtype).reshape(packed.get("shape") or [])
 
 
@@ -174,11 +190,11 @@ class Server:
     def arrays(self, path: str) -> Json:
         """Returns the arrays of an .npz file."""
         with np.load(self.path(path), allow_pickle=False) as arrays:
-            found = {name: arrays[name] for name in arrays.files}
-        return {"arrays": {name: pack(a, tf.string if a.dtype.kind in "SU" else tf.as_dtype(a.dtype.name)) for name, a in found.items()}}
+            names, found = arrays.files, [arrays[name] for name in arrays.files]
+        return {"names": names, "tensors": [pack(a, tf.string if a.dtype.kind in "SU" else tf.as_dtype(a.dtype.name), bytes) for a in found]}
 
     def load(self, path: str, kind: str = "graph_def", text: bool = False, tags: Sequence[str] = (), checkpoint: str = "",
-             loader: str = "session", soft_placement: bool = False, setup: Sequence[str] = ()) -> Json:
+             loader: str = "session", soft_placement: bool = False, setup: Sequence[str] = (), tables: bool = False) -> Json:
         """Replaces the loaded model. Its variables and random ops start afresh."""
         if self.model:
             self.model.close()
@@ -186,26 +202,29 @@ class Server:
         if loader == "python":
             self.model = PythonModel(self.path(path), tags)
         else:
-            self.model = SessionModel(self.path(path), kind, text, tags, checkpoint and self.path(checkpoint), soft_placement)
+            self.model = SessionModel(self.path(path), kind, text, tags, checkpoint and self.path(checkpoint), soft_placement, tables)
             self.model.run({}, [], setup)
         return {}
 
-    def evaluate(self, feeds: Optional[Dict[str, Json]], fetches: Sequence[str], signature: str = "") -> List[Any]:
-        values = {name: unpack(packed) for name, packed in (feeds or {}).items()}
+    def evaluate(self, fetches: Sequence[str], names: Sequence[str] = (), tensors: Sequence[Json] = (), signature: str = "",
+                 components: Sequence[int] = ()) -> List[Any]:
+        values = {name: unpack(packed, bytes) for name, packed in zip(names, tensors)}
         if isinstance(self.model, PythonModel):
-            return [(t.numpy(), t.dtype) for t in self.model.call(signature, values, fetches)]
+            outputs = self.model.call(signature, values, fetches)
+            parts = [tf.nest.flatten(output, expand_composites=True)[i] for output, i in zip(outputs, components)]
+            return [(t.numpy(), t.dtype) for t in parts]
         if self.model is None:
             raise ValueError("no model is loaded")
         return list(zip(self.model.run(values, fetches), map(self.model.dtype, fetches)))
 
-    def run(self, fetches: Sequence[str] = (), feeds: Optional[Dict[str, Json]] = None, signature: str = "") -> Json:
+    def run(self, fetches: Sequence[str] = (), **feeds: Any) -> Json:
         """Feeds and fetches are tensors' names, or under Python's loader the keys of the signature."""
-        return {"tensors": [pack(*result) for result in self.evaluate(feeds, fetches, signature)]}
+        return {"tensors": [pack(value, dtype, bytes) for value, dtype in self.evaluate(fetches, **feeds)]}
 
-    def keep(self, fetches: Sequence[str] = (), feeds: Optional[Dict[str, Json]] = None) -> Json:
+    def keep(self, fetches: Sequence[str] = (), **feeds: Any) -> Json:
         """Is run for very many fetches: it holds them for get, and returns a digest of each."""
         digests = []
-        for name, (value, dtype) in zip(fetches, self.evaluate(feeds, fetches)):
+        for name, (value, dtype) in zip(fetches, self.evaluate(fetches, **feeds)):
             if dtype == tf.string:  # The paths of assets differ from one runner to the next.
                 items = np.asarray(value, dtype=object)
                 value = np.array([s.replace(os.fsencode(self.folder), b"") for s in items.ravel()], dtype=object).reshape(items.shape)
@@ -217,28 +236,45 @@ class Server:
         return {"digests": digests}
 
     def get(self, name: str) -> Json:
-        return {"tensors": [pack(*self.kept[name])]}
+        value, dtype = self.kept[name]
+        return {"tensors": [pack(value, dtype, bytes)]}
+
+
+def swap_numbers(message: Json, swap: Callable[[Any], Any]) -> List[Any]:
+    """Replaces the numbers of each tensor, or the count of their bytes, and returns what was there."""
+    were = []
+    for packed in message.get("tensors", []):
+        for kind in NUMBERS:
+            if kind in packed:
+                were.append(packed[kind])
+                packed[kind] = swap(packed[kind])
+    return were
 
 
 def serve() -> None:
     server = Server()
-    requests: "queue.Queue[bytes]" = queue.Queue()
+    requests: "queue.Queue[Json]" = queue.Queue()
 
     def listen() -> None:
-        for line in sys.stdin.buffer:
-            requests.put(line)
-        shutil.rmtree(server.folder, ignore_errors=True)
-        os._exit(0)
+        try:
+            for line in sys.stdin.buffer:
+                request = json.loads(line.decode("utf-8"))
+                swap_numbers(request, sys.stdin.buffer.read)
+                requests.put(request)
+        finally:
+            shutil.rmtree(server.folder, ignore_errors=True)
+            os._exit(0)
 
     threading.Thread(target=listen, daemon=True).start()
     while True:
-        request = json.loads(requests.get().decode("utf-8"))
+        request = requests.get()
         try:
             reply = getattr(server, request.pop("do"))(**request)
         except Exception as e:  # Whatever TensorFlow raises is the answer.
             message = getattr(e, "message", None) or str(e)
             reply = {"error": "{}: {}".format(type(e).__name__, message).replace(server.folder + os.sep, "")}
-        replies.write("\n" + MARK + json.dumps(reply) + "\n")
+        numbers = swap_numbers(reply, len)
+        replies.writelines([("\n" + MARK + json.dumps(reply) + "\n").encode()] + numbers)
         replies.flush()
 
 
