@@ -55,7 +55,8 @@ def parse(message: Any, path: str, text: bool) -> Any:
 
 
 def has_main_op(meta: Any) -> bool:
-    return "__saved_model_init_op" in meta.signature_def or any(key in meta.collection_def for key in ("saved_model_main_op", "legacy_init_op"))
+    collections = "saved_model_main_op", "legacy_init_op"
+    return "__saved_model_init_op" in meta.signature_def or any(key in meta.collection_def for key in collections)
 
 
 def asset_paths(meta: Any, folder: str) -> Dict[str, str]:
@@ -191,7 +192,8 @@ class Server:
         """Returns the arrays of an .npz file."""
         with np.load(self.path(path), allow_pickle=False) as arrays:
             names, found = arrays.files, [arrays[name] for name in arrays.files]
-        return {"names": names, "tensors": [pack(a, tf.string if a.dtype.kind in "SU" else tf.as_dtype(a.dtype.name), bytes) for a in found]}
+        tensors = [pack(a, tf.string if a.dtype.kind in "SU" else tf.as_dtype(a.dtype.name), bytes) for a in found]
+        return {"names": names, "tensors": tensors}
 
     def load(self, path: str, kind: str = "graph_def", text: bool = False, tags: Sequence[str] = (), checkpoint: str = "",
              loader: str = "session", soft_placement: bool = False, setup: Sequence[str] = (), tables: bool = False) -> Json:
