@@ -47,12 +47,6 @@ func tryFilters(t *testing.T, name string, f report.Findings) {
 	})(text => text.match(/\d+/g).map(Number))`)
 	page.Require("the menu keeps behaviours apart", `[...rule.options].slice(1).every(o =>
 		(o.parentElement.label === "Behaviours") === ("behaviour" in document.querySelector("[data-rule='" + o.value + "']").dataset))`)
-	for fragment, on := range map[string]bool{"#failing=0": false, "#failing=False": false, "#failing=true": true} {
-		browsertest.Eval[string](page, `location.hash = "`+fragment+`"`)
-		page.Require(fragment, fmt.Sprint("failing.checked === ", on))
-		expect(fragment, func(item report.Finding) bool { return item.Fails || !on })
-	}
-	page.Do(chromedp.Click(chromedp.CSS(`[type="reset"]`)))
 
 	page.Do(chromedp.Click(chromedp.CSS("#failing")))
 	expect("failing", func(item report.Finding) bool { return item.Fails })

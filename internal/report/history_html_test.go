@@ -23,11 +23,16 @@ func openHistory(t *testing.T, r resolve.Resolver, query registries.HistoryQuery
 	if err != nil {
 		t.Fatal(err)
 	}
+	return openHistoryPage(t, h), h
+}
+
+func openHistoryPage(t *testing.T, h *registries.History) browsertest.Page {
+	t.Helper()
 	var page bytes.Buffer
 	if err := report.HistoryHTML(&page, h); err != nil {
 		t.Fatal(err)
 	}
-	return browsertest.Open(t, page.Bytes()), h
+	return browsertest.Open(t, page.Bytes())
 }
 
 func TestHistoryPageChartsAndFiltersBuiltInReleases(t *testing.T) {
@@ -67,16 +72,6 @@ func TestHistoryPageChartsAndFiltersBuiltInReleases(t *testing.T) {
 	if got, want := browsertest.Eval[string](page, `document.getElementById("count").value`), fmt.Sprintf("%d of %[1]d ops", len(h.Timelines)); got != want {
 		t.Errorf("after clearing, got %q, want %q", got, want)
 	}
-	page.Do(chromedp.SendKeys(chromedp.CSS(`[name="op"]`), "explicit_pad"))
-	page.Require("a search finds an attr, and when it came", `(op => !op.hidden && op.querySelector(".found").textContent === "explicit_paddings" &&
-		op.querySelector(".match h3").textContent === "tf@1.14.0")(document.querySelector('[data-op="Conv2D"]')) && document.querySelector('[data-op="Abs"]').hidden`)
-	page.Screenshot("history-attr")
-	for release, want := range map[string]string{"1.14": "1.14.0", "tf@1.10": "1.10.1", "2.4.1": "2.4.4", "1.1": "1.1.0", "9.9": ""} {
-		browsertest.Eval[string](page, `location.hash = "#release=`+release+`"`)
-		page.Require("the address names "+release, fmt.Sprintf(`filters.elements.release.value === %q && unknown.hidden === %t`, want, want != ""))
-	}
-	page.Require("the legend has the colour of every dot", `(colours => [...colours(".track i")].every(c => colours("#legend i").has(c)))(
-		(cache => dots => cache[dots] ??= new Set([...document.querySelectorAll(dots)].map(e => getComputedStyle(e).color)))({}))`)
 	if loaded := browsertest.Eval[[]string](page, `performance.getEntriesByType("resource").map(e => e.name)`); len(loaded) > 0 {
 		t.Errorf("the page loads %q", loaded)
 	}

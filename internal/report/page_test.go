@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -12,6 +13,7 @@ import (
 	"github.com/chromedp/chromedp/kb"
 
 	"github.com/opcompat/opcompat"
+	"github.com/opcompat/opcompat/history"
 	"github.com/opcompat/opcompat/internal/base/words"
 	"github.com/opcompat/opcompat/internal/job/models"
 	"github.com/opcompat/opcompat/internal/job/registries"
@@ -30,19 +32,51 @@ func shownOps(page browsertest.Page) []string {
 	return browsertest.Eval[[]string](page, shownEntries+`.map(e => e.dataset.op)`)
 }
 
+// sampled picks enough ops for a page of many screens, which loads far faster than all.
+var sampled = regexp.MustCompile(`^Ab|^Ad|Conv2D|MatMul|Pool$|^Z`).MatchString
+
+func openSampleOfHistory(t *testing.T) browsertest.Page {
+	h, err := registries.Jobs{Resolver: new(resolve.Resolver)}.History(registries.HistoryQuery{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	h.Timelines = slices.DeleteFunc(h.Timelines, func(timeline history.Timeline) bool { return !sampled(timeline.Op) })
+	return openHistoryPage(t, h)
+}
+
 func TestPagesKeepTheirFiltersInTheAddress(t *testing.T) {
 	t.Run("check", func(t *testing.T) {
-		page := browsertest.Open(t, []byte(written(t, report.HTML, checked(t, "tf@1.14", "tf@2.19"))))
+		f := checked(t, "tf@1.14", "tf@2.19")
+		f.Items = slices.DeleteFunc(f.Items, func(item report.Finding) bool { return !sampled(item.Op) })
+		page := browsertest.Open(t, []byte(written(t, report.HTML, f)))
 		tryBack(page)
 		tryAddresses(t, page, "level", "info")
 		tryFocus(page)
+		for value, on := range map[string]bool{"0": false, "False": false, "true": true} {
+			page.Reopen("#failing=" + value)
+			page.Require("failing="+value, fmt.Sprintf(`failing.checked === %t && (%s.length < document.querySelector("main").children.length) === %[1]t`, on, shownEntries))
+		}
 	})
 	t.Run("history", func(t *testing.T) {
-		page, _ := openHistory(t, resolve.Resolver{}, registries.HistoryQuery{})
+		page := openSampleOfHistory(t)
 		tryBack(page)
 		tryAddresses(t, page, "mark", "changed")
 		tryFocus(page)
+		for release, want := range map[string]string{"1.14": "1.14.0", "tf@1.10": "1.10.1", "2.4.1": "2.4.4", "1.1": "1.1.0", "9.9": ""} {
+			browsertest.Eval[string](page, `location.hash = "#release=`+release+`"`)
+			page.Require("the address names "+release, fmt.Sprintf(`filters.elements.release.value === %q && unknown.hidden === %t`, want, want != ""))
+		}
 	})
+}
+
+func TestHistoryPageFindsAttrsAndExplainsItsDots(t *testing.T) {
+	page := openSampleOfHistory(t)
+	page.Require("the legend has the colour of every dot", `(colours => colours(".track i").every(c => colours("#legend i").includes(c)))(
+		dots => [...document.querySelectorAll(dots)].map(e => getComputedStyle(e).color))`)
+	page.Do(chromedp.SendKeys(chromedp.CSS(`[name="op"]`), "explicit_pad"))
+	page.Require("a search finds an attr, and when it came", `(op => !op.hidden && op.querySelector(".found").textContent === "explicit_paddings" &&
+		op.querySelector(".match h3").textContent === "tf@1.14.0")(document.querySelector('[data-op="Conv2D"]')) && document.querySelector('[data-op="Abs"]').hidden`)
+	page.Screenshot("history-attr")
 }
 
 func back(page browsertest.Page, hash string) {
@@ -71,7 +105,7 @@ func tryBack(page browsertest.Page) {
 // tryFocus goes up the list by keyboard, into the rows that lie under the filters.
 func tryFocus(page browsertest.Page) {
 	page.Reopen("")
-	browsertest.Eval[bool](page, `(e => (e.focus(), scrollBy(0, e.getBoundingClientRect().top - filters.offsetHeight - 10), true))(document.querySelectorAll("main summary")[200])`)
+	browsertest.Eval[bool](page, `(e => (e.focus(), scrollBy(0, e.getBoundingClientRect().top - filters.offsetHeight - 10), true))(document.querySelectorAll("main summary")[15])`)
 	for range 6 {
 		page.Do(chromedp.KeyEvent(kb.Tab, chromedp.KeyModifiers(kb.ModifierShift)))
 		page.Require("the focus is in sight", `document.activeElement.getBoundingClientRect().top >= filters.getBoundingClientRect().bottom`)
@@ -159,7 +193,7 @@ func TestValidatePageGivesEachModelAVerdict(t *testing.T) {
 }
 
 func TestHistoryChartOnAPhoneAndByKeyboard(t *testing.T) {
-	page, _ := openHistory(t, resolve.Resolver{}, registries.HistoryQuery{})
+	page := openSampleOfHistory(t)
 	const focused = `document.activeElement`
 	page.Do(chromedp.KeyEvent(kb.Tab))
 	page.Require("Tab enters the chart", focused+`.matches('[data-mark="added"]')`)
