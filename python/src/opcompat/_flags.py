@@ -65,12 +65,15 @@ class Comparing(Running, total=False):
     import_: Names
     inputs: Optional[Name]
     seed: Optional[int]
+    soft_placement: bool
     strict: bool
     timeout: Optional[float]
     tolerance: Optional[float]
+    unproven: Names
 
 
 class Verify(Comparing, total=False):
+    feed: Names
     tags: Names
 
 

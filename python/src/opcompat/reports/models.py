@@ -182,6 +182,7 @@ class Output:
 
     signature: str
     name: str
+    tags: str
     difference: str
     proves_nothing: str
     same: Optional[bool]
@@ -207,6 +208,7 @@ class Failure:
     loader: str
     cause: str
     message: str
+    advice: str
 
 
 @dataclass(frozen=True)
