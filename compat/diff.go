@@ -13,17 +13,23 @@ import (
 //
 // It uses what each side's Release tells. A GraphDef version enables the rules
 // that need one, kernels are compared where both sides know them, and
-// documentation is not compared with a built-in release, which has none.
+// documentation is not compared with a built-in release, which has none. An op
+// that C++ source was told to skip is not compared.
 func Diff(before, after *registry.Registry) []Change {
 	ops := align(before.Ops(), after.Ops())
 	found := make([][]Change, 1+2*len(ops))
 	found[0] = diffExtra(before.Extra, after.Extra)
-	withKernels := before.HasKernels() && after.HasKernels()
+	withKernels := ComparesKernels(before, after)
 	var wait sync.WaitGroup
 	if withKernels {
 		wait.Go(func() { before.Kernels(); after.Kernels() }) // they load while signatures are compared
 	}
-	inParallel(len(ops), func(i int) { found[1+2*i] = diffOp(ops[i][0], ops[i][1], &before.Release, &after.Release) })
+	inParallel(len(ops), func(i int) {
+		was, now := ops[i][0], ops[i][1]
+		if skipped := now == nil && after.LeavesOut(was.Name, before.Release) || was == nil && before.LeavesOut(now.Name, after.Release); !skipped {
+			found[1+2*i] = diffOp(was, now, &before.Release, &after.Release)
+		}
+	})
 	if wait.Wait(); withKernels {
 		inParallel(len(ops), func(i int) {
 			if was, now := ops[i][0], ops[i][1]; was != nil && now != nil {

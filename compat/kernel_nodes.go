@@ -24,11 +24,17 @@ type kernelSide struct {
 	kernels *registry.Kernels
 	list    []*registry.Kernel
 	release *registry.Release
+	// partial is true if the side has more kernels than list, whose types are not known.
+	partial bool
 }
 
 func newKernelSide(reg *registry.Registry, op string) kernelSide {
 	kernels := reg.Kernels()
-	return kernelSide{reg.Op(op), kernels, kernels.Of(op), &reg.Release}
+	side := kernelSide{op: reg.Op(op), kernels: kernels, list: kernels.Of(op), release: &reg.Release}
+	if kernels == nil && side.op != nil && reg.KernelsAreSource() {
+		return side.with(nil)
+	}
+	return side
 }
 
 func serves(k *registry.Kernel, d registry.Device) bool {
@@ -55,7 +61,7 @@ func missingKernels(has, lacks kernelSide, d registry.Device) []string {
 		return nil
 	}
 	s := kernelSearch{has: has, lacks: lacks, device: d}
-	servesNone := true
+	servesNone := !lacks.partial
 	for _, k := range lacks.list {
 		if !serves(k, d) {
 			continue

@@ -29,7 +29,7 @@ func (s *kernelSearch) terms() []string {
 		}
 		partial = append(partial, cmp.Or(strings.Join(parts, " "), everyNode))
 	}
-	if !slices.ContainsFunc(s.lacks.list, s.canServe) {
+	if !s.lacks.partial && !slices.ContainsFunc(s.lacks.list, s.canServe) {
 		return []string{everyNode}
 	}
 	slices.Sort(whole)

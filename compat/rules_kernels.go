@@ -44,11 +44,18 @@ const (
 	untold    = "too many to compare"
 )
 
-// DiffKernels returns the kernels that an op has gained and lost: at most one
-// change for each of these and each device, which is its Subject. It returns none
-// unless both registries have the op and know its kernels. Diff includes them.
+// ComparesKernels reports whether both registries know their kernels. C++ that
+// registers none has lost them all, if the other side is C++ too. Beside a dump it
+// more likely has them in another folder.
+func ComparesKernels(a, b *registry.Registry) bool {
+	return a.HasKernels() && b.HasKernels() || a.KernelsAreSource() && b.KernelsAreSource() && (a.HasKernels() || b.HasKernels())
+}
+
+// DiffKernels returns the kernels that an op has gained and lost. The Subject of
+// a change is its device. It returns none unless both registries have the op and
+// know its kernels. Diff includes them.
 func DiffKernels(before, after *registry.Registry, op string) []Change {
-	if !before.HasKernels() || !after.HasKernels() {
+	if !ComparesKernels(before, after) {
 		return nil
 	}
 	was, now := newKernelSide(before, op), newKernelSide(after, op)
@@ -61,11 +68,12 @@ func DiffKernels(before, after *registry.Registry, op string) []Change {
 		if same || !was.kernels.Knows(d) || !now.kernels.Knows(d) {
 			continue
 		}
-		if lost := missingKernels(was, now, d); lost != nil {
-			changes = append(changes, kernelRemoved(now.op, d, lost))
+		lost, gained := kernelGaps(was, now, d)
+		for _, gap := range lost {
+			changes = append(changes, kernelRemoved(now.op, d, gap))
 		}
-		if gained := missingKernels(now, was, d); gained != nil {
-			changes = append(changes, kernelAdded(now.op, d, gained))
+		for _, gap := range gained {
+			changes = append(changes, kernelAdded(now.op, d, gap))
 		}
 	}
 	return changes
@@ -76,28 +84,44 @@ func sameAttrs(a, b *registry.Op) bool {
 	return a == b || slices.EqualFunc(a.Attrs, b.Attrs, func(x, y registry.Attr) bool { return x.Name == y.Name })
 }
 
-func kernelRemoved(op *registry.Op, d registry.Device, terms []string) Change {
-	c := Change{Op: op.Name, Rule: kernelRemovedID, Subject: string(d), Values: terms, Breaks: Backward, Location: Location{Line: op.Line}}
-	if c.Message = kernelMessage("lost", d, terms); terms[0] == everyNode {
-		c.Message = fmt.Sprintf("op no longer runs on a %s", d)
-	}
-	c.Effect = fmt.Sprintf("Graphs with %s load, and fail to run it on a %s.", exampleNode(op, terms), d)
+func kernelRemoved(op *registry.Op, d registry.Device, gap kernelGap) Change {
+	c := gap.change(op, d, "lost", "no longer runs", fmt.Sprintf("Graphs with %s load, and fail to run it on a %s.", exampleNode(op, gap.terms), d))
+	c.Rule, c.Breaks = kernelRemovedID, Backward
 	return c
 }
 
-func kernelAdded(op *registry.Op, d registry.Device, terms []string) Change {
-	c := Change{Op: op.Name, Rule: kernelAddedID, Subject: string(d), Values: terms, Breaks: Forward, Location: Location{Line: op.Line}}
-	if c.Message = kernelMessage("gained", d, terms); terms[0] == everyNode {
-		c.Message = fmt.Sprintf("op now runs on a %s", d)
+func kernelAdded(op *registry.Op, d registry.Device, gap kernelGap) Change {
+	c := gap.change(op, d, "gained", "now runs", fmt.Sprintf("The old release cannot run %s on a %s.", exampleNode(op, gap.terms), d))
+	c.Rule, c.Breaks = kernelAddedID, Forward
+	return c
+}
+
+func (g kernelGap) change(op *registry.Op, d registry.Device, verb, runs, effect string) Change {
+	c := Change{Op: op.Name, Subject: string(d), Values: slices.Clone(g.terms), Effect: effect, Location: Location{Line: op.Line}}
+	if g.doubtful {
+		verb, c.Effect = "may have "+verb, "Some types in the C++ could not be read. Supply them with --cc-define, or with cc.define in opcompat.yaml."
 	}
-	c.Effect = fmt.Sprintf("The old release cannot run %s on a %s.", exampleNode(op, terms), d)
+	switch {
+	case g.terms[0] == untold:
+		c.Message = fmt.Sprintf("op may have %s %s kernels: their constraints and #ifs allow too many combinations to compare", strings.TrimPrefix(verb, "may have "), d)
+	case g.terms[0] != everyNode:
+		c.Message = kernelMessage(verb, d, g.terms)
+	case g.doubtful:
+		c.Message = fmt.Sprintf("op %s %s kernels", verb, d)
+	default:
+		c.Message = fmt.Sprintf("op %s on a %s", runs, d)
+	}
+	if g.when != "" {
+		c.Message += " under #if " + g.when
+		// A waiver for one build must not cover a later loss in another.
+		for i := range c.Values {
+			c.Values[i] += " #if " + g.when
+		}
+	}
 	return c
 }
 
 func kernelMessage(verb string, d registry.Device, terms []string) string {
-	if terms[0] == untold {
-		return fmt.Sprintf("op may have %s %s kernels: their constraints allow more than %d combinations", verb, d, mostCombinations)
-	}
 	// T=half, T=int8 reads better as T=half, int8.
 	short := slices.Clone(terms)
 	for i := 1; i < len(terms); i++ {
@@ -120,6 +144,12 @@ func HitsKernel(c Change, before, after *registry.Registry, attrs registry.NodeA
 	has, lacks, d := newKernelSide(before, c.Op), newKernelSide(after, c.Op), registry.Device(c.Subject)
 	if c.Rule == kernelAddedID {
 		has, lacks = lacks, has
+	}
+	if has.op == nil || lacks.op == nil { // one of TensorFlow's, to which a library adds kernels
+		return true
+	}
+	if !lacks.isCertain() {
+		lacks = lacks.with(slices.DeleteFunc(slices.Clone(lacks.list), func(k *registry.Kernel) bool { return !k.IsCertain() }))
 	}
 	// What a placeholder stands for is up to the caller, so it may be anything.
 	open := slices.ContainsFunc(attrs, func(a registry.NodeAttr) bool { return a.Value.Placeholder() != "" })

@@ -1,7 +1,9 @@
 package policies
 
 import (
+	"cmp"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/opcompat/opcompat/internal/base/releasename"
@@ -46,6 +48,22 @@ type CC struct {
 	// TensorFlow is the version of the release that the ops are built against.
 	// Empty means the newest.
 	TensorFlow string
+}
+
+// With returns the settings with others laid over them. What those say of a macro
+// replaces what was said of it.
+func (c CC) With(over CC) CC {
+	name := func(macro string) string { return strings.TrimSpace(macro[:strings.IndexAny(macro+"=", "=(")]) }
+	kept := func(macros []string) []string {
+		return slices.DeleteFunc(slices.Clone(macros), func(macro string) bool {
+			return slices.ContainsFunc(slices.Concat(over.Define, over.Undefine), func(other string) bool { return name(other) == name(macro) })
+		})
+	}
+	newSkips := slices.DeleteFunc(slices.Clone(over.Skip), func(pattern string) bool { return slices.Contains(c.Skip, pattern) })
+	return CC{
+		Define: slices.Concat(kept(c.Define), over.Define), Undefine: slices.Concat(kept(c.Undefine), over.Undefine),
+		Skip: slices.Concat(c.Skip, newSkips), TensorFlow: cmp.Or(over.TensorFlow, c.TensorFlow),
+	}
 }
 
 // Project returns the keys registry, tags and cc.

@@ -19,6 +19,10 @@ type Kernel struct {
 	Label       string
 	Priority    int
 	Constraints []Constraint
+	// When is the builds that have a kernel from C++, or nil if all do. Unread
+	// spells its constraints that could not be worked out, such as "T=Scalar".
+	When   Builds
+	Unread []string
 
 	// wire is the KernelDef without the name of its op.
 	wire []byte
@@ -78,7 +82,11 @@ func (d *Decoder) DecodeKernel(wire []byte) (op string, k *Kernel, err error) {
 			if err != nil {
 				return "", nil, err
 			}
-			found = append(found, c)
+			if isOpen, err := k.takeOpen(c); err != nil {
+				return "", nil, err
+			} else if !isOpen {
+				found = append(found, c)
+			}
 		case kind == protowire.VarintType && number == kernelPriorityField:
 			n, _ := protowire.ConsumeVarint(field[protowire.SizeTag(number):])
 			k.Priority = int(int32(n))
@@ -123,7 +131,7 @@ type kernelFit int
 
 const (
 	fitsNot kernelFit = iota
-	mayFit            // it depends on an attr whose value is not known
+	mayFit            // it depends on an attr whose value is not known, or on the build
 	fits
 )
 
@@ -145,6 +153,9 @@ type seenAttr struct {
 // fit follows TensorFlow's KernelAttrsMatch.
 func (n *placedNode) fit(k *Kernel) kernelFit {
 	result := fits
+	if !k.IsCertain() {
+		result = mayFit
+	}
 	for i := range k.Constraints {
 		c, a := &k.Constraints[i], &n.recent[i%len(n.recent)]
 		if a.name != c.Attr || c.Attr == "" {

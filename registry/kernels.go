@@ -56,6 +56,9 @@ func (r Release) HasKernels() bool { return r.kernels != nil }
 func (r Release) WithKernels(load func() *Kernels) Release {
 	if r.kernels = nil; load != nil {
 		r.kernels = &lazyKernels{sync.OnceValue(load)}
+	} else if r.KernelsAreSource() {
+		source := *r.Source
+		source.Kernels, r.Source = false, &source
 	}
 	return r
 }
@@ -99,6 +102,15 @@ func (k *Kernels) Covers(op string) bool {
 	return listed && !k.borrowed[op]
 }
 
+// Borrowed returns the sorted names of the ops that have kernels here, and are
+// defined elsewhere.
+func (k *Kernels) Borrowed() []string {
+	if k == nil {
+		return nil
+	}
+	return slices.Sorted(maps.Keys(k.borrowed))
+}
+
 // Of returns an op's kernels for all devices. They must not be modified.
 func (k *Kernels) Of(op string) []*Kernel {
 	if k == nil {
@@ -108,7 +120,8 @@ func (k *Kernels) Of(op string) []*Kernel {
 }
 
 // Runs reports whether TensorFlow finds a kernel on a device for a node with
-// these attrs, once defaults are filled in. A placeholder ($T) fits any kernel.
+// these attrs, once defaults are filled in. A placeholder ($T) fits any kernel,
+// and a kernel that is not certain is taken to be there.
 // The answer means something only where Knows and Covers both hold.
 func (k *Kernels) Runs(op *Op, attrs NodeAttrs, d Device) bool {
 	label, anyLabel := attrs.Get(labelAttr).Text(), attrs.Get(labelAttr).Placeholder() != ""

@@ -66,7 +66,7 @@ func readKernels(r io.Reader, of *Registry) (*Kernels, error) {
 			k.borrowed[op] = true
 		}
 	}
-	if len(k.borrowed) == len(k.byOp) {
+	if len(k.borrowed) == len(k.byOp) && !of.KernelsAreSource() {
 		return nil, inputerr.At("", 0, "none of these kernels is for an op of %s", of.Release).Try("Dump the ops and the kernels in one run.")
 	}
 	// A build of TensorFlow for CPUs lists some GPU kernels too, but not MatMul's.

@@ -45,6 +45,8 @@ type Release struct {
 	Approximate bool
 	// DataTypes lists the dtypes that the release has, or is nil if not known.
 	DataTypes []DataType
+	// Source is nil unless the ops were read from C++.
+	Source *Source
 
 	kernels *lazyKernels
 }

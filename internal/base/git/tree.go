@@ -6,8 +6,10 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
+	"maps"
 	"os/exec"
 	"path"
+	"slices"
 	"strings"
 )
 
@@ -15,6 +17,7 @@ import (
 // start at the repository's root. Submodules are left out.
 type Tree struct {
 	files   map[string]entry
+	names   []string // those of files, sorted
 	batch   *exec.Cmd
 	request io.WriteCloser
 	reply   *bufio.Reader
@@ -41,6 +44,7 @@ func OpenTree(dir, rev string) (*Tree, error) {
 			t.files[name] = entry{fields[2], fields[0] == "120000"}
 		}
 	}
+	t.names = slices.Sorted(maps.Keys(t.files))
 	request, requestErr := t.batch.StdinPipe()
 	reply, replyErr := t.batch.StdoutPipe()
 	if err := errors.Join(requestErr, replyErr); err != nil {
@@ -52,41 +56,70 @@ func OpenTree(dir, rev string) (*Tree, error) {
 
 // Close ends the git process.
 func (t *Tree) Close() {
-	_ = t.batch.Process.Kill() // it may be in the middle of a file that was too large
+	_ = t.batch.Process.Kill()
 	_ = t.batch.Wait()
 }
 
-// Files lists the files at or under a path, which is "." for all.
+// Files lists the files and links at or under a path, which is "." for all.
 func (t *Tree) Files(under string) []string {
-	var names []string
-	for name := range t.files {
-		if under == "." || name == under || strings.HasPrefix(name, under+"/") {
-			names = append(names, name)
-		}
+	if _, isFile := t.files[under]; isFile {
+		return []string{under}
+	} else if under == "." {
+		return slices.Clone(t.names)
 	}
-	return names
+	from, _ := slices.BinarySearch(t.names, under+"/")
+	to, _ := slices.BinarySearch(t.names, under+"0") // which follows the slash
+	return slices.Clone(t.names[from:to])
+}
+
+// IsFolder reports whether a path with no link in it is a folder.
+func (t *Tree) IsFolder(name string) bool {
+	at, _ := slices.BinarySearch(t.names, name+"/")
+	return name == "." || at < len(t.names) && strings.HasPrefix(t.names[at], name+"/")
+}
+
+// Resolve follows the links in a path. The result need not be in the tree.
+func (t *Tree) Resolve(name string) (string, error) {
+	const mostLinks, longestLink = 16, 4096
+	for range mostLinks {
+		link := name
+		for !t.files[link].isLink {
+			if link = path.Dir(link); link == "." || link == "/" {
+				return name, nil
+			}
+		}
+		target, err := t.content(link, longestLink)
+		if err != nil || path.IsAbs(string(target)) {
+			return string(target), err
+		}
+		name = path.Join(path.Dir(link), string(target), name[len(link):])
+	}
+	return "", nil
 }
 
 // Read returns at most limit bytes of a file, following links within the tree.
-// After a file that is longer, no other can be read.
 func (t *Tree) Read(name string, limit int) ([]byte, error) {
-	const mostLinks = 16
-	for range mostLinks {
-		e, ok := t.files[name]
-		if !ok {
-			break
-		}
-		_, err := fmt.Fprintln(t.request, e.object)
-		header, _ := t.reply.ReadString('\n')
-		var size int
-		if _, scanErr := fmt.Sscanf(header, e.object+" blob %d", &size); err != nil || scanErr != nil {
-			return nil, fmt.Errorf("git: the content of %s is missing from this clone", name)
-		}
-		data := make([]byte, min(size, limit)+1) // a line break follows the content
-		if _, err := io.ReadFull(t.reply, data); err != nil || !e.isLink {
-			return data[:len(data)-1], err
-		}
-		name = path.Join(path.Dir(name), string(data[:len(data)-1]))
+	name, err := t.Resolve(name)
+	if err != nil {
+		return nil, err
 	}
-	return nil, fs.ErrNotExist
+	return t.content(name, limit)
+}
+
+func (t *Tree) content(name string, limit int) ([]byte, error) {
+	e, ok := t.files[name]
+	if !ok {
+		return nil, fs.ErrNotExist
+	}
+	_, err := fmt.Fprintln(t.request, e.object)
+	header, _ := t.reply.ReadString('\n')
+	var size int
+	if _, scanErr := fmt.Sscanf(header, e.object+" blob %d", &size); err != nil || scanErr != nil {
+		return nil, fmt.Errorf("git: the content of %s is missing from this clone", name)
+	}
+	data := make([]byte, min(size, limit))
+	if _, err = io.ReadFull(t.reply, data); err == nil {
+		_, err = t.reply.Discard(size - len(data) + 1) // a line break follows the content
+	}
+	return data, err
 }

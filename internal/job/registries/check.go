@@ -101,9 +101,16 @@ func (r Jobs) check(before, after *registry.Registry, earlier releaseList, optio
 	if result.New, err = r.describe(after, options.New, options.GraphDefVersion); err != nil {
 		return nil, err
 	}
+	var assumed [2]string
+	if result.Old, assumed[0], err = r.withProducer(result.Old, result.New); err != nil {
+		return nil, err
+	}
+	if result.New, assumed[1], err = r.withProducer(result.New, result.Old); err != nil {
+		return nil, err
+	}
 	changes, notes := Diff(result.Old, result.New)
 	result.add(changes, nil)
-	result.Notes = notes
+	result.Notes = slices.DeleteFunc(append(notes, assumed[:]...), func(note string) bool { return note == "" })
 
 	// The versions of two different series say nothing about each other.
 	if before.Name == "" || after.Name == "" || strings.EqualFold(before.Name, after.Name) || options.New.Version != "" {

@@ -50,7 +50,9 @@ func comparableOps(reg, other *registry.Registry) (*registry.Registry, []string)
 // kernelsNote says which kernels of one side were not held against the other.
 func kernelsNote(reg, other *registry.Registry) string {
 	switch {
-	case !reg.HasKernels():
+	case reg.KernelsAreSource() && other.KernelsAreSource() && !compat.ComparesKernels(reg, other):
+		return "Not compared: kernels, since the C++ that was named registers none. If they are in another folder, name one that holds both."
+	case !reg.HasKernels() || reg.KernelsAreSource() && other.KernelsAreSource():
 		return ""
 	case !other.HasKernels():
 		return fmt.Sprintf("Not compared: kernels, which are not known for %s.", other.Release)
@@ -66,11 +68,16 @@ func Diff(before, after *registry.Registry) (changes []compat.Change, notes []st
 	from, oldNotes := comparableOps(before, after)
 	to, newNotes := comparableOps(after, before)
 	changes, notes = compat.Diff(from, to), append(oldNotes, newNotes...)
+	if borrowed := borrowedChanges(before, after); borrowed != nil {
+		changes = append(changes, borrowed...)
+		slices.SortStableFunc(changes, func(a, b compat.Change) int { return strings.Compare(a.Op, b.Op) })
+	}
 	for _, side := range [...][2]*registry.Registry{{before, after}, {after, before}} {
 		if side[0].Approximate {
 			notes = append(notes, fmt.Sprintf("%s@%s is approximate: it comes from an ops.pbtxt, and may have ops and attrs that are missing here.",
 				side[0].Name, side[0].Version))
 		}
+		notes = append(notes, sourceNotes(side[0], side[1])...)
 		if kernels := kernelsNote(side[0], side[1]); kernels != "" {
 			notes = append(notes, kernels)
 		}

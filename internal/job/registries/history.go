@@ -74,6 +74,9 @@ func (r Jobs) series(query HistoryQuery) (releases []*registry.Registry, names f
 		releases, err = resolve.BuiltInReleases()
 	case isName:
 		releases, err = r.Releases(query.In)
+		for i := 1; i < len(releases); i++ {
+			releases[i] = withSkipped(releases[i], releases[i-1])
+		}
 	case statErr != nil && isReleaseName(query.In):
 		name, _, _ := strings.Cut(query.In, "@")
 		err = inputerr.At(query.In, 0, "a history runs across releases, and this is one release").Try("Pass --in %s.", name)
@@ -137,6 +140,16 @@ func (r Jobs) archive(name string) (archive *history.Archive, err error) {
 	return archive, err
 }
 
+// lastVersions returns the last version of each op in a history.
+func lastVersions(archive *history.Archive) *registry.Registry {
+	var ops []*registry.Op
+	for _, name := range archive.Names() {
+		versions := archive.Releases(name)
+		ops = append(ops, versions[len(versions)-1].Op(name))
+	}
+	return registry.New(registry.Release{}, ops)
+}
+
 func isStream(name string) bool {
 	_, err := os.Stat(name)
 	return name == "-" || err != nil && strings.HasPrefix(name, "git:")
@@ -163,7 +176,7 @@ func (r Jobs) VerifyHistory(historyName, registryName string) (*HistoryCheck, er
 	if err != nil {
 		return nil, err
 	}
-	return &HistoryCheck{historyName, reg.Release, archive.Verify(reg)}, nil
+	return &HistoryCheck{historyName, reg.Release, archive.Verify(withSkipped(reg, lastVersions(archive)))}, nil
 }
 
 // UpdateHistory brings the op history at a path up to date with a registry,
@@ -180,7 +193,7 @@ func (r Jobs) UpdateHistory(ctx context.Context, path, registryName string, acce
 	if err != nil {
 		return nil, err
 	}
-	verdict, err := archive.Update(ctx, reg, accept)
+	verdict, err := archive.Update(ctx, withSkipped(reg, lastVersions(archive)), accept)
 	if err != nil {
 		return nil, err
 	}

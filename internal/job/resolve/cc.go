@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -13,7 +12,6 @@ import (
 	"sync"
 
 	"github.com/opcompat/opcompat/history"
-	"github.com/opcompat/opcompat/internal/base/git"
 	"github.com/opcompat/opcompat/internal/base/inputerr"
 	"github.com/opcompat/opcompat/internal/base/paths"
 	"github.com/opcompat/opcompat/internal/base/releasename"
@@ -56,40 +54,38 @@ func (r *Resolver) resolveCC(name, rev, path string) (reg *registry.Registry, er
 }
 
 // readCC returns nil if the source has no op.
-func (r *Resolver) readCC(origin string, source ccops.Source) (*registry.Registry, error) {
+func (r *Resolver) readCC(tree sourceTree, source ccops.Source) (*registry.Registry, error) {
+	options, err := r.ccOptions()
+	if err == nil {
+		source.Files, err = listSource(tree, source, options)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return ccops.Read(source, options)
+}
+
+// BuiltAgainst returns the release of TensorFlow that C++ source is taken to use.
+func (r *Resolver) BuiltAgainst() (*registry.Registry, error) {
 	options, err := r.ccOptions()
 	if err != nil {
 		return nil, err
 	}
-	ops, warnings, err := ccops.Read(source, options)
-	if len(ops) == 0 {
-		return nil, err
-	}
-	reg := registry.New(registry.Release{Origin: origin}, ops)
-	if !slices.ContainsFunc(ops, func(op *registry.Op) bool { return op.File != ops[0].File }) {
-		reg.File = ops[0].File
-	}
-	for _, warning := range warnings {
-		reg.Warnings = append(reg.Warnings, origin+": "+warning)
-	}
-	return reg, nil
+	return options.TensorFlow()
 }
 
 func (r *Resolver) ccOptions() (ccops.Options, error) {
-	var under policies.CC
+	cc := r.CC
 	if r.Project != "" {
 		policy, err := policies.Load(r.Project)
 		if err != nil {
 			return ccops.Options{}, err
 		}
-		under = policy.Project().CC
+		cc = policy.Project().CC.With(r.CC)
 	}
-	stillUndefined := slices.DeleteFunc(under.Undefine, func(name string) bool {
-		return slices.ContainsFunc(r.CC.Define, func(macro string) bool { return strings.HasPrefix(macro+"=", name+"=") })
-	})
-	named := strings.TrimPrefix(cmp.Or(r.CC.TensorFlow, under.TensorFlow), history.TensorFlow+"@")
+	named := strings.TrimPrefix(cc.TensorFlow, history.TensorFlow+"@")
 	options := ccops.Options{
-		Define: slices.Concat(under.Define, r.CC.Define), Undefine: slices.Concat(stillUndefined, r.CC.Undefine), Skip: slices.Concat(under.Skip, r.CC.Skip),
+		Define: cc.Define, Undefine: cc.Undefine, Skip: cc.Skip,
 		TensorFlow: sync.OnceValues(func() (*registry.Registry, error) {
 			return r.Release(history.TensorFlow, cmp.Or(named, "latest"), false)
 		}),
@@ -98,6 +94,9 @@ func (r *Resolver) ccOptions() (ccops.Options, error) {
 		return options, nil
 	}
 	release, err := options.TensorFlow()
+	if fault := new(inputerr.Error); errors.As(err, &fault) {
+		fault.Remedy += " It comes from --cc-tensorflow, or from cc.tensorflow in opcompat.yaml."
+	}
 	if err != nil {
 		return options, err
 	}
@@ -106,12 +105,10 @@ func (r *Resolver) ccOptions() (ccops.Options, error) {
 		return options, err
 	}
 	numbers := v.Segments64()
-	options.Define = slices.Insert(options.Define, 0, fmt.Sprint("TF_MAJOR_VERSION=", numbers[0]), fmt.Sprint("TF_MINOR_VERSION=", numbers[1]))
+	options.Version = fmt.Sprintf("%d.%d", numbers[0], numbers[1])
+	options.Define = slices.Concat([]string{fmt.Sprint("TF_MAJOR_VERSION=", numbers[0]), fmt.Sprint("TF_MINOR_VERSION=", numbers[1])}, options.Define)
 	return options, nil
 }
-
-// isHidden reports whether a path leads through a name that starts with a dot.
-func isHidden(path string) bool { return strings.Contains("/"+path, "/.") }
 
 // CCOnDisk returns nil if the source has no op.
 func (r *Resolver) CCOnDisk(name string) (*registry.Registry, error) {
@@ -127,7 +124,7 @@ func (r *Resolver) CCOnDisk(name string) (*registry.Registry, error) {
 	if err != nil {
 		return nil, err
 	}
-	source := ccops.Source{Path: filepath.ToSlash(inRoot)}
+	source := ccops.Source{Path: filepath.ToSlash(inRoot), Origin: CCPrefix + name}
 	source.Name = func(file string) string {
 		fromNamed, _ := filepath.Rel(inRoot, filepath.FromSlash(file))
 		return filepath.ToSlash(filepath.Join(name, fromNamed))
@@ -139,14 +136,11 @@ func (r *Resolver) CCOnDisk(name string) (*registry.Registry, error) {
 		}
 		return data, err
 	}
-	files, err := ProjectFiles(whole)
-	if err != nil {
+	reg, err := r.readCC(diskTree{root}, source)
+	if err != nil && !errors.As(err, new(*inputerr.Error)) {
 		return nil, Unreadable(name, err)
 	}
-	for _, file := range files {
-		source.Files = append(source.Files, filepath.ToSlash(filepath.Join(inRoot, file)))
-	}
-	return r.readCC(CCPrefix+name, source)
+	return reg, err
 }
 
 // RepositoryRoot returns the nearest folder at or above an absolute path that
@@ -161,43 +155,4 @@ func RepositoryRoot(path string) string {
 func isRepositoryRoot(folder string) bool {
 	_, err := os.Lstat(filepath.Join(folder, ".git"))
 	return err == nil
-}
-
-// readRegular takes anything but a regular file for absent.
-func readRegular(path string, limit int) ([]byte, error) {
-	if info, err := os.Stat(path); !errors.Is(err, fs.ErrPermission) && (err != nil || !info.Mode().IsRegular()) {
-		return nil, fs.ErrNotExist
-	}
-	f, err := os.Open(path)
-	if err != nil {
-		return nil, err
-	}
-	defer func() { _ = f.Close() }()
-	return io.ReadAll(io.LimitReader(f, int64(limit)))
-}
-
-// ProjectFiles lists the files under a folder that a commit would hold, so that
-// a working tree compares with a tag. A file lists as ".".
-func ProjectFiles(folder string) (files []string, err error) {
-	if info, err := os.Stat(folder); err != nil || !info.IsDir() {
-		return []string{"."}, err
-	}
-	ignored := map[string]bool{}
-	names, _ := git.Ignored(folder) // outside a repository, nothing is
-	for _, name := range names {
-		ignored[strings.TrimSuffix(name, "/")] = true
-	}
-	err = fs.WalkDir(os.DirFS(folder), ".", func(name string, entry fs.DirEntry, err error) error {
-		skipped := name != "." && (ignored[name] || isHidden(name) || entry.IsDir() && isRepositoryRoot(filepath.Join(folder, name)))
-		switch {
-		case err != nil:
-			return fmt.Errorf("%s: %w", name, errors.Unwrap(err))
-		case skipped && entry.IsDir():
-			return fs.SkipDir
-		case !skipped && !entry.IsDir():
-			files = append(files, name)
-		}
-		return nil
-	})
-	return files, err
 }

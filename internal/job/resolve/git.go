@@ -76,13 +76,11 @@ func (r *Resolver) ccAt(at Revision, name string) (*registry.Registry, error) {
 		return nil, failed(err)
 	}
 	defer tree.Close()
-	source := ccops.Source{Path: path.Clean(name), Read: tree.Read, Name: at.call}
-	for _, file := range tree.Files(source.Path) {
-		if !isHidden(strings.TrimPrefix(file, source.Path+"/")) || file == source.Path {
-			source.Files = append(source.Files, file)
-		}
+	// As on disk, the path that was named may lead through a link.
+	if name, err = tree.Resolve(path.Clean(name)); err != nil {
+		return nil, failed(err)
 	}
-	reg, err := r.readCC(origin, source)
+	reg, err := r.readCC(revisionTree{tree}, ccops.Source{Path: name, Origin: origin, Read: tree.Read, Name: at.call})
 	if err != nil && !errors.As(err, new(*inputerr.Error)) {
 		return nil, failed(err)
 	}

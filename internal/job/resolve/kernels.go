@@ -22,11 +22,12 @@ func (r *Resolver) WithKernels(reg *registry.Registry, name string) (*registry.R
 		return nil, err
 	}
 	defer func() { _ = in.Close() }()
-	kernels, err := registry.ReadKernels(name, in, reg)
+	both := *reg
+	both.Release = reg.WithKernels(nil)
+	kernels, err := registry.ReadKernels(name, in, &both)
 	if err != nil {
 		return nil, err
 	}
-	both := *reg
-	both.Release = reg.WithKernels(func() *registry.Kernels { return kernels })
+	both.Release = both.WithKernels(func() *registry.Kernels { return kernels })
 	return &both, nil
 }

@@ -1,18 +1,24 @@
-// Package ccops reads the REGISTER_OPs of C++ source, without a compiler.
+// Package ccops reads the ops and kernels that C++ source registers, without a
+// compiler.
 //
 // A compiler is given the build's flags and every header, and we are not. So
 // an #if that the source does not decide stays open: each registration is read
-// once for every way in which the open conditions around it can fall, and
-// counts only if all of them give the same op. Whatever else is not known is an
-// error, since a guess could make a break look compatible.
+// once for every way in which the open conditions around it can fall. An op
+// counts only if all of them give the same one, and a kernel keeps its
+// condition. Whatever else is not known is an error, since a guess could make a
+// break look compatible.
 //
-// A file goes through lex.go, preprocess.go (directives), scan.go (where ops
-// are registered), expand.go (macros), chain.go (the builder's calls) and the
-// spec_*.go files (their strings). collect.go then settles each op.
+// A file goes through lex.go, preprocess.go (directives), scan.go (where things
+// are registered) and expand.go (macros). An op goes on through chain.go or
+// shim.go and the spec_*.go files (its strings), and a kernel through kernel.go.
+// collect.go then settles each op.
 package ccops
 
 import (
+	"errors"
 	"fmt"
+	"io/fs"
+	"maps"
 	"path"
 	"slices"
 	"strings"
@@ -30,6 +36,8 @@ const (
 	// maxSteps bounds the work on one file with its headers. A step is a token
 	// that is looked at or made, or a byte of a string that is put together.
 	maxSteps = 20_000_000
+	// maxAllSteps bounds the work on all files together.
+	maxAllSteps = 500_000_000
 	// maxDepth is the deepest nesting of includes, conditions, macros or values.
 	maxDepth = 200
 	// maxWorlds is the most ways in which the open conditions of one
@@ -46,6 +54,8 @@ type Source struct {
 	Files []string
 	// Read returns at most limit bytes of a file, or fs.ErrNotExist.
 	Read func(path string, limit int) ([]byte, error)
+	// Origin is what the registry is called.
+	Origin string
 	// Name returns what messages and ops call a file.
 	Name func(path string) string
 }
@@ -60,93 +70,129 @@ type Options struct {
 	// TensorFlow returns the release whose type classes apply. It is called only
 	// if the source uses one.
 	TensorFlow func() (*registry.Registry, error)
+	// Version is that release's, and decides what the TF_CALL_ macros stand for.
+	// Empty means the newest.
+	Version string
 }
 
 // reader holds what the files of one Source share.
 type reader struct {
 	Source
 	Options
-	predefined []line
+	predefined   []line
+	readsKernels bool
+	// lenient is for files that are skipped, of which only the ops' names matter.
+	lenient bool
+	calls   map[string]*macro // the TF_CALL_ macros that were asked for
+
 	// byBase lists Files by their last element.
 	byBase  map[string][]string
 	headers map[string]*file // nil for a path that has no file
-	// everIncluded holds the headers that were ever loaded, and held counts the
-	// tokens of those that still are.
-	everIncluded map[string]bool
-	held         int
-	size         int
-	found        map[string][]sighting
-	decoder      registry.Decoder
+	index
+	// raised holds the headers of which every unit needs more than before.
+	raised []*file
+	// heldCode and heldRest count what is kept of the headers: tokens of code, which
+	// can be read again, and directives and words.
+	heldCode, heldRest    int
+	size, units, allSteps int
+
+	sighted map[string][]sighting
+	// kernels counts the copies of each kernel in the unit that has the most. Two
+	// files that have one kernel may never be built together.
+	kernels map[string]int
+	left    map[leftOut]bool
+	aside   map[string]bool
+	decoder registry.Decoder
 }
 
-// Read returns the ops that the source registers, sorted by name, and warnings
-// about those that it left out.
-func Read(source Source, options Options) ([]*registry.Op, []string, error) {
+func newReader(source Source, options Options) (*reader, error) {
 	r := &reader{
-		Source: source, Options: options, byBase: map[string][]string{}, headers: map[string]*file{}, everIncluded: map[string]bool{},
-		found: map[string][]sighting{},
+		Source: source, Options: options, readsKernels: !slices.Contains(options.Skip, kernelMacro), calls: map[string]*macro{},
+		byBase: map[string][]string{}, headers: map[string]*file{}, index: newIndex(),
+		sighted: map[string][]sighting{}, kernels: map[string]int{}, left: map[leftOut]bool{}, aside: map[string]bool{},
 	}
-	if err := r.takeOptions(); err != nil {
-		return nil, nil, err
-	}
-	var sources, headers []string
-	for _, name := range slices.Sorted(slices.Values(source.Files)) {
+	for _, name := range source.Files {
 		r.byBase[path.Base(name)] = append(r.byBase[path.Base(name)], name)
-		switch extension := strings.ToLower(path.Ext(name)); {
-		case name == source.Path:
-			sources = append(sources, name)
-		case r.skipsFile(name) || isTest(name):
-		case slices.Contains(sourceExtensions, extension):
-			sources = append(sources, name)
-		case slices.Contains(headerExtensions, extension):
-			headers = append(headers, name)
-		}
 	}
-	// A header may make sense only where it is included, so it is read alone
-	// only if nothing includes it.
-	for i, name := range slices.Concat(sources, headers) {
-		if i >= len(sources) && r.everIncluded[name] || isOpHeader(name) {
-			continue
-		}
-		if err := r.readUnit(name); err != nil {
-			return nil, nil, err
-		}
+	return r, r.takeOptions()
+}
+
+// Read returns the ops and kernels that the source registers, or nil if it has no op.
+func Read(source Source, options Options) (*registry.Registry, error) {
+	reg, err := read(source, options, false)
+	return reg, WithKeys(err)
+}
+
+func read(source Source, options Options, readsAll bool) (*registry.Registry, error) {
+	r, err := newReader(source, options)
+	if err != nil {
+		return nil, err
 	}
-	return r.collect()
-}
-
-var (
-	sourceExtensions = []string{".cc", ".cpp", ".cxx", ".c++", ".cu", ".mm"}
-	headerExtensions = []string{".h", ".hh", ".hpp", ".hxx", ".cuh"}
-)
-
-// isTest follows the convention of Bazel projects. A test's ops are not the library's.
-func isTest(name string) bool {
-	stem, _, _ := strings.Cut(path.Base(name), ".")
-	return strings.HasSuffix(stem, "_test")
-}
-
-// isOpHeader recognises the header that defines REGISTER_OP itself.
-func isOpHeader(name string) bool { return strings.HasSuffix("/"+name, "/core/framework/op.h") }
-
-func (r *reader) skips(name string) bool {
-	return slices.ContainsFunc(r.Skip, func(pattern string) bool {
-		ok, _ := path.Match(path.Clean(pattern), name)
-		return ok
-	})
-}
-
-// skipsFile matches any run of a path's elements that ends below r.Path, so a
-// pattern means the same on disk and in a revision.
-func (r *reader) skipsFile(name string) bool {
-	for ; len(r.Skip) > 0 && name != r.Path && name != "."; name = path.Dir(name) {
-		for rest, more := name, true; more; _, rest, more = strings.Cut(rest, "/") {
-			if r.skips(rest) {
-				return true
+	names, skipped := slices.Sorted(slices.Values(source.Files)), []string{}
+	for _, pass := range []role{always, unlessIncluded, unlessIncludedOrPlain} {
+		for _, name := range names {
+			switch its, header := roleOf(name), r.headers[name]; {
+			case name == source.Path && pass == always:
+				err = r.readUnit(name, readsAll)
+			case name == source.Path || its != pass:
+			case r.skipsFile(name):
+				skipped = append(skipped, name)
+			case pass != always && header != nil && header.known:
+			case pass != unlessIncludedOrPlain || r.mayRegister(name):
+				err = r.readUnit(name, readsAll)
+			}
+			if err != nil {
+				return nil, err
 			}
 		}
 	}
-	return false
+	r.noteAside(skipped)
+	return r.collect()
+}
+
+// mayRegister looks into a file that need not be C++. One that cannot be read is
+// for readUnit to report, unless it is C, where generated tables are common and
+// registrations all but unknown.
+func (r *reader) mayRegister(name string) bool {
+	data, err := r.Read(name, maxSize)
+	return MayRegister(data) || err != nil && !errors.Is(err, fs.ErrNotExist) && path.Ext(name) != ".c"
+}
+
+// noteAside finds what it can of the ops in skipped files, so that a check does
+// not take them for removed. A file may be skipped because it is vast or cannot
+// be read, so this gives up early and never fails.
+func (r *reader) noteAside(names []string) {
+	options := r.Options
+	options.Skip = []string{kernelMacro}
+	other, _ := newReader(r.Source, options) // r has taken the same macros
+	other.lenient = true
+	for _, name := range names {
+		if other.allSteps > maxSteps || other.size > maxSize {
+			break
+		}
+		data, _ := r.Read(name, maxSize-other.size)
+		if other.size += len(data); MayRegister(data) {
+			_ = other.readUnit(name, false)
+		}
+	}
+	maps.Copy(r.aside, other.aside)
+	for name := range other.sighted {
+		r.aside[name] = true
+	}
+}
+
+// WithKeys adds to an error the keys of opcompat.yaml for the flags that it names.
+func WithKeys(err error) error {
+	var keys []string
+	for _, key := range []string{"define", "undefine", "skip"} {
+		if err != nil && strings.Contains(err.Error(), "--cc-"+key) {
+			keys = append(keys, "cc."+key)
+		}
+	}
+	if keys == nil {
+		return err
+	}
+	return withRemedy(err, "\nTo keep a setting, pass it to opcompat init, or write it in opcompat.yaml (%s).", strings.Join(keys, ", "))
 }
 
 // takeOptions checks the options, and turns their macros into directives.

@@ -119,9 +119,7 @@ func (s *stream) registration(start token) sighting {
 	if found.err == nil && s.err == nil {
 		found.op, found.err = b.finish(start.place)
 	}
-	if errors.As(found.err, new(limitError)) {
-		s.fail(found.err)
-	}
+	s.fail(limitOnly(found.err))
 	return found
 }
 
@@ -129,7 +127,7 @@ func (s *stream) registration(start token) sighting {
 func withRemedy(err error, format string, args ...any) error {
 	var fault *inputerr.Error
 	if errors.As(err, &fault) {
-		fault.Remedy = strings.TrimSpace(fault.Remedy + " " + fmt.Sprintf(format, args...))
+		fault.Remedy = strings.TrimSpace(strings.ReplaceAll(fault.Remedy+" "+fmt.Sprintf(format, args...), " \n", "\n  "))
 	}
 	return err
 }

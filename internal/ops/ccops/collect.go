@@ -21,29 +21,72 @@ type sighting struct {
 	outcome outcome
 }
 
-// collect returns the ops that are the same in every world.
-func (r *reader) collect() (ops []*registry.Op, warnings []string, err error) {
+// findings is what one unit registers.
+type findings struct {
+	ops []sighting
+	// kernels counts the copies of each kernel, by its encoding.
+	kernels map[string]int
+	// left holds the registrations that were skipped, and aside the names in them.
+	left  map[leftOut]bool
+	aside map[string]bool
+}
+
+// leftOut is a registration that is skipped, by its macro and place.
+type leftOut struct {
+	macro, file string
+	line        int
+}
+
+func (r *reader) take(found findings) {
+	for _, one := range found.ops {
+		r.sighted[one.name] = append(r.sighted[one.name], one)
+	}
+	for wire, copies := range found.kernels {
+		r.kernels[wire] = max(r.kernels[wire], copies)
+	}
+	maps.Copy(r.left, found.left)
+	maps.Copy(r.aside, found.aside)
+}
+
+// collect returns the ops that are the same in every world, or nil if there is none.
+func (r *reader) collect() (*registry.Registry, error) {
+	var ops []*registry.Op
 	var skipped, doubtful []string
-	for _, name := range slices.Sorted(maps.Keys(r.found)) {
-		switch err := settle(r.found[name]); {
+	for _, name := range slices.Sorted(maps.Keys(r.sighted)) {
+		switch err := settle(r.sighted[name]); {
 		case r.skips(name):
 			skipped = append(skipped, name)
 		case err == nil:
-			ops = append(ops, r.found[name][0].op)
+			ops = append(ops, r.sighted[name][0].op)
 		case strings.HasPrefix(name, "_"):
 			// No policy counts such an op, so its absence changes no verdict.
-			doubtful = append(doubtful, name)
+			doubtful, r.aside[name] = append(doubtful, name), true
 		default:
-			return nil, nil, withRemedy(err, "To leave the op out, pass --cc-skip %s.", words.Shell(fmt.Sprintf("%.100s", name)))
+			return nil, withRemedy(err, "To leave the op out, pass --cc-skip %s.", words.Shell(fmt.Sprintf("%.100s", name)))
 		}
 	}
-	if skipped != nil {
-		warnings = append(warnings, fmt.Sprintf("skipped %s, as asked: %s", words.Count(len(skipped), "op"), words.Few(skipped, 5)))
+	if ops == nil {
+		return nil, nil
 	}
-	if doubtful != nil {
-		warnings = append(warnings, fmt.Sprintf("left out %s that the source does not settle: %s", words.Count(len(doubtful), "internal op"), words.Few(doubtful, 3)))
+	source := &registry.Source{Kernels: r.readsKernels, Skipped: slices.Compact(slices.Sorted(slices.Values(r.Skip))), Aside: slices.Sorted(maps.Keys(r.aside))}
+	reg := registry.New(registry.Release{Origin: r.Origin, Source: source}, ops)
+	if !slices.ContainsFunc(ops, func(op *registry.Op) bool { return op.File != ops[0].File }) {
+		reg.File = ops[0].File
 	}
-	return ops, warnings, nil
+	warn := func(format, noun string, names []string) {
+		if names != nil {
+			reg.Warnings = append(reg.Warnings, r.Origin+": "+fmt.Sprintf(format, words.Count(len(names), noun), words.Few(names, 5)))
+		}
+	}
+	var left []string
+	for one := range r.left {
+		left = append(left, fmt.Sprintf("%s at %s:%d", one.macro, one.file, one.line))
+	}
+	slices.Sort(left)
+	warn("skipped %s, as asked: %s", "op", skipped)
+	warn("left out %s, as asked: %s", "registration", left)
+	warn("left out %s that the source does not settle: %s", "internal op", doubtful)
+	return reg, r.attachKernels(reg)
 }
 
 // settle returns nil if every world registers the op, and all alike.

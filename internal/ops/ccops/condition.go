@@ -2,13 +2,36 @@ package ccops
 
 import (
 	"cmp"
+	"fmt"
+	"hash/crc32"
+	"math"
 	"slices"
+	"strconv"
 	"strings"
+	"unicode/utf8"
+
+	"github.com/opcompat/opcompat/internal/base/builds"
 )
 
-// decide evaluates an #if in every world that compiles it. Where it cannot, it
-// names a macro that it lacks.
-func (u *unit) decide(l line, within *branch) (holds, known bool, lacks string) {
+// maxBoxes is the longest that a set of builds may grow. A condition that would
+// make a longer one is kept as its text.
+const maxBoxes = 16
+
+// opaque returns the builds of a condition that is not taken apart.
+func opaque(text string) builds.Split { return builds.AtLeast(shortName("("+text+")"), 1) }
+
+func shortName(text string) string {
+	if len(text) <= 200 && utf8.ValidString(text) {
+		return text
+	}
+	return fmt.Sprintf("(%s… %08x)", strings.ToValidUTF8(text[:min(60, len(text))], ""), crc32.ChecksumIEEE([]byte(text)))
+}
+
+func isTooLong(s builds.Split) bool { return max(len(s.Yes), len(s.No)) > maxBoxes }
+
+// decide evaluates an #if in every world that compiles it. It returns the open
+// condition, or nil and whether it holds.
+func (u *unit) decide(l line, within *branch) (open *condition, holds bool) {
 	tokens := l.tokens[1:]
 	if keyword := l.keyword(); strings.HasSuffix(keyword, "def") {
 		tokens = append([]token{{place: l.place, kind: word, text: "defined"}}, tokens[:min(1, len(tokens))]...)
@@ -16,35 +39,97 @@ func (u *unit) decide(l line, within *branch) (holds, known bool, lacks string) 
 			tokens = slices.Insert(tokens, 0, token{place: l.place, kind: mark, text: "!"})
 		}
 	}
-	w := worldOf(within)
+	open = &condition{place: l.place, text: "#" + spell(l.tokens), within: within}
+	w, known := worldOf(within), true
 	for n := range maxWorlds {
 		e := evaluator{stream: u.streamOf(tokens, len(u.tokens), w)}
 		e.advance()
 		v := e.ternary()
-		if !v.known || e.at.kind != end || e.err != nil || e.garbled || n > 0 && holds != (v.n != 0) {
-			if len(w.free) > 0 {
-				e.lacks = cmp.Or(e.lacks, w.free[0].macro)
+		garbled := e.at.kind != end || e.err != nil || e.garbled
+		if known && (!v.known || garbled || n > 0 && holds != (v.n != 0)) {
+			if known, open.macro = false, e.lacks; len(w.free) > 0 {
+				open.macro = cmp.Or(e.lacks, w.free[0].macro)
 			}
-			return false, false, e.lacks
 		}
-		if holds = v.n != 0; !w.advance() {
-			return holds, true, ""
+		asked := outcome{}
+		for _, c := range w.free {
+			asked[c] = w.holds[c]
 		}
+		here, split := asked.builds(), v.truth()
+		open.split = builds.Split{Yes: open.split.Yes.Or(here.And(split.Yes)), No: open.split.No.Or(here.And(split.No))}
+		if u.steps += madeCost * (len(asked) + len(open.split.Yes) + len(open.split.No)); garbled || isTooLong(open.split) || !known && n >= maxBoxes {
+			break
+		}
+		if holds = v.n != 0; w.advance() {
+			continue
+		} else if known {
+			return nil, holds
+		}
+		return open, false
 	}
-	return false, false, ""
+	open.split = opaque(spell(tokens))
+	return open, false
 }
 
 // maybe is a number, or one that depends on the build.
 type maybe struct {
 	n     int64
 	known bool
+	// name spells one that is not known. If it is a test, split says where it holds.
+	name  string
+	split *builds.Split
 }
+
+func constant(n int64) maybe { return maybe{n: n, known: true, name: strconv.FormatInt(n, 10)} }
 
 func truth(b bool) maybe {
 	if b {
-		return maybe{1, true}
+		return constant(1)
 	}
-	return maybe{0, true}
+	return constant(0)
+}
+
+// truth returns the builds in which the number is not 0.
+func (m maybe) truth() builds.Split {
+	switch {
+	case m.known:
+		return builds.Always(m.n != 0)
+	case m.split != nil:
+		return *m.split
+	}
+	return builds.AtLeast(m.name, 1)
+}
+
+// undecided applies an operator of which an operand is not known.
+func undecided(operator string, left, right maybe) maybe {
+	result := maybe{name: shortName("(" + left.name + " " + operator + " " + right.name + ")")}
+	if mirrored, ok := map[string]string{"<": ">", ">": "<", "<=": ">=", ">=": "<=", "==": "==", "!=": "!="}[operator]; ok && left.known {
+		operator, left, right = mirrored, right, left
+	}
+	var split builds.Split
+	switch n := right.n; {
+	case operator == "&&":
+		split = left.truth().And(right.truth())
+	case operator == "||":
+		split = left.truth().Or(right.truth())
+	case !right.known || left.known || n < 0 || n == math.MaxInt64:
+		return result
+	case n == 0 && operator == "==":
+		split = left.truth().Not()
+	case left.split != nil:
+		return result
+	default:
+		from, above := builds.AtLeast(left.name, n), builds.AtLeast(left.name, n+1)
+		equal := from.And(above.Not())
+		var compares bool
+		if split, compares = map[string]builds.Split{">=": from, ">": above, "<": from.Not(), "<=": above.Not(), "==": equal, "!=": equal.Not()}[operator]; !compares {
+			return result
+		}
+	}
+	if !isTooLong(split) {
+		result.split = &split
+	}
+	return result
 }
 
 // evaluator reads the expression of an #if. A compiler takes a name that it has
@@ -74,8 +159,8 @@ func (e *evaluator) ternary() maybe {
 	then := e.ternary()
 	e.expect(":")
 	switch otherwise := e.ternary(); {
-	case !test.known && then != otherwise:
-		return maybe{}
+	case !test.known && (!then.known || then != otherwise):
+		return maybe{name: shortName("(" + test.name + " ? " + then.name + " : " + otherwise.name + ")")}
 	case test.n == 0:
 		return otherwise
 	}
@@ -100,6 +185,9 @@ func (e *evaluator) binary(level int) maybe {
 	for operator := e.at.text; slices.Contains(operators[level], operator) && !e.garbled; operator = e.at.text {
 		e.advance()
 		left = apply(operator, left, e.binary(level+1))
+		if left.split != nil {
+			e.steps += madeCost * len(left.split.Yes) * len(left.split.No)
+		}
 	}
 	return left
 }
@@ -112,7 +200,7 @@ func apply(operator string, left, right maybe) maybe {
 	case operator == "&&" && (left.known && a == 0 || right.known && b == 0):
 		return truth(false)
 	case !left.known || !right.known:
-		return maybe{}
+		return undecided(operator, left, right)
 	}
 	if holds, ok := map[string]bool{"||": false, "&&": true, "==": a == b, "!=": a != b, "<": a < b, ">": a > b, "<=": a <= b, ">=": a >= b}[operator]; ok {
 		return truth(holds)
@@ -124,8 +212,10 @@ func apply(operator string, left, right maybe) maybe {
 	if b >= 0 && b < 63 {
 		results["<<"], results[">>"] = a<<b, a>>b
 	}
-	n, ok := results[operator]
-	return maybe{n, ok}
+	if n, ok := results[operator]; ok {
+		return constant(n)
+	}
+	return maybe{name: "(" + left.name + " " + operator + " " + right.name + ")"}
 }
 
 func (e *evaluator) unary() maybe {
@@ -147,26 +237,28 @@ func (e *evaluator) unary() maybe {
 	case "-", "+":
 		return apply(t.text, truth(false), e.unary())
 	case "~":
-		return apply("^", e.unary(), maybe{-1, true})
+		return apply("^", e.unary(), constant(-1))
 	case "true", "false":
 		return truth(t.text == "true")
 	}
 	switch m := e.lookup(t.text); {
 	case t.kind == number:
-		n, ok := integerValue(t.text)
-		return maybe{n, ok}
+		if n, ok := integerValue(t.text); ok {
+			return constant(n)
+		}
 	case t.kind != word:
 		e.garbled = true
 	case e.at.text == "(": // such as __has_include(<x>)
-		e.arguments(t, e.raw)
+		arguments := slices.Concat(e.arguments(t, e.raw)...)
 		e.advance()
 		e.lacks = cmp.Or(e.lacks, t.text+"(...)")
+		return maybe{name: shortName(t.text + "(" + glued(arguments, len(arguments)) + ")")}
 	case m != nil && m.undefined:
 		return truth(false)
 	default:
 		e.lacks = cmp.Or(e.lacks, t.text)
 	}
-	return maybe{}
+	return maybe{name: shortName(t.text)}
 }
 
 func (e *evaluator) defined() maybe {
@@ -180,5 +272,6 @@ func (e *evaluator) defined() maybe {
 		return truth(!m.undefined)
 	}
 	e.lacks = cmp.Or(e.lacks, name.text)
-	return maybe{}
+	split := builds.Defined(shortName(name.text))
+	return maybe{name: shortName("defined(" + name.text + ")"), split: &split}
 }

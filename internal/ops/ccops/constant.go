@@ -5,28 +5,31 @@ import (
 	"strings"
 )
 
+func cutCall(head string) (name string, called bool) { return strings.CutSuffix(head, "()") }
+
 // declared returns the value of a constant, or of a function that only returns
-// one. Scopes are not followed, so all that have the name must agree.
-func (p *valueParser) declared(name token, called bool) (v value, found bool) {
+// one. It looks in a class first, if it is given one.
+func (p *valueParser) declared(class string, name token, called bool) (v value, found bool) {
 	head := name.text
 	if called {
 		head += "()"
 	}
-	for _, at := range p.declarationsOf(name.text) {
-		// A function may be defined after its use, and a constant cannot.
-		if p.steps++; p.fault != nil || !called && at > p.now || !p.compiles(p.tokens[at].branch) {
-			continue
-		}
+	m := p.memberOf(class, name.text, 0)
+	isMember := m.places != nil
+	if !isMember {
+		m = member{places: p.declarationsOf(name.text, called)}
+	}
+	for _, at := range m.places {
 		tokens, isDefinition := p.initializer(at, called)
-		if !isDefinition {
+		if p.fault != nil || !isDefinition {
 			continue
 		}
-		inner := &valueParser{stream: p.stream, rest: tokens, last: p.tokens[at], nesting: p.nesting}
+		inner := &valueParser{stream: p.stream, rest: tokens, last: p.tokens[at], nesting: p.nesting, class: m.class}
 		one := inner.sum()
 		switch {
 		case p.steps > maxSteps:
 			p.stop(p.spend(0, name.place))
-		case inner.fault != nil || len(inner.rest) > 0 || !called && !p.isConstant(at):
+		case inner.fault != nil || len(inner.rest) > 0 || !called && !isMember && !p.isConstant(at):
 			p.unknownName(name, head)
 		case found && one != v:
 			p.stop(name.errorf("cannot tell the value of %.60s: there are several of that name", head).Try("Rename one of them."))
@@ -36,18 +39,31 @@ func (p *valueParser) declared(name token, called bool) (v value, found bool) {
 	return v, found
 }
 
-// declarationsOf returns where a name follows a type.
-func (u *unit) declarationsOf(name string) []int {
-	if u.declarations == nil {
-		u.declarations = map[string][]int{}
-		for i := 1; i < len(u.tokens); i++ {
-			t, before := u.tokens[i], u.tokens[i-1]
-			if t.kind == word && (before.kind == word && before.text != "return" || before.text == "*" || before.text == "&") {
-				u.declarations[t.text] = append(u.declarations[t.text], i)
+// declarationsOf returns where a name follows a type. A function may be defined
+// after its use, and a constant cannot.
+func (s *stream) declarationsOf(name string, called bool) []int {
+	return slices.DeleteFunc(slices.Clone(s.placesOf(name)), func(at int) bool {
+		return !followsType(s.tokens, at) || !called && at > s.now || !s.compiles(s.tokens[at].branch)
+	})
+}
+
+// constantNamed returns the tokens that give a constant its value, or nil.
+func (s *stream) constantNamed(name token) []token {
+	return s.definition(s.declarationsOf(name.text, false), false)
+}
+
+// definition returns the tokens that all the definitions among some places give
+// as the value, or nil.
+func (s *stream) definition(places []int, called bool) (agreed []token) {
+	for _, at := range places {
+		if tokens, isDefinition := s.initializer(at, called); isDefinition {
+			if len(tokens) == 0 || agreed != nil && glued(tokens, len(tokens)) != glued(agreed, len(agreed)) {
+				return nil
 			}
+			agreed = tokens
 		}
 	}
-	return u.declarations[name]
+	return agreed
 }
 
 // isConstant reports whether the declaration of the name at an index says const,
@@ -67,17 +83,14 @@ func (u *unit) isConstant(at int) bool {
 
 // initializer returns the expression that gives the name at an index its value.
 // It is empty for a definition of another form, which is then refused.
-func (p *valueParser) initializer(at int, called bool) (tokens []token, isDefinition bool) {
-	s := p.streamAt(at+1, p.world)
-	for t := s.next(); t.kind != end && t.text != ";"; t = s.next() {
-		tokens = append(tokens, t)
-	}
+func (s *stream) initializer(at int, called bool) (tokens []token, isDefinition bool) {
+	tokens, after := s.statementAt(at+1, ";")
 	head := &valueParser{rest: tokens}
 	if called {
 		if !head.accept("(", ")", "{") && !head.accept("(", "void", ")", "{") && !head.accept("(", ")", "noexcept", "{") {
 			return nil, false
 		}
-		if !head.accept("return") || s.next().text != "}" {
+		if !head.accept("return") || after.next().text != "}" {
 			return nil, true
 		}
 		return head.rest, true

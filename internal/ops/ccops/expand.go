@@ -90,7 +90,10 @@ func (s *stream) lookup(name string) *macro {
 			return m
 		}
 	}
-	return tensorFlowMacros()[name]
+	if all == nil {
+		s.needMacro(name) // a name that ## made is not among the unit's words
+	}
+	return s.builtIn(name)
 }
 
 // next returns the next token that is no macro.
@@ -168,10 +171,15 @@ func (s *stream) bind(call token, m *macro) [][]token {
 	case m.variadic && len(arguments) == n-1:
 		return append(arguments, nil)
 	case len(arguments) != n && (n > 0 || len(arguments) > 1 || len(arguments[0]) > 0):
-		s.fail(call.errorf("the macro %.60s takes %d arguments, not %d", call.text, n, len(arguments)).Try("Correct the call."))
+		s.fail(compileError{call.errorf("the macro %.60s takes %d arguments, not %d", call.text, n, len(arguments)).Try("Correct the call.")})
 	}
 	return arguments
 }
+
+// compileError is a fault at which a compiler would stop too.
+type compileError struct{ error }
+
+func (e compileError) Unwrap() error { return e.error }
 
 // substitute returns a macro's body with its arguments. The body's own tokens
 // take the place of the call, which is where a finding should point.

@@ -19,6 +19,8 @@ func FuzzRead(f *testing.F) {
 	f.Add(`REGISTER_OP("A").Input("x: Ref(N * T)").Attr("N: int >= 2 = 2").Attr("T: {numbertype, bool} = DT_BOOL").Deprecated(3, "No")
 		.Attr("s: list({'a', \"b\"}) = ['a']").Attr("h: shape = { dim { size: 1 } }").Doc("A.\n\nx: In\n  here")
 		.Output("y: variant").SetTypeConstructor(full_type::Unary(TFT_DATASET, "T"));`, "")
+	f.Add(typed+"#if A || B > 2\nTF_CALL_ALL_TYPES(G) MINE(K)\n#endif\nusing R = float; K(R)", "")
+	f.Add("#include \"a.h\"\nREGISTER_TF_OP_SHIM(ChopKernel<int>);", shimHeader)
 	f.Fuzz(func(t *testing.T, source, header string) {
 		ops, _, err := files{"src/a.cc": source, "src/a.h": header}.read(Options{})
 		if fault := new(inputerr.Error); err != nil && (!errors.As(err, &fault) || fault.File == "") {

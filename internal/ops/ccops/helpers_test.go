@@ -15,11 +15,23 @@ import (
 type files map[string]string
 
 func (f files) read(options Options) ([]*registry.Op, []string, error) {
+	reg, err := f.registry(options, false)
+	if reg == nil || err != nil {
+		return nil, nil, err
+	}
+	return reg.Ops(), reg.Warnings, nil
+}
+
+func (f files) registry(options Options, readsAll bool) (*registry.Registry, error) {
 	if options.TensorFlow == nil {
 		options.TensorFlow = func() (*registry.Registry, error) { return history.Load("2.19.1") }
 	}
-	return Read(Source{
-		Path:  "src",
+	return read(f.source(), options, readsAll)
+}
+
+func (f files) source() Source {
+	return Source{
+		Path: "src", Origin: "cc",
 		Files: slices.DeleteFunc(slices.Collect(maps.Keys(f)), func(name string) bool { return !strings.HasPrefix(name, "src/") }),
 		Name:  func(name string) string { return name },
 		Read: func(name string, limit int) ([]byte, error) {
@@ -28,7 +40,7 @@ func (f files) read(options Options) ([]*registry.Op, []string, error) {
 			}
 			return nil, fs.ErrNotExist
 		},
-	}, options)
+	}
 }
 
 func oneFile(text string) files { return files{"src/a.cc": text} }
@@ -77,16 +89,23 @@ func (c sourceCase) files() files {
 func runCases(t *testing.T, cases []sourceCase) {
 	t.Helper()
 	for _, c := range cases {
-		t.Run(c.name, func(t *testing.T) {
-			ops, _, err := c.files().read(c.options)
-			if c.fails == "" && (err != nil || brief(ops) != c.want) {
-				t.Fatalf("got %s, %v\nwant %s", brief(ops), err, c.want)
-			}
-			for part := range strings.SplitSeq(c.fails, "|") {
-				if part != "" && (err == nil || !strings.Contains(err.Error(), part)) {
-					t.Fatalf("got %s, %v\nwant an error with %q", brief(ops), err, part)
-				}
-			}
-		})
+		t.Run(c.name, c.run)
+	}
+}
+
+func (c sourceCase) run(t *testing.T) {
+	ops, _, err := c.files().read(c.options)
+	if c.fails == "" && (err != nil || brief(ops) != c.want) {
+		t.Fatalf("got %s, %v\nwant %s", brief(ops), err, c.want)
+	}
+	c.wantError(t, brief(ops), err)
+}
+
+func (c sourceCase) wantError(t *testing.T, got string, err error) {
+	t.Helper()
+	for part := range strings.SplitSeq(c.fails, "|") {
+		if part != "" && (err == nil || !strings.Contains(err.Error(), part)) {
+			t.Fatalf("got %s, %v\nwant an error with %q", got, err, part)
+		}
 	}
 }

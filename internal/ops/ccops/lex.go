@@ -16,6 +16,7 @@ const (
 	number
 	literal // a string, with its prefix and quotes
 	mark    // punctuation, a character literal or a stray byte
+	sign    // a word that shows that code registers something
 	missing // stands for an #include whose file was not found
 )
 
@@ -46,6 +47,8 @@ type line struct {
 	place
 	directive bool
 	tokens    []token
+	// header is the file that an #include names, once it was found.
+	header *file
 }
 
 // splice is a backslash at the end of a line, which was cut out at an offset.

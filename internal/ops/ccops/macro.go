@@ -48,15 +48,6 @@ func parseMacro(tokens []token) *macro {
 	return m
 }
 
-// tensorFlowMacros are those of TensorFlow's headers that register an op.
-var tensorFlowMacros = sync.OnceValue(func() map[string]*macro {
-	lines, _ := lex(&file{}, `(Kind) REGISTER_OP(#Kind "HandleOp").Output("resource: resource").SetIsStateful()`+
-		`.Attr("container: string = ''").Attr("shared_name: string = ''").SetShapeFn()`)
-	return map[string]*macro{"REGISTER_RESOURCE_HANDLE_OP": parseMacro(lines[0].tokens)}
-})
-
-func isRegistration(name string) bool { return name == "REGISTER_OP" || name == "REGISTER_SYSTEM_OP" }
-
 // reach is how close the expansion of a name can come to a registration.
 type reach uint8
 
@@ -64,31 +55,43 @@ const (
 	nowhere reach = iota
 	// pastes is for a macro that makes names with ##, which could be anything.
 	pastes
-	registers
+	registersKernels
+	registersOps
 )
 
 // findReach works out the reach of every name, whichever of its definitions holds.
 func (u *unit) findReach() {
 	u.reach = map[string]reach{}
-	users := map[string][]string{}
-	seeds := map[reach][]string{registers: {"REGISTER_OP", "REGISTER_SYSTEM_OP"}}
-	for name := range tensorFlowMacros() {
-		seeds[registers] = append(seeds[registers], name)
+	users, seeds := map[string][]string{}, map[reach][]string{}
+	for name, level := range registrations {
+		seeds[level] = append(seeds[level], name)
 	}
-	for name, definitions := range u.macros {
-		for _, m := range definitions {
-			for i, t := range m.body {
-				if t.kind == word && u.readsLikeRegistration(m.body[i:]) && !slices.Contains(m.parameters, t.text) {
-					seeds[registers] = append(seeds[registers], t.text)
-				}
-				switch {
-				case t.text == "##":
-					seeds[pastes] = append(seeds[pastes], name)
-				case t.kind == word:
-					users[t.text] = append(users[t.text], name)
+	note := func(name string, m *macro) {
+		u.steps += len(m.body)
+		for i, t := range m.body {
+			switch {
+			case t.text == "##":
+				seeds[pastes] = append(seeds[pastes], name)
+			case t.kind == sign:
+				seeds[byCode[t.text]] = append(seeds[byCode[t.text]], name)
+			case t.kind == word && !slices.Contains(m.parameters, t.text):
+				users[t.text] = append(users[t.text], name)
+				if level := u.readsLike(m.body[i:]); level != nowhere {
+					seeds[level] = append(seeds[level], t.text)
 				}
 			}
 		}
+	}
+	for name, m := range tensorFlowMacros() {
+		note(name, m)
+	}
+	for name, definitions := range u.macros {
+		for _, m := range definitions {
+			note(name, m)
+		}
+	}
+	if !u.readsKernels {
+		delete(seeds, registersKernels)
 	}
 	for level, queue := range seeds {
 		for ; len(queue) > 0; queue = queue[1:] {

@@ -89,7 +89,7 @@ REGISTER_OP("A").Attr(X);
 #define X "b: int"
 REGISTER_OP("B").Attr(X);`},
 	{name: "never called", want: "A()", source: "#define B REGISTER_OP(\"B\")\nREGISTER_OP(\"A\");"},
-	{name: "kernels under the same name", want: "A()", source: "REGISTER_OP(\"A\");\n#undef REGISTER_OP\n#define REGISTER_OP(T) REGISTER_KERNEL_BUILDER(T)\nREGISTER_OP(float);"},
+	{name: "kernels under the same name", want: "A()", source: "REGISTER_OP(\"A\");\n#undef REGISTER_OP\n#define REGISTER_OP(T) REGISTER_KERNEL_BUILDER(Name(\"A\").Device(DEVICE_CPU), K<T>)\nREGISTER_OP(float);"},
 	{name: "resource handle", want: `TreeHandleOp(-> resource: resource; container: string = "", shared_name: string = "")`, source: "REGISTER_RESOURCE_HANDLE_OP(Tree);"},
 	{name: "recursive", source: "#define X X X\nREGISTER_OP(\"A\").Attr(X);", fails: "the value of X"},
 	{name: "handed to an unknown macro", source: "#define R(T) REGISTER_OP(#T);\nTF_CALL_ALL(R);", fails: "a.cc:2:|R registers ops"},
@@ -189,29 +189,7 @@ func TestLinesHoweverTheFileIsSaved(t *testing.T) {
 
 func TestWhatIsLeftOutIsSaid(t *testing.T) {
 	_, warnings, err := oneFile(`REGISTER_OP("A"); REGISTER_OP("B"); REGISTER_OP("_C").Frob();`).read(Options{Skip: []string{"B"}})
-	if got := strings.Join(warnings, "\n"); err != nil || got != "skipped 1 op, as asked: B\nleft out 1 internal op that the source does not settle: _C" {
+	if got := strings.Join(warnings, "\n"); err != nil || got != "cc: skipped 1 op, as asked: B\ncc: left out 1 internal op that the source does not settle: _C" {
 		t.Errorf("got %q, %v", got, err)
 	}
-}
-
-func TestLimits(t *testing.T) {
-	doubling := func(first, next string) string {
-		for i := range 60 {
-			first += fmt.Sprintf(next, i+1, i)
-		}
-		return first
-	}
-	nested := func(open, inner, closer string) string {
-		return strings.Repeat(open, 5000) + inner + strings.Repeat(closer, 5000)
-	}
-	runCases(t, []sourceCase{
-		{name: "macros", fails: "steps", source: doubling("#define a0 \"\"\n", "#define a%d a%d a%[2]d\n") + `REGISTER_OP("_A").Doc(a60);`},
-		{name: "constants", fails: "steps", source: doubling("const string a0 = \""+strings.Repeat("x", 1000)+"\";\n", "const string a%d = a%d + a%[2]d;\n") + `REGISTER_OP("A").Doc(a60);`},
-		{name: "arguments", fails: "limit", source: "#define F(x) x\nREGISTER_OP(" + nested("F(", `"A"`, ")") + ");"},
-		{name: "parentheses", fails: "nested deeper", source: "REGISTER_OP(" + nested("(", `"A"`, ")") + ");"},
-		{name: "conditions", fails: "nested deeper", source: nested("#if X\n", "", "#endif\n")},
-		{name: "worlds", fails: "1024 ways", source: "REGISTER_OP(\"A\")\n" + strings.Repeat("#if X\n.SetShapeFn()\n#endif\n", 40) + ";"},
-		{name: "tokens", fails: "2000000 tokens", source: strings.Repeat("#\n", maxTokens+1)},
-		{name: "conditions elsewhere", want: "A()", source: strings.Repeat("#if X\nint x;\n#endif\n", 5000) + `REGISTER_OP("A");`},
-	})
 }

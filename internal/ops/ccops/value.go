@@ -31,7 +31,12 @@ var helpers = map[string]string{
 
 // text evaluates the one argument of a call as a string.
 func (s *stream) text(call token, arguments []token) (string, error) {
-	values, err := s.values(call, arguments)
+	return s.textIn("", call, arguments)
+}
+
+// textIn is text for an expression that stands in a class.
+func (s *stream) textIn(class string, call token, arguments []token) (string, error) {
+	values, err := s.valuesIn(class, call, arguments)
 	if err != nil {
 		return "", err
 	}
@@ -47,7 +52,11 @@ func (s *stream) text(call token, arguments []token) (string, error) {
 
 // values evaluates the arguments of a call.
 func (s *stream) values(call token, arguments []token) ([]value, error) {
-	p := &valueParser{stream: s, rest: arguments, last: call}
+	return s.valuesIn("", call, arguments)
+}
+
+func (s *stream) valuesIn(class string, call token, arguments []token) ([]value, error) {
+	p := &valueParser{stream: s, rest: arguments, last: call, class: class}
 	values := p.list()
 	if len(p.rest) > 0 {
 		p.unexpected()
@@ -62,6 +71,8 @@ type valueParser struct {
 	last    token
 	nesting int
 	fault   error
+	// class is the one in which the expression stands, or "".
+	class string
 }
 
 func (p *valueParser) take() token {
@@ -135,17 +146,17 @@ func (p *valueParser) term() (v value) {
 	if p.nesting++; p.nesting > maxDepth {
 		p.stop(p.last.errorf("values are nested deeper than the limit of %d", maxDepth).Try("Write the string out."))
 	}
-	// Namespaces are passed over: a name with two values is refused anyway.
-	for p.accept("::") || textAt(p.rest, 1) == "::" && p.rest[0].kind == word && p.accept(p.rest[0].text) {
-		continue
-	}
-	switch {
+	switch name, rest := parseName(p.rest); {
 	case len(p.rest) == 0:
 		p.unexpected()
 	case p.rest[0].kind == literal:
 		v = p.literals()
-	case p.rest[0].kind == word:
-		v = p.named(p.take())
+	case name != nil && textAt(rest, 0) == "::": // a namespace before a function that --cc-define has replaced
+		p.rest = rest[1:]
+		return p.term()
+	case name != nil:
+		p.last, p.rest = name[len(name)-1].token, rest
+		v = p.named(p.last, name[:len(name)-1])
 	case p.accept("("):
 		if v = p.sum(); !p.accept(")") {
 			p.unexpected()
@@ -177,7 +188,7 @@ func (p *valueParser) literals() value {
 }
 
 // named evaluates a constant or a call.
-func (p *valueParser) named(name token) value {
+func (p *valueParser) named(name token, scope []part) value {
 	called := p.accept("(", ")")
 	if !called && p.accept("(") {
 		if !slices.Contains([]string{"StrCat", "string", "string_view", "StringPiece", "to_string"}, name.text) {
@@ -189,8 +200,17 @@ func (p *valueParser) named(name token) value {
 		}
 		return p.join(parts)
 	}
-	if v, declared := p.declared(name, called); declared {
-		return v
+	class := cmp.Or(classOf(scope), p.class)
+	// TfOpKernel's OpName() gave this constant in the first releases of the shim.
+	if called && name.text == "OpName" && len(scope) > 0 && p.memberOf(class, name.text, 0).places == nil && p.memberOf(class, "kOpName", 0).places != nil {
+		name.text, called = "kOpName", false
+	}
+	// A name from a class that was not found is not one from elsewhere. Namespaces
+	// are passed over: a name with two values is refused anyway.
+	if len(scope) == 0 || p.isNamespace(class) || p.memberOf(class, name.text, 0).places != nil {
+		if v, declared := p.declared(class, name, called); declared {
+			return v
+		}
 	}
 	text, known := helpers[name.text]
 	switch {

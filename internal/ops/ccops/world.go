@@ -3,6 +3,9 @@ package ccops
 import (
 	"maps"
 	"slices"
+	"strings"
+
+	"github.com/opcompat/opcompat/internal/base/builds"
 )
 
 // condition is an #if or #elif that the source does not decide.
@@ -12,6 +15,8 @@ type condition struct {
 	// macro is one whose value would help to decide it, or "".
 	macro  string
 	within *branch
+	// split is the builds in which it holds, and the others.
+	split builds.Split
 }
 
 // branch is one side of a condition. Nil is the code that is always compiled.
@@ -28,6 +33,14 @@ func (b *branch) contains(inner *branch) bool {
 		}
 	}
 	return b == nil
+}
+
+// depth counts the open conditions around a branch, with its own.
+func (b *branch) depth() (n int) {
+	for ; b != nil; b = b.within {
+		n++
+	}
+	return n
 }
 
 // world is one way in which conditions can fall. It decides only those that it
@@ -77,6 +90,22 @@ func (w *world) advance() bool {
 type outcome map[*condition]bool
 
 func (w *world) outcome() outcome { return maps.Clone(w.holds) }
+
+// builds returns those in which the conditions fall so.
+func (o outcome) builds() builds.Set {
+	set := builds.All()
+	for _, c := range slices.SortedFunc(maps.Keys(o), func(a, b *condition) int { return strings.Compare(a.text, b.text) }) {
+		split := c.split
+		if len(set)*max(len(split.Yes), len(split.No)) > maxBoxes {
+			split = opaque(c.text)
+		}
+		if !o[c] {
+			split = split.Not()
+		}
+		set = set.And(split.Yes)
+	}
+	return set
+}
 
 // first returns the condition that stands first among those that pass a test.
 func (o outcome) first(test func(*condition) bool) (found *condition) {
