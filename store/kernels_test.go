@@ -82,7 +82,7 @@ func TestFormat1IsUpgradedByTheFirstChange(t *testing.T) {
 	sameKernels(t, must(s.Load("other", "1")), want)
 	sameContent(t, must(s.Load("lib", "1.2.0")), old)
 	got := query(t, path, `SELECT version || ' ' || user_version FROM snapshots, pragma_user_version WHERE position = 1 ORDER BY name`)
-	if !slices.Equal(got, []string{"1.0.0-rc2 2", "1 2"}) {
+	if !slices.Equal(got, []string{"1.0.0-rc2 3", "1 3"}) {
 		t.Errorf("got the first versions and formats %q", got)
 	}
 }
@@ -95,4 +95,32 @@ func TestFormat2(t *testing.T) {
 	got := must(s.Load("lib", want.Version))
 	sameContent(t, got, want)
 	sameKernels(t, got, want)
+}
+
+// fromSource is a release from C++, with a kernel under an #if and an op that is skipped.
+func fromSource() *registry.Registry {
+	reg := release("2.0.0", blur)
+	reg.Source = &registry.Source{Kernels: true, Skipped: []string{"Sharp*"}}
+	return withKernels(reg, `kernel { op: "Blur" device_type: "GPU" constraint { name: "#if" allowed_values { list { s: '[{"CUDA":[1,9]}]' } } } }`)
+}
+
+// TestFormat3 reads a store as format 3 first was, and upgrades one of format 2 to the same.
+func TestFormat3(t *testing.T) {
+	upgraded := copyOf(t, "format-2.db")
+	s := must(store.Create(upgraded))
+	if _, _, err := s.Add(t.Context(), fromSource(), false); err != nil || s.Close() != nil {
+		t.Fatal(err)
+	}
+	for _, path := range []string{upgraded, copyOf(t, "format-3.db")} {
+		s := must(store.Open(path))
+		got := must(s.Load("lib", "2.0.0"))
+		sameKernels(t, got, fromSource())
+		if !got.KernelsAreSource() || !got.LeavesOut("Sharpen", registry.Release{}) || got.Kernels().Of("Blur")[0].When.String() != "CUDA >= 1 && CUDA <= 9" {
+			t.Errorf("got %+v", got.Source)
+		}
+		sameKernels(t, must(s.Load("lib", "1.0.0.post1")), withKernels(release("1", blur+sharpen), onBoth))
+		if changes := query(t, path, `SELECT change FROM changes WHERE version = '2.0.0'`); !slices.Equal(changes, []string{"not known"}) || s.Close() != nil {
+			t.Errorf("got the changes %q", changes)
+		}
+	}
 }

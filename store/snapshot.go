@@ -68,15 +68,19 @@ func (s *Store) rows(tx *sql.Tx, name string) ([]row, error) {
 }
 
 func (s *Store) query(tx *sql.Tx, condition string, args ...any) ([]row, error) {
-	kernels := "kernels"
-	if version, err := formatOf(tx); err != nil {
+	kernels, source := "kernels", "ifnull(source, 'null')"
+	switch version, err := formatOf(tx); {
+	case err != nil:
 		return nil, err
-	} else if version == 1 {
+	case version == 1:
 		kernels = "(SELECT NULL AS snapshot, NULL AS kernel_count, NULL AS digest)"
+		fallthrough
+	case version == 2:
+		source = "'null'"
 	}
 	result, err := tx.Query(`
 		SELECT id, name, version, ifnull(graph_def_version, 0), ifnull(data_types, 'null'),
-			approximate, origin, added, s.digest, op_count, extra, ifnull(kernel_count, 0), ifnull(k.digest, '')
+			approximate, origin, added, s.digest, op_count, extra, ifnull(kernel_count, 0), ifnull(k.digest, ''), `+source+`
 		FROM snapshots s LEFT JOIN `+kernels+` k ON k.snapshot = s.id WHERE `+condition+` ORDER BY name, position`, args...)
 	if err != nil {
 		return nil, err
@@ -85,14 +89,15 @@ func (s *Store) query(tx *sql.Tx, condition string, args ...any) ([]row, error) 
 	var rows []row
 	for result.Next() {
 		var r row
-		var types, added string
+		var types, added, source string
 		// Scan fills the columns in order, so a row with a bad fact still has its name.
 		fault := result.Scan(&r.id, &r.Name, &r.Version, &r.GraphDefVersion, &types, &r.Approximate, &r.Origin, &added,
-			&r.Digest, &r.Ops, &r.extra, &r.KernelCount, &r.KernelDigest)
+			&r.Digest, &r.Ops, &r.extra, &r.KernelCount, &r.KernelDigest, &source)
 		if r.parsed, err = releasename.ParseVersion(r.Version); err != nil {
 			return nil, s.damaged(cmp.Or(fault, err).Error())
 		}
-		if fault = cmp.Or(fault, json.Unmarshal([]byte(types), &r.DataTypes), r.Added.UnmarshalText([]byte(added))); fault != nil {
+		fault = cmp.Or(fault, json.Unmarshal([]byte(types), &r.DataTypes), json.Unmarshal([]byte(source), &r.Source), r.Added.UnmarshalText([]byte(added)))
+		if fault != nil {
 			r.fault = s.damagedSnapshot(r, fault.Error())
 		}
 		rows = append(rows, r)

@@ -27,7 +27,7 @@ import (
 // These two stand in the file's header. The SQL files set them.
 const (
 	applicationID = 0x6f70636d
-	format        = 2
+	format        = 3
 )
 
 var (
@@ -35,6 +35,8 @@ var (
 	schema string
 	//go:embed format2.sql
 	toFormat2 string
+	//go:embed format3.sql
+	toFormat3 string
 )
 
 // Store is an open snapshot store. It is safe for concurrent use.
@@ -72,7 +74,7 @@ func Create(path string) (*Store, error) {
 		return s.write(context.Background(), func(tx *sql.Tx) error {
 			blank, err := s.checkFormat(tx)
 			if err == nil && blank {
-				_, err = tx.Exec(schema + toFormat2)
+				_, err = tx.Exec(schema + toFormat2 + toFormat3)
 			}
 			return err
 		})
@@ -139,10 +141,15 @@ func formatOf(tx *sql.Tx) (version int, err error) {
 // that first changes the store, so a kill leaves the old format with the old
 // content, and a store that is only read stays fit for an older opcompat.
 func (s *Store) upgrade(tx *sql.Tx) error {
-	if version, err := formatOf(tx); err != nil || version == format {
+	version, err := formatOf(tx)
+	if err != nil || version == format {
 		return err
 	}
-	if _, err := tx.Exec(toFormat2); err != nil {
+	steps := toFormat3
+	if version == 1 {
+		steps = toFormat2 + toFormat3
+	}
+	if _, err := tx.Exec(steps); err != nil {
 		return err
 	}
 	// Format 1 had rc10 before rc2.

@@ -187,7 +187,7 @@ func TestOtherFilesAreRefusedUntouched(t *testing.T) {
 		{blur, "not an opcompat store"},
 		{database(filepath.Join(t.TempDir(), "db"), `CREATE TABLE snapshots (x)`), "not an opcompat store"},
 		{database(filepath.Join(t.TempDir(), "db"), `PRAGMA journal_mode = wal; CREATE TABLE notes (x)`), "not an opcompat store"},
-		{database(newer, `PRAGMA user_version = 3`), "format 3, from a newer opcompat"},
+		{database(newer, `PRAGMA user_version = 4`), "format 4, from a newer opcompat"},
 	} {
 		dir := t.TempDir()
 		path := filepath.Join(dir, "file")

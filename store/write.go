@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"database/sql"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"slices"
@@ -57,6 +58,7 @@ func contentOf(reg *registry.Registry) (c content, err error) {
 		c.kernels.count, c.kernels.digest,
 	}
 	c.Version, c.File, c.BuiltIn, c.Requested = strings.TrimPrefix(reg.Version, "v"), "", false, ""
+	c.Source = reg.Source
 	return c, err
 }
 
@@ -106,7 +108,7 @@ func (s *Store) weigh(tx *sql.Tx, held row, c *content, force bool) (Outcome, er
 	switch how := difference(held.Snapshot, c.Snapshot); {
 	case held.fault == nil && how != "" && !force:
 		return "", fmt.Errorf("%s: %s@%s is already stored with %s, and %w", s.path, held.Name, held.Version, how, ErrConflict)
-	case how != "" && force:
+	case force && (how != "" || c.KernelsAreSource() && !held.KernelsAreSource() && held.KernelDigest == ""):
 		return Replaced, nil
 	}
 	kernels, kernelsErr := s.readKernels(tx, held)
@@ -120,7 +122,7 @@ func (s *Store) weigh(tx *sql.Tx, held row, c *content, force bool) (Outcome, er
 	if c.GraphDefVersion = held.GraphDefVersion; c.DataTypes == nil {
 		c.DataTypes = held.DataTypes
 	}
-	if kernelsErr == nil {
+	if kernelsErr == nil && !c.KernelsAreSource() {
 		c.kernels, c.KernelCount, c.KernelDigest = kernels, kernels.count, kernels.digest
 	}
 	return Replaced, nil
@@ -138,6 +140,8 @@ func difference(held, given Snapshot) string {
 		return fmt.Sprintf("GraphDef version %d", held.GraphDefVersion)
 	case given.DataTypes != nil && !slices.Equal(held.DataTypes, given.DataTypes):
 		return "another list of dtypes"
+	case given.KernelsAreSource() && !held.KernelsAreSource():
+		// They came with the C++, unasked, so they contradict nothing either.
 	case given.KernelDigest != "" && held.KernelDigest == "":
 		return "no kernels"
 	case given.KernelDigest != "" && held.KernelDigest != given.KernelDigest:
@@ -151,12 +155,13 @@ func (s *Store) insert(tx *sql.Tx, c content) error {
 	if err != nil {
 		return err
 	}
+	source, _ := json.Marshal(c.Source) // strings cannot fail
 	var id int64
 	err = tx.QueryRow(`
-		INSERT INTO snapshots (name, version, position, graph_def_version, data_types, approximate, origin, added, digest, op_count, extra)
-		VALUES (?, ?, 0, nullif(?, 0), nullif(?, 'null'), ?, ?, ?, ?, ?, ?) RETURNING id`,
+		INSERT INTO snapshots (name, version, position, graph_def_version, data_types, approximate, origin, added, digest, op_count, extra, source)
+		VALUES (?, ?, 0, nullif(?, 0), nullif(?, 'null'), ?, ?, ?, ?, ?, ?, nullif(?, 'null')) RETURNING id`,
 		c.Name, c.Version, c.GraphDefVersion, jsonArray(c.DataTypes), c.Approximate,
-		c.Origin, c.Added.Format(time.RFC3339), c.Digest, c.Ops, c.extra).Scan(&id)
+		c.Origin, c.Added.Format(time.RFC3339), c.Digest, c.Ops, c.extra, string(source)).Scan(&id)
 	if err != nil {
 		return err
 	}
