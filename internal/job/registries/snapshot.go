@@ -109,7 +109,7 @@ func (r Jobs) AddSnapshot(ctx context.Context, id, source string, options Snapsh
 	if err != nil {
 		return Stored{}, err
 	}
-	stored, err := addSnapshot(ctx, s, name, version, reg, options)
+	stored, err := r.addSnapshot(ctx, s, name, version, reg, options)
 	if errors.Is(err, store.ErrConflict) {
 		err = fmt.Errorf("%w\n  Give this one a new version, or pass --force to replace the stored one", err)
 	}
@@ -125,7 +125,7 @@ func (r Jobs) warnOfShadow(s Snapshot) {
 	r.Warning(fmt.Sprintf("%s means the built-in release; name the snapshot as %s%[1]s", s.Name+"@"+s.Version, resolve.StoredPrefix))
 }
 
-func addSnapshot(ctx context.Context, s *store.Store, name, version string, source *registry.Registry, options SnapshotOptions) (Stored, error) {
+func (r Jobs) addSnapshot(ctx context.Context, s *store.Store, name, version string, source *registry.Registry, options SnapshotOptions) (Stored, error) {
 	reg := *source
 	if reg.Name == "" {
 		reg.Approximate = resolve.IsTensorFlow(name) && isSourceList(source)
@@ -135,6 +135,9 @@ func addSnapshot(ctx context.Context, s *store.Store, name, version string, sour
 		reg.GraphDefVersion = options.GraphDefVersion
 	}
 	snapshot, outcome, err := s.Add(ctx, &reg, options.Force)
+	if err == nil && source.KernelsAreSource() && source.HasKernels() && snapshot.KernelCount == 0 {
+		r.Warning(fmt.Sprintf("%s was stored without the kernels of its C++, so no check compares them. To add them, pass --force.", snapshot.Release))
+	}
 	return Stored{snapshot, outcome}, err
 }
 

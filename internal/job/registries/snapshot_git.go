@@ -139,7 +139,7 @@ func (r Jobs) importTags(ctx context.Context, job GitImport, tags []ImportedTag)
 			}
 			defer func() { _ = s.Close() }()
 		}
-		t.Stored, t.Err = addSnapshot(ctx, s, job.Name, job.version(t.Tag), reg, SnapshotOptions{GraphDefVersion: graphDefVersion, Force: job.Force})
+		t.Stored, t.Err = r.addSnapshot(ctx, s, job.Name, job.version(t.Tag), reg, SnapshotOptions{GraphDefVersion: graphDefVersion, Force: job.Force})
 		if t.Err != nil && !errors.Is(t.Err, store.ErrConflict) {
 			return t.Err
 		}
