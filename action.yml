@@ -19,7 +19,7 @@ inputs:
     description: Whether to compare with every earlier release too, as true or false.
     default: "false"
   sarif-file:
-    description: Where to write a SARIF report as well.
+    description: Where to write a SARIF report as well. Its folder is made if there is none.
 
 outputs:
   passed:
@@ -38,7 +38,7 @@ runs:
         cache: false
     - name: Build opcompat
       shell: bash
-      run: go -C "$GITHUB_ACTION_PATH" build -buildvcs=false -o "$RUNNER_TEMP/opcompat-bin/" ./cmd/opcompat
+      run: go -C "$GITHUB_ACTION_PATH" build -buildvcs=false -o "$RUNNER_TEMP/opcompat-bin/" ./cmd/opcompat || exit 2
       env:
         CGO_ENABLED: "0"
         GOWORK: "off"

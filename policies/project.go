@@ -54,12 +54,15 @@ type CC struct {
 // replaces what was said of it.
 func (c CC) With(over CC) CC {
 	name := func(macro string) string { return strings.TrimSpace(macro[:strings.IndexAny(macro+"=", "=(")]) }
-	kept := func(macros []string) []string {
-		return slices.DeleteFunc(slices.Clone(macros), func(macro string) bool {
-			return slices.ContainsFunc(slices.Concat(over.Define, over.Undefine), func(other string) bool { return name(other) == name(macro) })
-		})
+	replaced := map[string]bool{}
+	for _, macro := range slices.Concat(over.Define, over.Undefine) {
+		replaced[name(macro)] = true
 	}
-	newSkips := slices.DeleteFunc(slices.Clone(over.Skip), func(pattern string) bool { return slices.Contains(c.Skip, pattern) })
+	kept := func(macros []string) []string {
+		return slices.DeleteFunc(slices.Clone(macros), func(macro string) bool { return replaced[name(macro)] })
+	}
+	had := slices.Sorted(slices.Values(c.Skip))
+	newSkips := slices.DeleteFunc(slices.Clone(over.Skip), func(pattern string) bool { _, ok := slices.BinarySearch(had, pattern); return ok })
 	return CC{
 		Define: slices.Concat(kept(c.Define), over.Define), Undefine: slices.Concat(kept(c.Undefine), over.Undefine),
 		Skip: slices.Concat(c.Skip, newSkips), TensorFlow: cmp.Or(over.TensorFlow, c.TensorFlow),
@@ -92,13 +95,17 @@ func (t *Tags) read(v yamlfile.Value) error {
 	})
 }
 
+// read lays a file's settings over those that it inherited.
 func (c *CC) read(v yamlfile.Value) error {
-	return v.Fields(yamlfile.Fields{
-		"define":     appendEach(&c.Define, yamlfile.Value.Text),
-		"undefine":   appendEach(&c.Undefine, yamlfile.Value.Text),
-		"skip":       appendEach(&c.Skip, glob),
-		"tensorflow": into(&c.TensorFlow, yamlfile.Value.Text),
+	var own CC
+	err := v.Fields(yamlfile.Fields{
+		"define":     appendEach(&own.Define, yamlfile.Value.Text),
+		"undefine":   appendEach(&own.Undefine, yamlfile.Value.Text),
+		"skip":       appendEach(&own.Skip, glob),
+		"tensorflow": into(&own.TensorFlow, yamlfile.Value.Text),
 	})
+	*c = c.With(own)
+	return err
 }
 
 func releaseVersion(v yamlfile.Value) (string, error) {

@@ -26,42 +26,92 @@ func NewFile(extends string, waivers []Waiver) ([]byte, error) {
 // anchors and line ends stay; indentation and blank lines may not. The name is
 // used in errors.
 func AddWaivers(name string, file []byte, waivers []Waiver) ([]byte, error) {
+	return edit(name, file, "waivers", "Write them to another file with -o.", func(own yamlfile.Value) error {
+		return own.Items(func(yamlfile.Value) error { return nil })
+	}, func(list *yaml.Node) {
+		list.Kind, list.Tag, list.Value, list.Style = yaml.SequenceNode, "", "", 0
+		list.Content = append(list.Content, waiverNodes(waivers)...)
+	})
+}
+
+// AddCC is AddWaivers for settings that are laid over the file's own.
+func AddCC(name string, file []byte, more CC) ([]byte, error) {
+	var cc CC
+	return edit(name, file, "cc", "Add the settings by hand.", cc.read, func(block *yaml.Node) {
+		block.Kind, block.Tag, block.Value = yaml.MappingNode, "", ""
+		if cc = cc.With(more); cc.TensorFlow != "" {
+			version := valueOf(block, "tensorflow")
+			version.Kind, version.Tag, version.Value, version.Style = yaml.ScalarNode, "", cc.TensorFlow, yaml.DoubleQuotedStyle
+		}
+		setTexts(block, "define", cc.Define)
+		setTexts(block, "undefine", cc.Undefine)
+		setTexts(block, "skip", cc.Skip)
+	})
+}
+
+// setTexts sets a list of strings. Those that it had keep their comments.
+func setTexts(mapping *yaml.Node, key string, texts []string) {
+	if len(texts) == 0 && find(mapping, key) == nil {
+		return
+	}
+	list := valueOf(mapping, key)
+	had := list.Content
+	if list.Kind != yaml.SequenceNode {
+		list.Kind, list.Tag, list.Value, list.Style = yaml.SequenceNode, "", "", yaml.FlowStyle
+	}
+	list.Content = nil
+	for _, s := range texts {
+		item := text(s)
+		if at := slices.IndexFunc(had, func(n *yaml.Node) bool { return n.Value == s }); at >= 0 {
+			item = had[at]
+		}
+		list.Content = append(list.Content, item)
+	}
+}
+
+// edit reads the value of one key of a file, if it has it, and then changes it.
+func edit(name string, file []byte, key, remedy string, read func(yamlfile.Value) error, change func(*yaml.Node)) ([]byte, error) {
 	// yaml.v3 takes the CR of a comment line for a blank line.
 	document, err := yamlfile.Parse(name, bytes.NewReader(bytes.ReplaceAll(file, []byte("\r\n"), []byte("\n"))))
 	if err != nil {
 		return nil, err
 	}
 	root, place := document.Content[0], yamlfile.Root(name, "a policy", document)
-	inherited := false
-	err = place.Entries(func(key, v yamlfile.Value) error {
-		if word, _ := key.Text(); word == "waivers" {
-			inherited = true
-			return v.Items(func(yamlfile.Value) error { return nil })
+	hasKey := false
+	err = place.Entries(func(k, v yamlfile.Value) error {
+		if word, _ := k.Text(); word == key {
+			hasKey = true
+			return read(v)
 		}
 		return nil
 	})
 	if err != nil {
 		return nil, err
 	}
-	var list *yaml.Node
-	for pair := range slices.Chunk(root.Content, 2) {
-		if pair[0].Value == "waivers" {
-			list = pair[1]
-		}
+	if own := find(root, key); root.Kind != yaml.MappingNode || own == nil && hasKey || own != nil && own.Kind == yaml.AliasNode {
+		return nil, place.Errorf("this file has no plain %s to add to", key).Try("%s", remedy)
 	}
-	switch {
-	case root.Kind != yaml.MappingNode || list == nil && inherited || list != nil && list.Kind == yaml.AliasNode:
-		return nil, place.Errorf("this file has no plain list to add waivers to").Try("Write them to another file with -o.")
-	case list == nil:
-		list = new(yaml.Node)
-		put(root, "waivers", list)
-	}
-	list.Kind, list.Tag, list.Value, list.Style = yaml.SequenceNode, "", "", 0
-	list.Content = append(list.Content, waiverNodes(waivers)...)
-	if bytes.Contains(file, []byte("\r\n")) {
+	if change(valueOf(root, key)); bytes.Contains(file, []byte("\r\n")) {
 		return encode(name, document, "\r\n")
 	}
 	return encode(name, document, "\n")
+}
+
+func find(mapping *yaml.Node, key string) *yaml.Node {
+	for pair := range slices.Chunk(mapping.Content, 2) {
+		if len(pair) == 2 && pair[0].Value == key {
+			return pair[1]
+		}
+	}
+	return nil
+}
+
+// valueOf is find, but adds the key if it is absent.
+func valueOf(mapping *yaml.Node, key string) *yaml.Node {
+	if find(mapping, key) == nil {
+		put(mapping, key, new(yaml.Node))
+	}
+	return find(mapping, key)
 }
 
 func waiverNodes(waivers []Waiver) []*yaml.Node {
@@ -115,7 +165,7 @@ func encode(name string, n *yaml.Node, lineEnd string) ([]byte, error) {
 	content := bytes.ReplaceAll(out.Bytes(), []byte("\n"), []byte(lineEnd))
 	if _, err := yamlfile.Parse("", bytes.NewReader(content)); err != nil {
 		cause, _, _ := strings.Cut(err.Error(), "\n")
-		return nil, inputerr.At(name, 0, "with these waivers the policy could not be read back: %s", cause).
+		return nil, inputerr.At(name, 0, "with this change the policy could not be read back: %s", cause).
 			Try("Nothing was written. Cover sets of ops with ignore or overrides, or give a shorter reason.")
 	}
 	return content, nil

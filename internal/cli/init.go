@@ -16,7 +16,7 @@ func (a *app) initCommand() *cobra.Command {
 		Short: "Set up the release gate in a repository",
 		Long: "Write " + policyFile + " in this folder, and a GitHub workflow that runs opcompat check.\n\n" +
 			"REGISTRY is cc:PATH or the path of a dump. Without it, that is the C++ under this folder,\n" +
-			"or else ops.pbtxt. The --cc flags go into the file. No file that exists is changed.",
+			"or else ops.pbtxt. The --cc flags go into the file, also if it exists. Nothing else in a\nfile that exists is changed.",
 		Example: "  opcompat init\n  opcompat init cc:src/ops --cc-tensorflow 2.15",
 		Args:    withUsage(cobra.MaximumNArgs(1)),
 	}
@@ -39,6 +39,9 @@ func (a *app) initCommand() *cobra.Command {
 		}
 		if result.Unreadable != nil {
 			a.warn("the ops cannot be read yet: " + result.Unreadable.Error())
+		}
+		if result.Blocked != nil {
+			a.warn("the check cannot run yet: " + result.Blocked.Error())
 		}
 		if *chosen == jsonFormat {
 			return report.InitJSON(a.stdout, result)

@@ -19,7 +19,11 @@ func Init(w io.Writer, result *registries.InitResult) error {
 		fmt.Fprintf(&b, "Kept %s, which exists.\n", words.Printable(name))
 	}
 	if result.Unreadable == nil {
-		fmt.Fprintf(&b, "The registry %s has %s. Now run: opcompat check\n", words.Printable(result.Registry), words.Count(result.Ops, "op"))
+		fmt.Fprintf(&b, "The registry %s has %s.", words.Printable(result.Registry), words.Count(result.Ops, "op"))
+		if result.Blocked == nil {
+			b.WriteString(" Now run: opcompat check")
+		}
+		b.WriteString("\n")
 	}
 	_, err := io.WriteString(w, b.String())
 	return err

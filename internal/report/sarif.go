@@ -74,19 +74,27 @@ type sarifLocation struct {
 	} `json:"physicalLocation"`
 }
 
+const ownFingerprint = "opcompat/v1"
+
 // SARIF writes a SARIF 2.1.0 log as GitHub's code scanning needs it. That
 // rejects a result with no file and line, and opens an alert for a suppressed
 // one, so a waived finding is no result but a notification.
 func SARIF(w io.Writer, f Findings) error {
 	run := sarifRun{Results: []sarifResult{}}
-	used, notes := map[string]bool{}, f.summaryLines()
+	used, copies, notes := map[string]bool{}, map[string]int{}, f.summaryLines()
 	for _, item := range f.ranked() {
 		if item.Level == LevelWaived {
 			notes = append(notes, fmt.Sprintf("%s [%s]. %s", item.headline(), item.Rule, item.reasonLine()))
 			continue
 		}
 		used[item.Rule], item.File = true, cmp.Or(item.File, f.Anchor, "opcompat.yaml")
-		run.Results = append(run.Results, sarifResultOf(item))
+		result := sarifResultOf(item)
+		// Code scanning reads only this fingerprint. Without it, upload-sarif hashes the
+		// line, and findings on one line become one alert.
+		identity := result.Fingerprints[ownFingerprint]
+		copies[identity]++
+		result.Fingerprints["primaryLocationLineHash"] = fmt.Sprintf("%.16s:%d", identity, copies[identity])
+		run.Results = append(run.Results, result)
 	}
 	driver := &run.Tool.Driver
 	driver.Name, driver.URI, driver.Rules = "opcompat", "https://github.com/opcompat/opcompat", []sarifRule{}
@@ -114,7 +122,7 @@ func sarifResultOf(item Finding) sarifResult {
 	identity := sha256.Sum256(fmt.Appendf(nil, "%q", parts))
 	result := sarifResult{
 		RuleID: item.Rule, Level: "note", Message: sarifMessage(item.fullText()),
-		Fingerprints: map[string]string{"opcompat/v1": fmt.Sprintf("%x", identity[:16])},
+		Fingerprints: map[string]string{ownFingerprint: fmt.Sprintf("%x", identity[:16])},
 	}
 	result.Properties.Witness = item.Witness
 	if len(item.Directions) > 0 {

@@ -160,6 +160,30 @@ func packMembers(members []member) ([]byte, error) {
 			return nil, err
 		}
 	}
-	err := archive.Close()
-	return packed.Bytes(), err
+	if err := archive.Close(); err != nil {
+		return nil, err
+	}
+	return withoutDescriptors(packed.Bytes())
 }
+
+// withoutDescriptors moves each member's sizes from a data descriptor, which Go
+// writes and PyPI rejects, into its header.
+func withoutDescriptors(packed []byte) ([]byte, error) {
+	from, err := zip.NewReader(bytes.NewReader(packed), int64(len(packed)))
+	if err != nil {
+		return nil, err
+	}
+	var plain bytes.Buffer
+	to := zip.NewWriter(&plain)
+	for _, f := range from.File {
+		f.Flags &^= hasDescriptor
+		if err := to.Copy(f); err != nil {
+			return nil, err
+		}
+	}
+	err = to.Close()
+	return plain.Bytes(), err
+}
+
+// hasDescriptor is the flag of a ZIP member whose sizes follow its data.
+const hasDescriptor = 1 << 3

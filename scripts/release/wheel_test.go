@@ -1,6 +1,35 @@
 package main
 
-import "testing"
+import (
+	"archive/zip"
+	"bytes"
+	"encoding/binary"
+	"io/fs"
+	"testing"
+)
+
+// TestMembersHaveNoDataDescriptor walks the local headers, as PyPI's upload check does.
+func TestMembersHaveNoDataDescriptor(t *testing.T) {
+	text := bytes.Repeat([]byte("text"), 100)
+	packed, err := packMembers([]member{{"a/b.py", text, 0o644}, {"empty", nil, 0o755}})
+	if err != nil {
+		t.Fatal(err)
+	}
+	rest, le := packed, binary.LittleEndian
+	for range 2 {
+		if !bytes.HasPrefix(rest, []byte("PK\x03\x04")) || le.Uint16(rest[6:])&hasDescriptor != 0 {
+			t.Fatalf("got the header % x", rest[:30])
+		}
+		rest = rest[30+int(le.Uint16(rest[26:]))+int(le.Uint16(rest[28:]))+int(le.Uint32(rest[18:])):]
+	}
+	archive, err := zip.NewReader(bytes.NewReader(packed), int64(len(packed)))
+	if err != nil || !bytes.HasPrefix(rest, []byte("PK\x01\x02")) {
+		t.Fatalf("the directory does not follow the members: %v", err)
+	}
+	if got, err := fs.ReadFile(archive, "a/b.py"); err != nil || !bytes.Equal(got, text) || archive.File[1].Mode() != 0o755 {
+		t.Errorf("got %q, %v and the mode %v", got, err, archive.File[1].Mode())
+	}
+}
 
 func TestPythonVersion(t *testing.T) {
 	for number, want := range map[string]string{

@@ -57,7 +57,7 @@ func (r Jobs) Changelog(name, since string) (*Changelog, error) {
 	if err != nil {
 		return nil, err
 	}
-	return newChangelog(releases[len(releases)-1].Name, releases, since)
+	return r.newChangelog(releases[len(releases)-1].Name, releases, since)
 }
 
 // ProjectChangelog is Changelog for a project's release tags. What the working
@@ -86,7 +86,7 @@ func (r Jobs) ProjectChangelog(settings policies.Project, since string) (*Change
 	if err != nil {
 		return nil, err
 	}
-	log, err := newChangelog(p.name, releases, since)
+	log, err := r.newChangelog(p.name, releases, since)
 	if err != nil {
 		return nil, err
 	}
@@ -98,13 +98,14 @@ func (r Jobs) ProjectChangelog(settings policies.Project, since string) (*Change
 			}
 		}
 	}
-	if unreleased := releaseNotes(previous, now); len(unreleased.Entries) > 0 {
+	unreleased, err := r.releaseNotes(previous, now)
+	if len(unreleased.Entries) > 0 {
 		log.Releases = slices.Insert(log.Releases, 0, unreleased)
 	}
-	return log, nil
+	return log, err
 }
 
-func newChangelog(name string, releases []*registry.Registry, since string) (*Changelog, error) {
+func (r Jobs) newChangelog(name string, releases []*registry.Registry, since string) (*Changelog, error) {
 	if since != "" {
 		versions := make([]string, len(releases))
 		for i, release := range releases {
@@ -125,7 +126,11 @@ func newChangelog(name string, releases []*registry.Registry, since string) (*Ch
 			previous, lastFinal = lastFinal, release
 		}
 		if since == "" || releasename.Compare(release.Version, since) > 0 {
-			log.Releases = append(log.Releases, releaseNotes(previous, release))
+			notes, err := r.releaseNotes(previous, release)
+			if err != nil {
+				return nil, err
+			}
+			log.Releases = append(log.Releases, notes)
 		}
 	}
 	slices.Reverse(log.Releases)
@@ -133,9 +138,13 @@ func newChangelog(name string, releases []*registry.Registry, since string) (*Ch
 }
 
 // releaseNotes takes nil for the release before the first.
-func releaseNotes(before, after *registry.Registry) ReleaseNotes {
+func (r Jobs) releaseNotes(before, after *registry.Registry) (ReleaseNotes, error) {
 	if before == nil {
 		before = registry.New(registry.Release{}, nil)
+	}
+	before, _, err := r.withProducer(before, after)
+	if err != nil {
+		return ReleaseNotes{}, err
 	}
 	notes := ReleaseNotes{Version: after.Version, Previous: before.Version, Approximate: before.Approximate || after.Approximate}
 	changes, _ := Diff(before, after)
@@ -146,5 +155,5 @@ func releaseNotes(before, after *registry.Registry) ReleaseNotes {
 	}
 	order := []ChangelogSection{SectionAdded, SectionChanged, SectionDeprecated, SectionRemoved}
 	slices.SortStableFunc(notes.Entries, func(a, b ChangelogEntry) int { return slices.Index(order, a.Section) - slices.Index(order, b.Section) })
-	return notes
+	return notes, nil
 }

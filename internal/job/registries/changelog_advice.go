@@ -14,7 +14,7 @@ func changelogEntry(c compat.Change, before, after *registry.Op) (ChangelogEntry
 	entry := ChangelogEntry{Section: SectionChanged, Op: c.Op, Rule: c.Rule, Breaks: c.Breaks, Text: c.Message, Advice: adviceFor(c, before)}
 	switch c.Rule {
 	case "op-added":
-		if entry.Section, entry.Text = SectionAdded, after.Summary; after.Deprecation != nil {
+		if entry.Section, entry.Text = SectionAdded, summaryOf(after); after.Deprecation != nil {
 			entry.Advice = strings.TrimSpace("It is already deprecated. " + sentence(after.Deprecation.Explanation))
 		}
 	case "op-removed":

@@ -37,6 +37,12 @@ func (r Jobs) CheckProject(settings policies.Project, job ProjectCheck) (*CheckR
 	if job.Base != "" {
 		return p.checkAgainstBase(after, job)
 	}
+	return p.check(after, job)
+}
+
+// check holds the working tree's ops against the previous release.
+func (p *project) check(after *registry.Registry, job ProjectCheck) (*CheckResult, error) {
+	r := p.resolver
 	tags, others, err := p.tags()
 	if err != nil {
 		return nil, err

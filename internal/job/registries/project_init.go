@@ -6,6 +6,7 @@ import (
 	"os"
 	"path"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/opcompat/opcompat/internal/base/git"
@@ -30,15 +31,18 @@ type InitOptions struct {
 // InitResult is what Init did.
 type InitResult struct {
 	Registry string
-	// Written and Kept are the files that are new, and those that were there.
+	// Written and Kept are the files that are new or changed, and those that are as they were.
 	Written, Kept []string
 	// Ops is the number of ops, unless Unreadable says why they cannot be read yet.
 	Ops        int
 	Unreadable error
+	// Blocked is why a check cannot reach a verdict yet, though the ops can be read.
+	Blocked error
 }
 
 // Init writes a ProjectFile in the working directory, and a GitHub workflow
-// that checks it. It changes no file that exists.
+// that checks it. Of files that exist, it changes only the C++ settings
+// in the ProjectFile, and only if the resolver has some.
 func (r Jobs) Init(ctx context.Context, options InitOptions) (*InitResult, error) {
 	settings, exists, err := r.initialSettings(options.Registry)
 	if err != nil {
@@ -53,8 +57,19 @@ func (r Jobs) Init(ctx context.Context, options InitOptions) (*InitResult, error
 	if ops, result.Unreadable = p.workingTree(); ops != nil {
 		result.Ops = len(ops.Ops())
 	}
+	// A setting that is itself at fault must not be saved.
+	if fault := new(inputerr.Error); errors.As(result.Unreadable, &fault) && fault.File == "" {
+		return nil, fault
+	} else if r.CC.TensorFlow != "" {
+		if _, err := r.BuiltAgainst(); err != nil {
+			return nil, err
+		}
+	}
+	var updated []byte
 	if !exists {
 		p.guessTags()
+	} else if updated, err = r.updatedPolicy(settings.CC); err != nil {
+		return nil, err
 	}
 	files := []staged.File{{Name: ProjectFile, Content: p.policyText(r.CC)}}
 	if options.ActionVersion != "" {
@@ -62,8 +77,11 @@ func (r Jobs) Init(ctx context.Context, options InitOptions) (*InitResult, error
 		name := strings.TrimSuffix("opcompat-"+strings.ReplaceAll(p.Prefix, "/", "-"), "-") + ".yml"
 		files = append(files, staged.File{Name: toRoot + ".github/workflows/" + name, Content: p.workflowText(options.ActionVersion)})
 	}
+	if updated != nil { // last, since it cannot be taken back
+		files = append(files[1:], staged.File{Name: ProjectFile, Content: updated})
+	}
 	for _, f := range files {
-		if _, err := os.Lstat(f.Name); err == nil {
+		if _, err := os.Lstat(f.Name); err == nil && (f.Name != ProjectFile || updated == nil) {
 			result.Kept = append(result.Kept, f.Name)
 			continue
 		}
@@ -75,7 +93,26 @@ func (r Jobs) Init(ctx context.Context, options InitOptions) (*InitResult, error
 		}
 		result.Written = append(result.Written, f.Name)
 	}
+	if ops != nil {
+		_, result.Blocked = p.check(ops, ProjectCheck{})
+	}
 	return result, nil
+}
+
+// updatedPolicy returns the ProjectFile with the resolver's C++ settings, or nil if
+// it has them already.
+func (r Jobs) updatedPolicy(held policies.CC) ([]byte, error) {
+	lacks := func(held, given []string) bool {
+		return slices.ContainsFunc(given, func(s string) bool { return !slices.Contains(held, s) })
+	}
+	if !lacks(held.Define, r.CC.Define) && !lacks(held.Undefine, r.CC.Undefine) && !lacks(held.Skip, r.CC.Skip) && held.With(r.CC).TensorFlow == held.TensorFlow {
+		return nil, nil
+	}
+	file, err := os.ReadFile(ProjectFile)
+	if err != nil {
+		return nil, resolve.Unreadable(ProjectFile, err)
+	}
+	return policies.AddCC(ProjectFile, file, r.CC)
 }
 
 func causeOf(err error) string {
@@ -95,7 +132,7 @@ func (r Jobs) initialSettings(named string) (settings policies.Project, exists b
 		}
 		if settings = policy.Project(); settings.Registry == "" || named != "" && named != settings.Registry {
 			if named, err = r.chooseRegistry(named); err == nil {
-				err = inputerr.At(ProjectFile, settings.Line, "this file exists, and init changes no file").Try("Set `registry: %s` in it, and run init again.", yamlText(named))
+				err = inputerr.At(ProjectFile, settings.Line, "this file exists, and init does not change its registry").Try("Set `registry: %s` in it, and run init again.", yamlText(named))
 			}
 		}
 		return settings, true, err
