@@ -9,6 +9,7 @@ import (
 	"github.com/opcompat/opcompat/compat"
 	"github.com/opcompat/opcompat/history"
 	"github.com/opcompat/opcompat/internal/ops/attrvalue"
+	"github.com/opcompat/opcompat/internal/testkit/capped"
 	"github.com/opcompat/opcompat/registry"
 )
 
@@ -65,7 +66,9 @@ func TestKernelsAreComparedByTheNodesThatTheyServe(t *testing.T) {
 	}
 }
 
-func TestTooManyCombinationsAreNotPassed(t *testing.T) {
+func TestTooManyCombinationsAreNotPassed(t *testing.T) { capped.Run(t, tooManyCombinations) }
+
+func tooManyCombinations(t *testing.T) {
 	var op, list string
 	for i := range 20 {
 		op, list = op+attr(fmt.Sprint("T", i), "type", ""), list+fmt.Sprintf(" T%d=FLOAT,HALF", i)
@@ -77,6 +80,24 @@ func TestTooManyCombinationsAreNotPassed(t *testing.T) {
 	if changes := compat.Diff(before, after); !changes[0].Breaks.Has(compat.Backward) || !strings.Contains(changes[0].Message, "may have lost") {
 		t.Errorf("got %+v", changes)
 	}
+}
+
+func TestAWideOpHasChangesButNoWitness(t *testing.T) {
+	capped.Run(t, func(t *testing.T) {
+		for inputs, hasWitness := range map[int]bool{256: true, 257: false, 1999: false} {
+			var op string
+			for i := range inputs {
+				op += in(fmt.Sprint("x", i), "FLOAT")
+			}
+			before, after, err := compat.Example{Old: op + attr("n", "int", ""), New: op}.Registries()
+			if err != nil {
+				t.Fatal(err)
+			}
+			if changes := compat.Diff(before, after); len(changes) != 1 || (changes[0].Witness != "") != hasWitness {
+				t.Errorf("%d inputs: got %.200v", inputs, changes)
+			}
+		}
+	})
 }
 
 // The differ takes short cuts between built-in releases. This tries every dtype.

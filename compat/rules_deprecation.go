@@ -57,7 +57,7 @@ var deprecationRules = []Rule{{
 	Breaks:  Backward,
 	Summary: "An op that the old release could emit is deprecated at or before that release's GraphDef version.",
 	Why: "The old release stamps its graphs with its own version, so the new one rejects them. TensorFlow's checker misses this. " +
-		"The rule runs only where the old registry's GraphDef version is known.",
+		"The rule runs only where the old registry's GraphDef version is known. For C++ source, it is that of the TensorFlow that the source is built against.",
 	Avoid:   "Deprecate the op at a version above that of every release that can emit it.",
 	Example: Example{Old: ` `, New: deprecatedAt30, GraphDefVersion: 30},
 	find: func(p *pair) {

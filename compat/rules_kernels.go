@@ -18,7 +18,7 @@ const (
 	ofTypeT        = `input_arg { name: "x" type_attr: "T" } attr { name: "T" type: "type" }`
 	floatKernel    = `device_type: "CPU" constraint { name: "T" allowed_values { list { type: DT_FLOAT } } }`
 	twoKernels     = floatKernel + "\n" + `device_type: "CPU" constraint { name: "T" allowed_values { list { type: DT_HALF } } }`
-	whereKnownNote = " The rule runs only where both sides know their kernels for the device."
+	whereKnownNote = " The rule runs only where both sides know their kernels for the device, as built-in releases and C++ source do."
 )
 
 var kernelRules = []Rule{{

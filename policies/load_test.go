@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"github.com/opcompat/opcompat/compat"
+	"github.com/opcompat/opcompat/internal/testkit/capped"
 	"github.com/opcompat/opcompat/policies"
 )
 
@@ -128,10 +129,28 @@ func TestLimits(t *testing.T) {
 		"endless alias":  {"rules: &a\n  <<: *a", "stands inside its own anchor"},
 		"nesting":        {"ignore: " + strings.Repeat("[", 20000), "max depth"},
 	} {
-		if _, err := loadText(t, test.text); err == nil || !strings.Contains(err.Error(), test.want) {
-			t.Errorf("%s: got %v", name, err)
-		}
+		t.Run(name, func(t *testing.T) {
+			capped.Run(t, func(t *testing.T) {
+				if _, err := loadText(t, test.text); err == nil || !strings.Contains(err.Error(), test.want) {
+					t.Errorf("got %v", err)
+				}
+			})
+		})
 	}
+}
+
+func TestChainOfExtendsHasALimit(t *testing.T) {
+	capped.Run(t, func(t *testing.T) {
+		dir, parent := t.TempDir(), "full"
+		for n := 1; n <= 17; n++ {
+			path := filepath.Join(dir, fmt.Sprint(n, ".yaml"))
+			write(t, path, "extends: "+parent)
+			parent = filepath.Base(path)
+			if _, err := policies.Load(path); (err != nil && strings.Contains(err.Error(), "more than 16 files")) != (n == 17) {
+				t.Errorf("%d files: got %v", n, err)
+			}
+		}
+	})
 }
 
 func TestFilesAsPeopleSaveThem(t *testing.T) {

@@ -62,6 +62,9 @@ func (p *Policy) Guards() compat.Directions { return p.guard }
 // Fails reports whether a finding of this severity fails the check.
 func (p *Policy) Fails(s Severity) bool { return s == Error || s == Warning && p.warningsFail }
 
+// Ignores reports whether the policy leaves an op out.
+func (p *Policy) Ignores(op string) bool { return p.ignore.match(op) }
+
 // DeprecationWindow returns the number of releases for which an op must be
 // deprecated before it is removed, or 0 if the policy has no such rule.
 func (p *Policy) DeprecationWindow() int { return p.deprecationWindow }

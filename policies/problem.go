@@ -2,11 +2,11 @@ package policies
 
 import "github.com/opcompat/opcompat/compat"
 
-// Problem is a finding about the policy or the version, and not about a change.
+// Problem is a finding about the policy, the version or a model, and not about a change.
 type Problem struct {
 	Rule     compat.RuleID
 	Severity Severity
-	// Op is the op that a waiver names, or "".
+	// Op is the op concerned, or "".
 	Op      string
 	Message string
 	// File and Line give a place in a policy file, if there is one.
@@ -18,6 +18,8 @@ const (
 	waiverExpired compat.RuleID = "waiver-expired"
 	waiverUnused  compat.RuleID = "waiver-unused"
 	bumpTooSmall  compat.RuleID = "bump-too-small"
+	// BehaviourHit is the rule of a model that meets a changed behaviour.
+	BehaviourHit compat.RuleID = "behaviour-hit"
 )
 
 // Rules describes each kind of Problem.
@@ -37,5 +39,10 @@ func Rules() []compat.Rule {
 		Summary: "The version rises by less than the changes demand.",
 		Why:     "Users who pin a major or minor version would get changes that they did not agree to. This is checked where a policy sets enforce_bump.",
 		Avoid:   "Release under a higher version, or hold the changes back.",
+	}, {
+		ID:      BehaviourHit,
+		Summary: "A model has a node that the new release computes differently, or fails on.",
+		Why:     "The signature is the same, so no other rule sees it. This is checked for each --model between two built-in releases, and is as severe as validate finds it.",
+		Avoid:   "Rewrite the model with opcompat migrate.",
 	}}
 }

@@ -133,9 +133,7 @@ func TestBadKernels(t *testing.T) {
 		string(wire[:len(wire)-1]):       "truncated",
 		"\n\nkernel { device: \"CPU\" }": "kernels:3: not a list of kernels",
 		`kernel { op: "Pool" }`:          "entry 1 is no KernelDef with an op and a device",
-		`kernel { op: "Abs" device_type: "CPU" }`:                          "none of these kernels is for an op",
-		strings.Repeat(`kernel { op: "Pool" device_type: "CPU" }`, 10_001): "limit of 10000 kernels",
-		gzipped(strings.Repeat(" ", 33<<20)):                               "limit of 32 MiB",
+		`kernel { op: "Abs" device_type: "CPU" }`: "none of these kernels is for an op",
 	} {
 		_, err := registry.ReadKernels("kernels", strings.NewReader(content), reg)
 		wantError(t, err, want)

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/opcompat/opcompat/internal/testkit/capped"
 	"github.com/opcompat/opcompat/registry"
 )
 
@@ -24,32 +25,61 @@ func TestLimits(t *testing.T) {
 		nested = field(2, field(1, "a"), field(2, field(10, nested)))
 	}
 	crowded := field(1, field(1, "A"), strings.Repeat(field(4, field(1, "a")), 1999))
-	for name, c := range map[string]struct{ content, want string }{
-		"decompressed size":    {strings.Repeat(gzipped(strings.Repeat(" ", 1<<20)), 129), "larger than the limit of 128 MiB"},
-		"text nesting":         {"op { name: 'A' " + strings.Repeat("a { ", 1<<20), "nested more than 100 deep"},
-		"binary nesting":       {field(1, field(1, "A"), field(4, field(1, "a"), field(3, field(10, nested)))), "is no OpDef"},
-		"members as text":      {"op { name: 'A' " + numbered("attr { name: 'a%d' type: 'int' } ", 2001) + "}", "limit of 2000 inputs"},
-		"members as binary":    {field(1, field(1, "A"), strings.Repeat(field(4, field(1, "a")), 2001)), "limit of 2000 inputs"},
-		"entries":              {strings.Repeat(crowded, 1001), "limit of 2000000 inputs"},
-		"ops":                  {strings.Repeat(field(1, field(1, "A")), 200_001), "limit of 200000 ops"},
-		"a long list":          {"op { name: 'A' x: [" + strings.Repeat("1,", 2_000_000) + "1] }", "limit of 2000000 values"},
-		"a large member":       {"op { name: 'A' summary: '" + strings.Repeat("x", 4<<20) + "' }", "limit of 4 MiB"},
-		"unknown fields":       {"op { name: 'A' }" + strings.Repeat("x", 100) + ": [" + strings.Repeat("1,", 150_000) + "1]", "limit of 16 MiB"},
-		"unknown in ops":       {strings.Repeat(field(1, field(1, "A"), field(99, strings.Repeat("x", 1<<20))), 17), "limit of 16 MiB"},
-		"unknown in attrs":     {field(1, field(1, "A"), strings.Repeat(field(4, field(1, "a"), field(3, strings.Repeat("\x98\x06\x01", 1000))), 1000)), "limit of 16 MiB"},
-		"unknown and repeated": {numbered("op { name: \"A%d\" x: '"+strings.Repeat("x", 1<<20)+"' }", 17), "limit of 16 MiB"},
-		"an endless name":      {"op { name: 'A' }\n" + strings.Repeat("x", 1<<20) + ": [1, 1]", "where an op should start"},
+	for name, c := range map[string]struct {
+		want    string
+		content func() string
+	}{
+		"decompressed size": {"larger than the limit of 128 MiB", func() string { return strings.Repeat(gzipped(strings.Repeat(" ", 1<<20)), 129) }},
+		"text nesting":      {"nested more than 100 deep", func() string { return "op { name: 'A' " + strings.Repeat("a { ", 1<<20) }},
+		"binary nesting":    {"is no OpDef", func() string { return field(1, field(1, "A"), field(4, field(1, "a"), field(3, field(10, nested)))) }},
+		"members as text":   {"limit of 2000 inputs", func() string { return "op { name: 'A' " + numbered("attr { name: 'a%d' type: 'int' } ", 2001) + "}" }},
+		"members as binary": {"limit of 2000 inputs", func() string { return field(1, field(1, "A"), strings.Repeat(field(4, field(1, "a")), 2001)) }},
+		"entries":           {"limit of 2000000 inputs", func() string { return strings.Repeat(crowded, 1001) }},
+		"ops":               {"limit of 200000 ops", func() string { return strings.Repeat(field(1, field(1, "A")), 200_001) }},
+		"a long list":       {"limit of 2000000 values", func() string { return "op { name: 'A' x: [" + strings.Repeat("1,", 2_000_000) + "1] }" }},
+		"a large member":    {"limit of 4 MiB", func() string { return "op { name: 'A' summary: '" + strings.Repeat("x", 4<<20) + "' }" }},
+		"unknown fields": {"limit of 16 MiB", func() string {
+			return "op { name: 'A' }" + strings.Repeat("x", 100) + ": [" + strings.Repeat("1,", 150_000) + "1]"
+		}},
+		"unknown in ops": {"limit of 16 MiB", func() string {
+			return strings.Repeat(field(1, field(1, "A"), field(99, strings.Repeat("x", 1<<20))), 17)
+		}},
+		"unknown in attrs": {"limit of 16 MiB", func() string {
+			return field(1, field(1, "A"), strings.Repeat(field(4, field(1, "a"), field(3, strings.Repeat("\x98\x06\x01", 1000))), 1000))
+		}},
+		"unknown and repeated": {"limit of 16 MiB", func() string { return numbered("op { name: \"A%d\" x: '"+strings.Repeat("x", 1<<20)+"' }", 17) }},
+		"an endless name":      {"where an op should start", func() string { return "op { name: 'A' }\n" + strings.Repeat("x", 1<<20) + ": [1, 1]" }},
 	} {
 		t.Run(name, func(t *testing.T) {
-			_, err := read(c.content)
-			if wantError(t, err, c.want); err != nil && len(err.Error()) > 300 {
-				t.Errorf("the message has %d bytes", len(err.Error()))
-			}
+			capped.Run(t, func(t *testing.T) {
+				_, err := read(c.content())
+				if wantError(t, err, c.want); err != nil && len(err.Error()) > 300 {
+					t.Errorf("the message has %d bytes", len(err.Error()))
+				}
+			})
 		})
 	}
 }
 
-func TestLargeFileIsRefusedUnread(t *testing.T) {
+func TestLimitsOfKernels(t *testing.T) {
+	const kernel = `kernel { op: "Pool" device_type: "CPU" `
+	for want, content := range map[string]func() string{
+		"limit of 32 MiB":        func() string { return strings.Repeat(gzipped(strings.Repeat(" ", 1<<20)), 33) },
+		"limit of 10000 kernels": func() string { return strings.Repeat(kernel+"}", 10_001) },
+		"of 100 constraints":     func() string { return kernel + numbered(`constraint { name: "T%d" }`, 101) + "}" },
+	} {
+		t.Run(want, func(t *testing.T) {
+			capped.Run(t, func(t *testing.T) {
+				_, err := registry.ReadKernels("kernels", strings.NewReader(content()), parse(t, kernelOps))
+				wantError(t, err, want)
+			})
+		})
+	}
+}
+
+func TestLargeFileIsRefusedUnread(t *testing.T) { capped.Run(t, readLargeFile) }
+
+func readLargeFile(t *testing.T) {
 	f, err := os.Create(filepath.Join(t.TempDir(), "sparse"))
 	if err != nil {
 		t.Fatal(err)
@@ -66,8 +96,10 @@ func TestLargeFileIsRefusedUnread(t *testing.T) {
 }
 
 func TestRecoveryHasALimit(t *testing.T) {
-	_, err := recovered("Some prose.\n" + twoOps + strings.Repeat(" ", 16<<20))
-	wantError(t, err, "limit of 16 MiB for recovery")
+	capped.Run(t, func(t *testing.T) {
+		_, err := recovered("Some prose.\n" + twoOps + strings.Repeat(" ", 16<<20))
+		wantError(t, err, "limit of 16 MiB for recovery")
+	})
 }
 
 // BenchmarkHostile reads inputs that a careless reader would take quadratic

@@ -1,9 +1,13 @@
 package store_test
 
 import (
+	"bytes"
+	"compress/gzip"
+	"fmt"
 	"strings"
 	"testing"
 
+	"github.com/opcompat/opcompat/internal/testkit/capped"
 	"github.com/opcompat/opcompat/store"
 )
 
@@ -17,6 +21,7 @@ func TestDamageIsNoticedAndMendedByForce(t *testing.T) {
 		`UPDATE snapshots SET added = 'today'`,
 		`UPDATE snapshots SET op_count = 'many'`,
 		`UPDATE snapshots SET extra = x'4801'`,
+		`UPDATE snapshots SET source = '{'`,
 		`UPDATE kernels SET body = x'ff'`,
 	} {
 		want := withKernels(release("1", blur+sharpen), onBoth)
@@ -59,4 +64,19 @@ func TestNewSnapshotDoesNotInheritDamage(t *testing.T) {
 		t.Fatal(err)
 	}
 	sameContent(t, must(s.Load("lib", "2")), release("2", blur))
+}
+
+func TestKernelsThatExpandWithoutEndAreDamage(t *testing.T) {
+	capped.Run(t, func(t *testing.T) {
+		var member bytes.Buffer
+		w := gzip.NewWriter(&member)
+		if must(w.Write(make([]byte, 16<<20))); w.Close() != nil {
+			t.Fatal("cannot compress")
+		}
+		s, path := create(t, withKernels(release("1", blur+sharpen), onBoth))
+		query(t, path, fmt.Sprintf(`UPDATE kernels SET body = x'%x'`, bytes.Repeat(member.Bytes(), 256))) // 4 GiB
+		if _, err := s.Load("lib", "1"); err == nil || !strings.Contains(err.Error(), "the store is damaged") {
+			t.Errorf("got %v", err)
+		}
+	})
 }

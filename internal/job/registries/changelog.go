@@ -82,7 +82,7 @@ func (r Jobs) ProjectChangelog(settings policies.Project, since string) (*Change
 	if err != nil {
 		return nil, err
 	}
-	releases, err := p.releases(tags)
+	releases, err := p.releases(p.neededSince(tags, since))
 	if err != nil {
 		return nil, err
 	}
@@ -103,6 +103,20 @@ func (r Jobs) ProjectChangelog(settings policies.Project, since string) (*Change
 		log.Releases = slices.Insert(log.Releases, 0, unreleased)
 	}
 	return log, err
+}
+
+// neededSince leaves out the tags that the notes after a version do not rest on.
+// Old ones may not be readable.
+func (p *project) neededSince(tags tagList, since string) tagList {
+	if _, err := releasename.ParseVersion(since); err != nil {
+		return tags
+	}
+	floor := since
+	if past := p.past(tags); len(past) > 0 && releasename.Compare(past[len(past)-1].version, since) < 0 {
+		floor = past[len(past)-1].version
+	}
+	first, ok := tags.where(func(t releaseTag) bool { return releasename.Compare(t.version, floor) <= 0 }).latest()
+	return tags.where(func(t releaseTag) bool { return !ok || releasename.Compare(t.version, first.version) >= 0 })
 }
 
 func (r Jobs) newChangelog(name string, releases []*registry.Registry, since string) (*Changelog, error) {

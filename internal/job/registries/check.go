@@ -138,6 +138,9 @@ func (r Jobs) check(before, after *registry.Registry, earlier releaseList, optio
 	if err := result.judge(ctx); err != nil {
 		return nil, err
 	}
+	if err := result.addBehaviourHits(options.Models); err != nil {
+		return nil, err
+	}
 	result.noteSkipped(earlier != nil)
 	return result, nil
 }
