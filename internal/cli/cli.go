@@ -41,6 +41,7 @@ func worstOf(unreadable, failed int) error {
 
 // app is what all commands share.
 type app struct {
+	args  []string
 	stdin io.Reader
 	// stdout is behind a report.Guard in every command that reports.
 	stdout, stderr io.Writer
@@ -54,7 +55,7 @@ type app struct {
 
 // Main runs the command line and returns the exit code.
 func Main(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
-	a := &app{stdin: stdin, stdout: stdout, stderr: stderr, unguarded: stdout}
+	a := &app{args: args, stdin: stdin, stdout: stdout, stderr: stderr, unguarded: stdout}
 	a.resolver.Stdin, a.resolver.Warn = stdin, a.warn
 	a.registryJobs.Resolver, a.modelJobs.Resolver = &a.resolver, &a.resolver
 	root := &cobra.Command{

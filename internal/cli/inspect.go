@@ -65,7 +65,7 @@ func (l *modelList) inspectEach(inspector *models.Inspector, models []string, ch
 		var err error
 		switch {
 		case chosen == jsonFormat:
-			err = report.InspectionLine(l.stdout, name, inspection, fault)
+			err = report.InspectionLine(l.stdout, name, l.whole, inspection, fault)
 		case fault == nil:
 			if inspected.count > 1 {
 				_, _ = fmt.Fprintln(l.stdout) // The next write fails too.

@@ -20,6 +20,7 @@ type migrateCommand struct {
 	diff               bool
 	format             *format
 	list               *modelList
+	given              []report.Flag
 }
 
 func (a *app) migrateCommands() []*cobra.Command {
@@ -66,6 +67,7 @@ func (a *app) migrateCommands() []*cobra.Command {
 		if err != nil {
 			return err
 		}
+		c.given = a.givenFlags(cmd)
 		if c.isMany(models) {
 			return c.many(cmd, migrator, models)
 		}
@@ -114,7 +116,7 @@ func (c *migrateCommand) one(m models.Migration) error {
 }
 
 func (c *migrateCommand) write(m models.Migration, oneLine bool) error {
-	view := report.Migration{Migration: m, Diff: c.diff}
+	view := report.Migration{Migration: m, Diff: c.diff, Flags: c.given, List: c.list.whole}
 	if *c.format == jsonFormat {
 		return view.JSON(c.stdout, oneLine)
 	}

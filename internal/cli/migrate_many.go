@@ -8,6 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/opcompat/opcompat/internal/base/words"
+	"github.com/opcompat/opcompat/internal/job/fleet"
 	"github.com/opcompat/opcompat/internal/job/models"
 )
 
@@ -38,6 +39,7 @@ func (c *migrateCommand) many(cmd *cobra.Command, migrator *models.Migrator, arg
 	ctx, abandon := context.WithCancel(ctx)
 	defer abandon()
 
+	c.list.whole = fleet.NewList(names, c.list.shard.Count)
 	total := len(c.list.shard.Pick(names))
 	bar := c.progress(max(total, 1), "migrating")
 	outcomes := map[models.Outcome]int{}

@@ -13,6 +13,7 @@ import (
 	"github.com/opcompat/opcompat/internal/base/filekind"
 	"github.com/opcompat/opcompat/internal/base/inputerr"
 	"github.com/opcompat/opcompat/internal/base/words"
+	"github.com/opcompat/opcompat/internal/job/fleet"
 	"github.com/opcompat/opcompat/internal/job/models"
 )
 
@@ -25,6 +26,8 @@ type modelList struct {
 	*app
 	files []string
 	shard models.Shard
+	// whole is the models of every shard, once they are read, or nil for one model.
+	whole *fleet.List
 }
 
 // modelListFlags adds --files-from and --shard, and requires a model or a list.
@@ -53,6 +56,9 @@ func (l *modelList) many(args []string) bool {
 // models returns the models of this shard, which may be none.
 func (l *modelList) models(args []string) ([]string, error) {
 	all, err := l.all(args)
+	if l.many(args) {
+		l.whole = fleet.NewList(all, l.shard.Count)
+	}
 	return l.shard.Pick(all), err
 }
 

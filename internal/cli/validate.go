@@ -46,7 +46,7 @@ func (a *app) validate() *cobra.Command {
 		if !list.many(args) && v.Models[0].Err != nil {
 			return v.Models[0].Err
 		}
-		if err := a.writeValidation(*chosen, v); err != nil {
+		if err := list.writeValidation(*chosen, v); err != nil {
 			return err
 		}
 		if list.many(args) {
@@ -59,14 +59,14 @@ func (a *app) validate() *cobra.Command {
 	return cmd
 }
 
-func (a *app) writeValidation(chosen format, v *models.Validation) error {
+func (l *modelList) writeValidation(chosen format, v *models.Validation) error {
 	switch chosen {
 	case textFormat:
-		return report.Validation(a.stdout, v, a.style())
+		return report.Validation(l.stdout, v, l.style())
 	case jsonFormat:
-		return report.ValidationJSON(a.stdout, v)
+		return report.ValidationJSON(l.stdout, v, l.whole)
 	}
-	return a.writeFindings(chosen, report.ValidationFindings(v))
+	return l.writeFindings(chosen, report.ValidationFindings(v))
 }
 
 // endValidation reports each unreadable model and the totals.

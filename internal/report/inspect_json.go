@@ -97,11 +97,13 @@ func InspectionJSON(w io.Writer, in *models.Inspection) error {
 
 // InspectionLine is InspectionJSON on one line, for one of many models. A fault
 // is written in place of the inspection.
-func InspectionLine(w io.Writer, path string, in *models.Inspection, fault error) error {
-	if fault != nil {
-		return jsonLine(w, inspectionDocument{Schema: schema, Path: path, Error: fault.Error()})
+func InspectionLine(w io.Writer, path string, list *fleet.List, in *models.Inspection, fault error) error {
+	document := inspectionDocument{Schema: schema, Path: path, Error: errorText(fault)}
+	if fault == nil {
+		document = inspectionDocumentOf(in)
 	}
-	return jsonLine(w, inspectionDocumentOf(in))
+	document.List = list.Entry(path)
+	return jsonLine(w, document)
 }
 
 func inspectionDocumentOf(in *models.Inspection) inspectionDocument {

@@ -21,14 +21,24 @@ import (
 // or from stdin for "-", and merges them. With partial, some may be missing.
 func Summarize(files []string, stdin io.Reader, partial bool) (*fleet.Summary, error) {
 	var all []fleet.Report
+	var empty []string
 	for _, file := range files {
 		reports, err := readReports(file, stdin)
 		if err != nil {
 			return nil, err
 		}
-		all = append(all, reports...)
+		if all = append(all, reports...); reports == nil {
+			empty = append(empty, file)
+		}
 	}
-	return fleet.Summarize(all, partial)
+	s, err := fleet.Summarize(all, partial)
+	// A shard may have no model, and the others tell whether it had.
+	sharded := slices.ContainsFunc(all, func(m fleet.Report) bool { return m.Entry != nil && m.Entry.Shards > 1 })
+	if err == nil && empty != nil && !sharded && !partial {
+		return nil, inputerr.At(empty[0], 0, "the file has no report").
+			Try("The run that was to write it did not end. Run it again, or leave the file out if another run has taken its models.")
+	}
+	return s, err
 }
 
 // readReports reads a stream of JSON documents, on one line each or not.

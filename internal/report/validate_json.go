@@ -28,11 +28,11 @@ type validatedEntry struct {
 }
 
 // ValidationJSON writes the findings and the verdict of each model.
-func ValidationJSON(w io.Writer, v *models.Validation) error {
+func ValidationJSON(w io.Writer, v *models.Validation, list *fleet.List) error {
 	return JSON(w, validationDocument{
 		Schema: schema, Passed: v.Passed(), Target: seriesReleaseOf(v.Target), Notes: orEmpty(v.Notes),
 		Models: each(v.Models, func(m models.ValidatedModel) validatedEntry {
-			return validatedEntry{m.Path, m.Kind, m.Passed(), errorText(m.Err), m.Remedy, each(m.Findings, findingEntry), nil}
+			return validatedEntry{m.Path, m.Kind, m.Passed(), errorText(m.Err), m.Remedy, each(m.Findings, findingEntry), list.Entry(m.Path)}
 		}),
 	})
 }
