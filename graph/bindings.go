@@ -8,7 +8,9 @@ import (
 	"google.golang.org/protobuf/encoding/protowire"
 	"google.golang.org/protobuf/proto"
 
+	"github.com/opcompat/opcompat/internal/base/inputerr"
 	"github.com/opcompat/opcompat/internal/graphdef/ir"
+	"github.com/opcompat/opcompat/internal/graphdef/loader"
 	"github.com/opcompat/opcompat/internal/ops/attrvalue"
 	"github.com/opcompat/opcompat/internal/wire/tfpb"
 	"github.com/opcompat/opcompat/registry"
@@ -41,6 +43,29 @@ func (m *Model) SetBindings(g *Graph, wire []byte) error {
 	}
 	g.Meta.newBindings, g.Meta.mentions = append([]byte{}, wire...), nil
 	return nil
+}
+
+// Loading returns a graph, of which view is a view, as its loaders see it. Changes
+// to its Bindings count once they are given to StoreBindings.
+func (m *Model) Loading(g *Graph, view *ir.Graph) (*loader.Model, error) {
+	l := &loader.Model{Container: loader.Container(m.Kind), Bindings: new(tfpb.MetaGraphDef), Main: view.Main, Load: m.Load}
+	if meta := g.Meta; meta != nil && m.Kind == SavedModel && len(m.Graphs) == 1 {
+		l.HasObjects = len(meta.NewObjects) > 0 || meta.NewObjects == nil && meta.objects != nil
+	}
+	wire, err := m.Bindings(g)
+	if err == nil && proto.Unmarshal(wire, l.Bindings) != nil {
+		err = inputerr.At(m.File, 0, "the file is damaged: there is no valid protobuf in its signatures, saver or collections").Try(copyAgain)
+	}
+	return l, err
+}
+
+// StoreBindings is SetBindings for a message.
+func (m *Model) StoreBindings(g *Graph, bindings *tfpb.MetaGraphDef) error {
+	wire, err := proto.MarshalOptions{Deterministic: true}.Marshal(bindings)
+	if err != nil {
+		return err
+	}
+	return m.SetBindings(g, wire)
 }
 
 // Mentions reports whether a signature, the saver, a collection or an asset
@@ -114,25 +139,11 @@ func signatureTensors(infos map[string]*tfpb.TensorInfo) []SignatureTensor {
 	var tensors []SignatureTensor
 	for _, key := range slices.Sorted(maps.Keys(infos)) {
 		info := infos[key]
-		t := SignatureTensor{Key: key, Names: tensorNames(info), Type: registry.DataType(info.GetDtype())}
+		t := SignatureTensor{Key: key, Names: loader.TensorNames(info), Type: registry.DataType(info.GetDtype())}
 		if shape := info.GetTensorShape(); shape != nil {
 			t.Shape = attrvalue.Shape(shape)
 		}
 		tensors = append(tensors, t)
 	}
 	return tensors
-}
-
-func tensorNames(info *tfpb.TensorInfo) []string {
-	if sparse := info.GetCooSparse(); sparse != nil {
-		return []string{sparse.GetValuesTensorName(), sparse.GetIndicesTensorName(), sparse.GetDenseShapeTensorName()}
-	}
-	if composite := info.GetCompositeTensor(); composite != nil {
-		var names []string
-		for _, part := range composite.GetComponents() {
-			names = append(names, tensorNames(part)...)
-		}
-		return names
-	}
-	return []string{info.GetName()}
 }

@@ -49,7 +49,7 @@ const (
 // Model is an open model. It is not safe for concurrent use.
 //
 // To change a model, assign to a field of a Body, to a Graph's Producer or
-// Functions, or to a Meta's Ops, TensorFlowVersion or NewObjects, or call
+// Functions, or to a Meta's Ops, Tags, TensorFlowVersion or NewObjects, or call
 // SetBindings, and then write it. Graphs may be taken out of a SavedModel. With
 // Kind set to GraphDef, the first graph is written bare. Every other field only
 // describes the file.
@@ -61,8 +61,13 @@ type Model struct {
 	Encoding   Encoding
 	// Graphs has one graph, or for a SavedModel one per MetaGraph.
 	Graphs []*Graph
+	// Checkpoint is the prefix of the model's weights. It starts as variables/variables
+	// in a SavedModel's folder, as the name of a .meta file without that ending, and
+	// else as "".
+	Checkpoint string
 
 	folder  string // of a SavedModel that has one
+	files   folderEdits
 	src     *source
 	closer  io.Closer
 	large   map[registry.Value]*patch // the values that were not loaded
@@ -81,6 +86,7 @@ type Graph struct {
 	// Meta is nil for a bare GraphDef.
 	Meta *Meta
 
+	position      int    // among the graphs of the file
 	parts         []span // the GraphDef, which a MetaGraph may hold in pieces
 	others        []span // its fields that are no nodes
 	readProducer  int
@@ -106,6 +112,7 @@ type Meta struct {
 	at          field
 	readOps     *registry.Registry
 	readVersion string
+	readTags    []string
 	objects     []span
 	bindings    []span // the fields that can name a node
 	newBindings []byte

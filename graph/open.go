@@ -7,23 +7,32 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/opcompat/opcompat/internal/base/filekind"
 	"github.com/opcompat/opcompat/internal/base/inputerr"
+	"github.com/opcompat/opcompat/internal/graphdef/modelfiles"
 )
-
-// savedModelFiles are the names of a SavedModel's graph, in the order in which
-// TensorFlow looks for them.
-var savedModelFiles = []string{"saved_model.pb", "saved_model.pbtxt", "saved_model.cpb"}
 
 var modelKinds = map[filekind.Kind]Kind{filekind.GraphDef: GraphDef, filekind.MetaGraph: MetaGraph, filekind.SavedModel: SavedModel}
 
-// Open opens a model file or a SavedModel's folder. Its kind and encoding are
-// told by content. The file must not change until Close.
+// Open opens a model file, a SavedModel's folder, or the highest version in a
+// folder of numbered ones. Its kind and encoding are told by content. The file
+// must not change until Close.
 func Open(path string) (*Model, error) {
+	m, err := OpenUnderAnyName(path)
+	if err == nil && m.Kind != SavedModel && modelfiles.NamedAsSavedModel(m.File) {
+		return nil, errors.Join(misnamed(m), m.Close())
+	}
+	return m, err
+}
+
+// OpenUnderAnyName is Open that also takes a bare graph in a file which is named
+// as a SavedModel's, and so would fail in every loader.
+func OpenUnderAnyName(path string) (*Model, error) {
 	m := &Model{Path: path}
 	var err error
-	if m.File, err = findFile(path); err != nil {
+	if m.File, err = findFile(modelfiles.Version(path)); err != nil {
 		return nil, err
 	}
 	f, err := os.Open(m.File)
@@ -42,8 +51,11 @@ func Open(path string) (*Model, error) {
 	if err != nil {
 		return nil, errors.Join(err, f.Close())
 	}
-	if m.Kind == SavedModel && slices.Contains(savedModelFiles, filepath.Base(m.File)) {
+	if prefix, isMeta := strings.CutSuffix(m.File, ".meta"); isMeta && m.Kind == MetaGraph {
+		m.Checkpoint = prefix
+	} else if m.Kind == SavedModel && modelfiles.NamedAsSavedModel(m.File) {
 		m.folder = filepath.Dir(m.File)
+		m.Checkpoint = filepath.Join(m.folder, variablesPrefix)
 	}
 	return m, nil
 }
@@ -69,10 +81,8 @@ func findFile(path string) (string, error) {
 	if err != nil || !info.IsDir() {
 		return path, err
 	}
-	for _, name := range savedModelFiles {
-		if _, err := os.Stat(filepath.Join(path, name)); err == nil {
-			return filepath.Join(path, name), nil
-		}
+	if file := modelfiles.GraphIn(path); file != "" {
+		return file, nil
 	}
 	return "", wrongFolder(path)
 }

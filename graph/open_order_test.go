@@ -72,6 +72,7 @@ func TestOrderAndPiecesOfFieldsDoNotMatter(t *testing.T) {
 		if other.Kind != m.Kind {
 			t.Fatalf("read as %s, want %s", other.Kind, m.Kind)
 		}
+		other.Checkpoint, other.folder = m.Checkpoint, m.folder
 		if diff := cmp.Diff(ValidateEach(m, targets, ValidateOptions{}), ValidateEach(other, targets, ValidateOptions{})); diff != "" {
 			t.Errorf("other findings:\n%.2000s", diff)
 		}

@@ -93,7 +93,7 @@ func TestOtherFilesAreNamedWithWhatToPassInstead(t *testing.T) {
 		{files{"m/v.index": "\x00\x00\x06\x08\x01"}, "m", "checkpoint", ".meta"},
 		{files{"m.data-00000-of-00001": "\n\x05\x00\x00"}, "m.data-00000-of-00001", "checkpoint", ".meta"},
 		{files{"checkpoint": `model_checkpoint_path: "m"`}, "checkpoint", "checkpoint", ".meta"},
-		{files{"m/1/saved_model.pb": "x"}, "m", "not a SavedModel", "further down"},
+		{files{"m/export/1/saved_model.pb": "x"}, "m", "not a SavedModel", "further down"},
 		{files{"m": "Dear reader,"}, "m", "unknown kind", "Pass a GraphDef"},
 		{files{"m": " \n"}, "m", "empty", "Check the step"},
 		{files{"m": "versions { producer: 1 }"}, "m", "holds no node", "Check the step"},

@@ -13,6 +13,7 @@ import (
 	"github.com/opcompat/opcompat/internal/base/filekind"
 	"github.com/opcompat/opcompat/internal/base/inputerr"
 	"github.com/opcompat/opcompat/internal/base/words"
+	"github.com/opcompat/opcompat/internal/graphdef/modelfiles"
 )
 
 const (
@@ -42,13 +43,19 @@ func wrongKind(path string, kind filekind.Kind) error {
 	return inputerr.At(path, 0, "not a model that opcompat reads: this is %s", kind).Try("%s", remedy)
 }
 
+func misnamed(m *Model) error {
+	kind := map[Kind]filekind.Kind{GraphDef: filekind.GraphDef, MetaGraph: filekind.MetaGraph}[m.Kind]
+	return inputerr.At(m.File, 0, "this is %s under the name of a SavedModel's file, and no loader reads it", kind).
+		Try("To make a SavedModel of it, run opcompat migrate with --as saved-model. To use it as it is, rename it.")
+}
+
 // cutInFirstField reports whether a whole file is the start of a binary model,
 // too short to tell which kind.
 func cutInFirstField(data []byte) bool {
 	if len(data) >= filekind.HeadSize || filekind.IsText(data) {
 		return false
 	}
-	data = bytes.TrimPrefix(data, []byte{0x08, 0x01}) // a SavedModel's schema version
+	data = bytes.TrimPrefix(data, []byte(savedModelSchema))
 	number, kind, _ := protowire.ConsumeTag(data)
 	_, _, size := protowire.ConsumeField(data)
 	return (len(data) == 0 || number <= 2 && kind == protowire.BytesType) && errors.Is(protowire.ParseError(size), io.ErrUnexpectedEOF)
@@ -69,7 +76,7 @@ func wrongFolder(path string) error {
 	remedy := passAModel
 	for _, entry := range entries {
 		inside := filepath.Join(path, entry.Name())
-		if _, err := os.Stat(filepath.Join(inside, savedModelFiles[0])); err == nil {
+		if modelfiles.GraphIn(modelfiles.Version(inside)) != "" {
 			remedy = "It holds one further down. Pass " + words.Shell(inside)
 		} else if strings.HasSuffix(inside, ".index") {
 			return wrongKind(path, filekind.Checkpoint)

@@ -14,11 +14,15 @@ import (
 	"github.com/opcompat/opcompat/internal/base/paths"
 	"github.com/opcompat/opcompat/internal/base/staged"
 	"github.com/opcompat/opcompat/internal/base/words"
+	"github.com/opcompat/opcompat/internal/graphdef/modelfiles"
 )
 
 // CheckOutput returns the error that Save would give for its destination. For
 // an output that is only in the way, the error wraps fs.ErrExist.
 func (m *Model) CheckOutput(path string, options SaveOptions) error {
+	if err := m.checkName(path); err != nil {
+		return err
+	}
 	if input := cmp.Or(m.folder, m.File); paths.Within(path, input) || paths.Within(input, path) {
 		return inputerr.At(path, 0, "the output would overwrite or lie inside the input %s", input).Try("Choose another output.")
 	}
@@ -40,6 +44,22 @@ func (m *Model) CheckOutput(path string, options SaveOptions) error {
 	return nil
 }
 
+// checkName refuses an output that would pass for a SavedModel and be none.
+func (m *Model) checkName(path string) error {
+	const remedy = "To write a SavedModel's folder, pass --as saved-model. For one file, give -o a name such as model.pb."
+	info, err := os.Stat(path)
+	switch named := modelfiles.NamedAsSavedModel(path); {
+	case m.IsFolder() && named:
+		return inputerr.At(path, 0, "the output is a folder that will hold this file").Try("Name only the folder: -o %s", words.Shell(filepath.Dir(path)))
+	case m.IsFolder():
+	case named && m.Kind != SavedModel:
+		return inputerr.At(path, 0, "the output is a bare graph, which no loader reads under this name").Try(remedy)
+	case path != "" && os.IsPathSeparator(path[len(path)-1]) || err == nil && info.IsDir():
+		return inputerr.At(path, 0, "this names a folder, and the output is one file").Try(remedy)
+	}
+	return nil
+}
+
 func outputExists(path string) error {
 	return existsError{inputerr.At(path, 0, "the output exists").Try("Pass --force to replace it.")}
 }
@@ -55,10 +75,10 @@ var savedModelParts = []string{"variables", "assets", "assets.extra", "debug", "
 // checkFolder keeps --force from deleting other work: all in the folder must be
 // part of a SavedModel there, or be about to be written again.
 func (m *Model) checkFolder(folder string) error {
-	hasGraph := slices.ContainsFunc(savedModelFiles, func(name string) bool { return present(filepath.Join(folder, name)) })
+	hasGraph := slices.ContainsFunc(modelfiles.SavedModelFiles, func(name string) bool { return present(filepath.Join(folder, name)) })
 	others, err := strangers(folder, func(name string) bool {
 		top, _, _ := strings.Cut(filepath.ToSlash(name), "/")
-		return hasGraph && slices.Contains(slices.Concat(savedModelFiles, savedModelParts), top) || present(filepath.Join(m.folder, name))
+		return hasGraph && slices.Contains(slices.Concat(modelfiles.SavedModelFiles, savedModelParts), top) || m.folder != "" && present(filepath.Join(m.folder, name))
 	})
 	switch {
 	case !m.IsFolder() || !hasGraph && len(others) > 0:

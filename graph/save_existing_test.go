@@ -47,7 +47,7 @@ func TestOnlyOneOfManySavesToOnePathSucceeds(t *testing.T) {
 		for i := range errs {
 			m := open(t, model)
 			done.Go(func() {
-				errs[i] = m.SaveIf(t.Context(), out, graph.SaveOptions{Checkpoint: true}, func(string) error {
+				errs[i] = saveIf(t, m, out, graph.SaveOptions{Checkpoint: true}, func(string) error {
 					ready.Done()
 					ready.Wait()
 					return nil
@@ -71,7 +71,7 @@ func TestOnlyOneOfManySavesToOnePathSucceeds(t *testing.T) {
 
 func TestWhatIsNotApprovedLeavesNoTrace(t *testing.T) {
 	want, root, refusal := savedModel(t), t.TempDir(), errors.New("no")
-	err := open(t, want.create(t)).SaveIf(t.Context(), filepath.Join(root, "a", "b", "out"), graph.SaveOptions{}, func(finished string) error {
+	err := saveIf(t, open(t, want.create(t)), filepath.Join(root, "a", "b", "out"), graph.SaveOptions{}, func(finished string) error {
 		wantFiles(t, finished, want)
 		return refusal
 	})
@@ -123,4 +123,10 @@ func TestPrivateFilesStayPrivate(t *testing.T) {
 			t.Errorf("%s has mode %o, want %o", name, info.Mode().Perm(), want)
 		}
 	}
+}
+
+func saveIf(t *testing.T, m *graph.Model, path string, options graph.SaveOptions, approve func(string) error) error {
+	draft := m.NewDraft(path)
+	draft.CopyWeights(t.Context(), options)
+	return errors.Join(draft.Publish(t.Context(), options, approve), draft.Close())
 }

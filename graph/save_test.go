@@ -123,7 +123,7 @@ func TestForceReplacesOnlyAModel(t *testing.T) {
 	}
 	wantError(t, save("in", "old", false), "--force")
 	wantError(t, save("in", "photos", true), "does not hold a model")
-	wantError(t, save("graph.pb", "old", true), "does not hold a model")
+	wantError(t, save("graph.pb", "old", true), "--as saved-model")
 	wantError(t, save("in", "art", true), "does not hold a model")
 	wantError(t, save("in", "work", true), "holds more than a model: runs, train.py")
 	for _, c := range [][2]string{{"graph.pb", "graph.pb"}, {"in", "in"}, {"in", "in/assets/new"}, {"in", "."}, {"in/saved_model.pb", "in/x"}} {

@@ -39,8 +39,8 @@ func (v *validator) hint(t *tally) string {
 		}
 	case DanglingColocation:
 		sentences = []string{"This is typical of a tool that removed or renamed nodes."}
-	case UnrestoredVariable:
-		sentences = []string{"This is typical of a Keras 3 model that was saved with tf.saved_model.save."}
+	case UnrestoredVariable, UninitializedTable, BrokenCheckpoint, MissingAsset:
+		return t.Hint
 	case NoKernel:
 		sentences = v.kernelHint(t)
 	case KernelBehaviour:

@@ -2,6 +2,7 @@ package graph
 
 import (
 	"fmt"
+	"slices"
 
 	"google.golang.org/protobuf/proto"
 
@@ -14,23 +15,50 @@ import (
 	"github.com/opcompat/opcompat/internal/wire/tfpb"
 )
 
-// loading is what a SavedModel asks of its loaders, whatever the target.
+// loading is what a model asks of its loaders, whatever the target.
 type loading struct {
 	session, python []loader.Need
-	lost            []loader.Twins
+	faults          []loadingFault
 }
 
-// findLoading ignores damage, which the index has refused already.
+// findLoading ignores damage to the graph's file, which the index has refused already.
 func (s *survey) findLoading(m *Model) (found loading) {
-	if m.Kind != SavedModel {
+	concerned := slices.ContainsFunc(s.ops, loader.Concerns)
+	if m.Kind == GraphDef && !concerned {
 		return found
 	}
-	bindings, objects := new(tfpb.MetaGraphDef), new(tfpb.SavedObjectGraph)
-	if wire, err := m.Bindings(s.graph); err == nil && proto.Unmarshal(wire, bindings) == nil {
-		found.session, found.lost = loader.SessionNeeds(bindings), loader.LostVariables(s.bodies[0].scope, bindings)
+	l, err := m.Loading(s.graph, s.bodies[0].scope.Graph)
+	if err != nil {
+		return found
 	}
-	if wire, err := m.Objects(s.graph); err == nil && proto.Unmarshal(wire, objects) == nil {
-		found.python = loader.PythonNeeds(objects)
+	if m.Kind != GraphDef {
+		found.checkCheckpoint(m, l)
+	}
+	if m.Kind == SavedModel {
+		found.session = loader.SessionNeeds(l.Bindings)
+		if wire, objects := first(m.Objects(s.graph)), new(tfpb.SavedObjectGraph); proto.Unmarshal(wire, objects) == nil {
+			found.python = loader.PythonNeeds(objects)
+		}
+		found.checkState(l, slices.Contains(s.graph.Meta.Tags, loader.ServeTag))
+		found.checkAssets(m, l)
+	}
+	if !concerned {
+		return found
+	}
+	if m.Kind != SavedModel {
+		for _, table := range l.Run(loader.Steps{}).Unset(l.Everything()) {
+			if table.State().Kind == loader.Table {
+				found.add(UninitializedTable, table, "the table is read, and no node of the graph initializes it",
+					"This is typical of a graph that was frozen without init_all_tables among its outputs. Freeze it again.")
+			}
+		}
+	}
+	for _, at := range l.StaticImports() {
+		found.add(UninitializedTable, at, at.Node().Op+" cannot fill a table that is not mutable before "+loader.ImportsIntoAnyTable.String(), "").
+			before = loader.ImportsIntoAnyTable
+	}
+	for _, file := range first(l.Outside()) {
+		found.add(OutsideFile, file.By, file.By.Node().Op+" "+file.Describe(), "").severity = finding.Warning
 	}
 	return found
 }
@@ -55,13 +83,20 @@ func (c *graphChecker) checkLoaders() {
 	if c.options.Loader != SessionLoader && line >= loader.FirstPython {
 		check(found.python, "tf.saved_model.load")
 	}
-	if c.options.Loader == PythonLoader {
-		return
+	if c.options.Loader != PythonLoader {
+		check(found.session, "a Session's loader")
 	}
-	check(found.session, "a Session's loader")
-	for _, twins := range found.lost {
-		why := cause{rule: UnrestoredVariable, severity: finding.Error, op: "VarHandleOp", message: "a signature reads a variable that a Session never restores"}
-		c.count(c.of(why), place{c.index, c.graph.Main, c.graph.Main.Nodes[twins.Lost]}, "")
+	for _, f := range found.faults {
+		switch {
+		case f.only != "" && c.options.Loader != f.only && (c.options.Loader != "" || f.optional),
+			f.before != 0 && (line >= f.before || c.target.GraphDefVersion == 0),
+			f.rule == OutsideFile && c.options.SignaturesOnly: // migrate has a caveat for it.
+			continue
+		}
+		t := c.of(f.cause)
+		if t.Hint = f.hint; f.at.Node() != nil {
+			c.count(t, place{c.index, f.at.Scope.Body, f.at.Node()}, "")
+		}
 	}
 }
 

@@ -43,11 +43,16 @@ const (
 	UntestedRelease    RuleID = "untested-release"
 	LoaderFails        RuleID = "loader-fails"
 	UnrestoredVariable RuleID = "unrestored-variable"
+	UninitializedTable RuleID = "uninitialized-table"
+	BrokenCheckpoint   RuleID = "broken-checkpoint"
+	MissingAsset       RuleID = "missing-asset"
+	OutsideFile        RuleID = "outside-file"
 )
 
 func stageOf(id RuleID) finding.Stage {
 	switch id {
-	case PythonOp, DefaultDiffers, ConstTypeMismatch, UnknownFunction, NoKernel, DevicePlacement, KernelBehaviour, CompilerFails, UntestedRelease, MalformedTensor, UnrestoredVariable:
+	case PythonOp, DefaultDiffers, ConstTypeMismatch, UnknownFunction, NoKernel, DevicePlacement, KernelBehaviour, CompilerFails, UntestedRelease, MalformedTensor,
+		UnrestoredVariable, UninitializedTable, BrokenCheckpoint, MissingAsset, OutsideFile:
 		return finding.Run
 	}
 	return finding.Load
@@ -153,5 +158,19 @@ var rules = []finding.Rule{
 			"in a collection. --loader says which of the two counts. opcompat migrate lists the assets, and unlinks what only training needs."},
 	{ID: UnrestoredVariable, Summary: "A signature reads a variable that a Session never restores",
 		Explanation: "Serving says \"Could not find variable\". tf.saved_model.save on a Keras 3 model saves a copy of each variable, and only Python's " +
-			"loader knows that they are one. Export with model.export, or run opcompat migrate --repair."},
+			"loader knows that they are one. Export with model.export, or run opcompat migrate --repair. " +
+			"Serving also has no default Saver, and initializes no local variable unless the model's init op does."},
+	{ID: UninitializedTable, Summary: "A table is read that nothing has filled",
+		Explanation: "TensorFlow says \"Table not initialized\". Serving runs only the model's init op, where tf.saved_model.load falls back on the " +
+			"table_initializer collection. An anonymous table is new in each run of a Session, so it has lost what loading put into it. " +
+			"opcompat migrate --repair adds an init op, if the graph still has the table's initializer."},
+	{ID: BrokenCheckpoint, Summary: "The checkpoint lacks what the model restores from it",
+		Explanation: "Each tensor that the restore op names must be in the checkpoint with its dtype and shape, in a file that is long enough. " +
+			"This finds a checkpoint that is absent, cut short, a Git LFS pointer or another model's. A .meta file with no checkpoint beside it is not checked. " +
+			"Only opcompat migrate reads the values and holds them against their checksums."},
+	{ID: MissingAsset, Summary: "A file of the SavedModel's assets is missing",
+		Explanation: "The loader feeds the path of each asset, such as a vocabulary, to the op that reads it. Copy the SavedModel's whole folder."},
+	{ID: OutsideFile, Summary: "A node reads a file by a path that is written into the graph",
+		Explanation: "The file, most often a vocabulary, is no asset, so the model fails on a machine that lacks that path. This is a warning. " +
+			"opcompat migrate --as saved-model and --freeze take the file in, if it lies under the model's folder or the working directory."},
 }

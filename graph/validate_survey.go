@@ -13,7 +13,7 @@ import (
 // survey is what validation needs to know of a graph whatever the target.
 type survey struct {
 	graph     *Graph
-	index     int // in Model.Graphs
+	index     int // among the graphs of the file
 	functions map[string]*ir.Body
 	bodies    []surveyedBody
 	// samples holds one node for each distinct op and attrs. A large graph has
@@ -62,7 +62,7 @@ type sampleKey struct {
 
 func newSurvey(m *Model, index int, source *provenance.Source, targets []*registry.Registry, loader Loader) *survey {
 	g := m.Graphs[index]
-	s := &survey{graph: g, index: index, functions: map[string]*ir.Body{}, exposures: map[exposureKey]*exposures{}}
+	s := &survey{graph: g, index: g.position, functions: map[string]*ir.Body{}, exposures: map[exposureKey]*exposures{}}
 	if s.source, s.placed = source, sync.OnceValue(s.findPlaced); len(targets) > 0 {
 		s.source = s.source.Towards(targets[len(targets)-1])
 	}

@@ -51,7 +51,7 @@ func markRead(b *ir.Body, at span) {
 
 func (x *indexer) newGraph(meta *Meta) *Graph {
 	x.count(parts)
-	g := &Graph{Main: new(Body), Meta: meta}
+	g := &Graph{Main: new(Body), Meta: meta, position: len(x.model.Graphs)}
 	ir.Expose(g.Main, ir.Exposure{Gradients: map[string]string{}})
 	x.model.Graphs = append(x.model.Graphs, g)
 	return g
@@ -189,6 +189,7 @@ func (x *indexer) metaInfo(meta *Meta, message span) (ops []*registry.Op) {
 		case f.is(infoTags):
 			x.count(parts)
 			meta.Tags = append(meta.Tags, x.text(f.value))
+			meta.readTags = meta.Tags
 		case f.is(infoVersion):
 			meta.TensorFlowVersion = x.text(f.value)
 			meta.readVersion = meta.TensorFlowVersion

@@ -21,6 +21,9 @@ import (
 // ErrTooLarge reports that a model has grown past what protobuf can read.
 var ErrTooLarge = errors.New("the result would be larger than protobuf's limit of 2 GiB")
 
+// savedModelSchema is a SavedModel's first field: its schema version, 1.
+const savedModelSchema = "\x08\x01"
+
 // Changed reports whether the model differs from its file.
 func (m *Model) Changed() bool {
 	return m.Kind != m.readKind || len(m.Graphs) != m.readGraphs ||
@@ -46,7 +49,7 @@ func (meta *Meta) changed() bool {
 }
 
 func (meta *Meta) infoChanged() bool {
-	return meta.Ops != meta.readOps || meta.TensorFlowVersion != meta.readVersion
+	return meta.Ops != meta.readOps || meta.TensorFlowVersion != meta.readVersion || !slices.Equal(meta.Tags, meta.readTags)
 }
 
 // Write writes the model's message. An unchanged binary model comes out byte
@@ -107,14 +110,18 @@ func (e *encoder) model(m *Model) *patch {
 	switch {
 	case !m.Changed():
 		p.copy(e.whole())
-	case len(m.Graphs) == 0 || m.Kind != GraphDef && m.Kind != m.readKind:
+	case len(m.Graphs) == 0 || m.Kind != GraphDef && m.Kind != m.readKind && !m.files.made:
 		e.fail(fmt.Errorf("a %s cannot be written as a %s with %d graphs", m.readKind, m.Kind, len(m.Graphs)))
 	case m.Kind == GraphDef:
 		return e.graph(m.Graphs[0])
 	case m.Kind == MetaGraph:
 		return e.metaGraph(m.Graphs[0])
 	default:
-		e.copyExcept(p, e.whole(), func(f field) bool { return f.is(savedModelMetaGraphs) })
+		if m.readKind == SavedModel {
+			e.copyExcept(p, e.whole(), func(f field) bool { return f.is(savedModelMetaGraphs) })
+		} else {
+			p.write([]byte(savedModelSchema))
+		}
 		for _, g := range m.Graphs {
 			p.nest(savedModelMetaGraphs, e.metaGraph(g))
 		}
@@ -132,7 +139,7 @@ func (e *encoder) copyExcept(p *patch, message span, replaced func(field) bool) 
 }
 
 func (e *encoder) metaGraph(g *Graph) *patch {
-	p, meta, newGraph := new(patch), g.Meta, g.changed()
+	p, meta, newGraph := new(patch), g.Meta, g.changed() || g.Meta.at.value.size() == 0 // A bare GraphDef had no MetaGraph.
 	if meta.infoChanged() {
 		p.nest(metaInfo, e.metaInfo(meta))
 	} else {
@@ -162,9 +169,12 @@ func (e *encoder) metaInfo(meta *Meta) *patch {
 	for info := range e.fields(meta.at.value) {
 		if info.is(metaInfo) {
 			e.copyExcept(p, info.value, func(f field) bool {
-				return f.is(infoOps) && newOps || (f.is(infoVersion) || f.is(infoGitVersion)) && newVersion
+				return f.is(infoTags) || f.is(infoOps) && newOps || (f.is(infoVersion) || f.is(infoGitVersion)) && newVersion
 			})
 		}
+	}
+	for _, tag := range meta.Tags {
+		p.field(infoTags, []byte(tag))
 	}
 	if newVersion {
 		p.field(infoVersion, []byte(meta.TensorFlowVersion))

@@ -151,6 +151,7 @@ func TestRealModelsMigrateWithTheirTensors(t *testing.T) {
 		t.Run(row[0], func(t *testing.T) {
 			model := must(graph.Open(sharedtest.Path(t, "graphs", row[0])))
 			defer func() { _ = model.Close() }()
+			model.Checkpoint = "" // Not every graph comes with its weights.
 			before := tensors(model)
 			if report := must(migrate.Migrate(t.Context(), model, tf("2.19.1"), options)); report.Refused() {
 				t.Fatal(report.Blockers)

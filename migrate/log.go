@@ -25,6 +25,7 @@ type log struct {
 	blockers []Blocker
 	advice   []string
 	frozen   *Frozen
+	served   Served
 	// stuck holds some of the nodes that lower refused, to try on other releases.
 	stuck []stuckNode
 
@@ -134,7 +135,7 @@ func (l *log) report() *Report {
 	if r.Refused() {
 		return r
 	}
-	r.Changes, r.Vanished, r.Frozen = l.changes, l.vanished, l.frozen
+	r.Changes, r.Vanished, r.Frozen, r.Served = l.changes, l.vanished, l.frozen, l.served
 	byID := func(a, b *Rule) int { return cmp.Or(strings.Compare(a.ID, b.ID), strings.Compare(a.file(), b.file())) }
 	for _, rule := range slices.SortedFunc(maps.Keys(l.counts), byID) {
 		r.Rewrites = append(r.Rewrites, Rewrite{rule.ID, l.counts[rule]})

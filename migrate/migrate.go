@@ -36,11 +36,18 @@ type Options struct {
 	Device registry.Device
 	// Loader is what will load a SavedModel, or "" for either.
 	Loader graph.Loader
+	// Tags, unless nil, are those of the one MetaGraph of a SavedModel that is kept.
+	Tags []string
 	// Signatures and Outputs, unless both are empty, are all that is kept.
 	Signatures, Outputs []string
 	// Freeze makes the model one GraphDef without variables and functions.
 	Freeze bool
-	// Checkpoint is the prefix of the values to freeze, or "" for the model's own.
+	// As, unless "", is the kind of model to make. Outputs and Feeds then describe
+	// its default signature, each as [KEY=]TENSOR.
+	As    Form
+	Feeds []string
+	// Checkpoint is the prefix of the weights to freeze or to put into a new
+	// SavedModel, or "" for the model's own.
 	Checkpoint string
 	// Repair mends faults for which no release loads or runs the model.
 	Repair bool

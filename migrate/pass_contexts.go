@@ -10,7 +10,6 @@ import (
 
 	"github.com/opcompat/opcompat/graph"
 	"github.com/opcompat/opcompat/internal/graphdef/ir"
-	"github.com/opcompat/opcompat/internal/rewrite/prune"
 	"github.com/opcompat/opcompat/internal/wire/pbtext"
 	"github.com/opcompat/opcompat/internal/wire/tfpb"
 )
@@ -25,13 +24,13 @@ func extendContexts(u *unit) error {
 		return nil
 	}
 	made := madeFor(u.view.Main)
-	bindings, err := prune.ReadBindings(u.model, u.graph)
+	loading, err := u.model.Loading(u.graph, u.view)
 	if err != nil || len(made) == 0 {
 		return err
 	}
 	added := 0
 	for key, kind := range map[string]proto.Message{"while_context": new(tfpb.WhileContextDef), "cond_context": new(tfpb.CondContextDef)} {
-		contexts := bindings.GetCollectionDef()[key].GetBytesList().GetValue()
+		contexts := loading.Bindings.GetCollectionDef()[key].GetBytesList().GetValue()
 		for i, wire := range contexts {
 			if proto.Unmarshal(wire, kind) != nil {
 				continue // Python passes over such an entry too.
@@ -53,7 +52,7 @@ func extendContexts(u *unit) error {
 	if u.log.count(extendContext, added); added == 0 {
 		return nil
 	}
-	return bindings.Store(u.model, u.graph)
+	return u.model.StoreBindings(u.graph, loading.Bindings)
 }
 
 // madeFor returns the tensors of the new nodes, by the old node after which each

@@ -27,11 +27,15 @@ func freezeGraph(u *unit) error {
 	if !u.options.Freeze {
 		return nil
 	}
-	result, err := freeze.Graph(u.ctx, u.model, u.graph, u.view, freeze.Options{Selection: u.options.selection(), Checkpoint: u.options.Checkpoint})
+	result, err := freeze.Graph(u.ctx, u.model, u.graph, u.view, u.options.selection())
 	if err != nil {
 		return err
 	}
 	u.noteFlattened(u.view.Main, result.Result)
+	for _, n := range result.Unmodelled {
+		u.unknownState(u.view.Main, n, "the frozen graph")
+	}
+	u.noteTaken(result.Taken)
 	u.log.count(freezeVariable, result.Variables)
 	u.log.count(foldWeight, result.Folded)
 	u.log.count(embedAsset, result.Assets)

@@ -8,7 +8,6 @@ import (
 	"github.com/opcompat/opcompat/graph"
 	"github.com/opcompat/opcompat/internal/graphdef/loader"
 	"github.com/opcompat/opcompat/internal/graphdef/provenance"
-	"github.com/opcompat/opcompat/internal/rewrite/prune"
 	"github.com/opcompat/opcompat/internal/wire/tfpb"
 )
 
@@ -64,13 +63,14 @@ func fitBindings(u *unit) error {
 	if u.model.Kind != graph.SavedModel {
 		return nil
 	}
-	bindings, err := prune.ReadBindings(u.model, u.graph)
-	if needs := loader.SessionNeeds(bindings.MetaGraphDef); err != nil || needs == nil || needs[0].MetBy(provenance.LineOf(u.target.Release)) {
+	loading, err := u.model.Loading(u.graph, u.view)
+	bindings := loading.Bindings
+	if needs := loader.SessionNeeds(bindings); err != nil || needs == nil || needs[0].MetBy(provenance.LineOf(u.target.Release)) {
 		return err
 	}
-	if err := loader.ListInCollections(bindings.MetaGraphDef); err != nil {
+	if err := loader.ListInCollections(bindings); err != nil {
 		return err
 	}
 	u.log.count(listAssets, max(1, len(bindings.GetAssetFileDef())))
-	return bindings.Store(u.model, u.graph)
+	return u.model.StoreBindings(u.graph, bindings)
 }

@@ -9,7 +9,6 @@ import (
 	"github.com/opcompat/opcompat/internal/graphdef/ir"
 	"github.com/opcompat/opcompat/internal/graphdef/loader"
 	"github.com/opcompat/opcompat/internal/ops/attrvalue"
-	"github.com/opcompat/opcompat/internal/rewrite/prune"
 	"github.com/opcompat/opcompat/internal/wire/tfpb"
 )
 
@@ -20,6 +19,8 @@ var (
 		Doc: "With --repair, drops a colocation with a node that is gone."}
 	mendLostVariable = &Rule{ID: "repair-lost-variable",
 		Doc: "With --repair, makes a variable that a Keras 3 export never restores in a Session one with the copy that it does restore."}
+
+	repairRules = []*Rule{mendConstInput, mendColocation, mendLostVariable, mendFrozenRead, mendFrozenUpdate, addSaver, addInitOp, nameTable}
 )
 
 // repair mends the faults that tools leave in graphs, and for which no release
@@ -40,9 +41,9 @@ func repair(u *unit) error {
 	if u.model.Kind != graph.SavedModel {
 		return nil
 	}
-	bindings, err := prune.ReadBindings(u.model, u.graph)
+	loading, err := u.model.Loading(u.graph, u.view)
 	main := u.view.Main
-	for _, twins := range loader.LostVariables(main, bindings.MetaGraphDef) {
+	for _, twins := range loader.LostVariables(main, loading.Bindings) {
 		// Two handles with one container and name are one variable.
 		u.log.edit(main, twins.Lost, mendLostVariable, func(n *ir.Node) {
 			for _, name := range []string{"container", "shared_name"} {

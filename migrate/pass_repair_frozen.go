@@ -1,9 +1,11 @@
 package migrate
 
 import (
+	"maps"
 	"slices"
 	"strings"
 
+	"github.com/opcompat/opcompat/internal/base/finding"
 	"github.com/opcompat/opcompat/internal/graphdef/ir"
 	"github.com/opcompat/opcompat/internal/ops/attrvalue"
 	"github.com/opcompat/opcompat/internal/wire/tfpb"
@@ -14,19 +16,23 @@ var (
 	mendFrozenRead = &Rule{ID: "repair-frozen-read",
 		Doc: "With --repair, gives a ref or resource op that a freezer left on a constant its form for plain tensors."}
 	mendFrozenUpdate = &Rule{ID: "repair-frozen-update",
-		Doc:    "With --repair, turns an update of a variable that is now a constant into the value that it would have stored, or into nothing.",
-		caveat: "it updated a variable that is now a constant, so the update is lost to later reads and runs"}
+		Doc: "With --repair, turns an update of a variable that is now a constant into the value that it would have stored, or into nothing. " +
+			"It is refused if every run would make the update and an output depends on the variable."}
 )
+
+const lostUpdateCaveat = "lost-update"
 
 // repairFrozenVariables follows each constant into the ops that take it for the
 // variable that it once was.
 func repairFrozenVariables(s *ir.Scope, l *log) {
 	var todo []ir.Value
+	variableOf, updates := map[ir.ID]ir.ID{}, map[ir.ID]*ir.Node{}
 	for id, n := range s.Body.Nodes {
 		if n.Op == "Const" && n.Attrs.Get("dtype").DataType() != typeResource.DataType {
 			todo = append(todo, ir.Value{Node: ir.ID(id)})
 		}
 	}
+	defer func() { judgeLostUpdates(s, updates, variableOf, l) }()
 	for seen := map[ir.ID]bool{ir.None: true}; len(todo) > 0; todo = todo[1:] {
 		dtype, _ := s.Type(todo[0])
 		for _, use := range s.Uses(todo[0].Node) {
@@ -39,12 +45,21 @@ func repairFrozenVariables(s *ir.Scope, l *log) {
 			if !ok || use.Position > 0 && carrier != "Merge" || slices.Contains(s.Inputs(id), ir.NoValue) || slices.Contains(s.Controls(id), ir.None) {
 				continue
 			}
+			variable, carried := variableOf[todo[0].Node]
+			if !carried {
+				variable = todo[0].Node
+			}
 			if port.Arg.IsRef || port.Type == typeResource.DataType {
 				rule := plainForm(s, id, dtype)
 				if rule == nil {
 					continue
 				}
-				l.change(s, before, []*ir.Node{s.Node(id)}, rule)
+				if l.change(s, before, []*ir.Node{s.Node(id)}, rule); rule == mendFrozenUpdate {
+					updates[id] = before
+				}
+			}
+			if carrier != "" || updates[id] != nil {
+				variableOf[id] = variable
 			}
 			// What an assignment gives back was the variable too.
 			if seen[id] = true; carrier != "" || port.Arg.IsRef && before.Op != "IsVariableInitialized" {
@@ -53,6 +68,46 @@ func repairFrozenVariables(s *ir.Scope, l *log) {
 			if carrier == "Merge" { // Its second output is an index.
 				todo = todo[:len(todo)-1]
 			}
+		}
+	}
+}
+
+// judgeLostUpdates says what follows from updates that no longer last. Nothing does
+// where only updates read the variable. One in a branch belongs to training, which
+// the graph could not do, as no release imports it. One that every run makes is the
+// model's memory, and a graph without it computes something else.
+func judgeLostUpdates(s *ir.Scope, updates map[ir.ID]*ir.Node, variableOf map[ir.ID]ir.ID, l *log) {
+	if len(updates) == 0 {
+		return
+	}
+	var results []ir.ID
+	for id := range ir.ID(s.Len()) {
+		uses := s.Uses(id)
+		returned := slices.ContainsFunc(uses, func(u ir.Use) bool { return u.Consumer == ir.None })
+		if len(uses) == 0 && updates[id] == nil || returned || s.Exposed(ir.Value{Node: id}) {
+			results = append(results, id)
+		}
+	}
+	read := map[ir.ID]bool{ir.None: true}
+	for i := 0; i < len(results); i++ {
+		if id := results[i]; !read[id] && id.IsNode() {
+			read[id] = true
+			for _, v := range s.Inputs(id) {
+				results = append(results, v.Node)
+			}
+		}
+	}
+	branched := s.InBranch(false)
+	for _, id := range slices.Sorted(maps.Keys(updates)) {
+		// An update that nothing waits for is there to be fetched.
+		switch fetched := len(s.Uses(id)) == 0 && s.Node(id).Op != "NoOp" && updates[id].Op != "Assign"; {
+		case !read[variableOf[id]] && !fetched:
+		case branched[id]:
+			l.caveat(s, updates[id], caveat{id: mendFrozenUpdate.ID, kind: finding.Unstable,
+				message: "it updates, in a branch such as that for training, a variable that is now a constant; no release loaded that, and later runs do not see the update"})
+		default:
+			l.caveat(s, updates[id], caveat{id: lostUpdateCaveat,
+				message: "each run updates a variable that is now a constant, and the outputs depend on it, so every run would give what the first did"})
 		}
 	}
 }

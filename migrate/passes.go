@@ -9,6 +9,7 @@ import (
 	"github.com/opcompat/opcompat/internal/base/releasename"
 	"github.com/opcompat/opcompat/internal/graphdef/ir"
 	"github.com/opcompat/opcompat/internal/graphdef/provenance"
+	"github.com/opcompat/opcompat/internal/rewrite/prune"
 	"github.com/opcompat/opcompat/registry"
 )
 
@@ -20,12 +21,16 @@ import (
 var passes = []func(*unit) error{
 	chooseGraphs,
 	repair,
-	keepSelected,      // early: what is dropped can block nothing
+	makeSavedModel,
+	keepSelected, // early: what is dropped can block nothing
+	mendLoading,
 	forgetStaleShapes, // before any pass trusts a recorded shape
 	liftDemands,       // before any call is inlined, and its mark for XLA with it
 	freezeGraph,
+	noteOutsideFiles, // after those that take such files in
 	inlineFunctions,
 	replaceLists, // after inlining: a list is not followed through a function
+	fitTables,
 	clearPlacements,
 	lower,
 	extendContexts,
@@ -36,11 +41,11 @@ var passes = []func(*unit) error{
 
 // engineRules names, for reports and the manual, what the passes do without a
 // rule file.
-var engineRules = append([]*Rule{
+var engineRules = slices.Concat([]*Rule{
 	dropDefault, dropInert, writeDefault, renameOutput, unknownShape, dropCaptured, carryHandle, castAround, clearPlacement,
 	dropUnneeded, freezeVariable, foldWeight, embedAsset, inlineCall, lowerControlFlow, listToArray,
 	dropStaleShapes, extendContext, listAssets, unlinkSlots, mendConstInput, mendColocation, mendFrozenRead, mendFrozenUpdate, mendLostVariable,
-}, demandRules...)
+}, demandRules, stateRules)
 
 // unit is one graph on its way through the passes.
 type unit struct {
@@ -58,7 +63,7 @@ type unit struct {
 // attempt runs the passes on each graph of a model, and validates the result.
 // It leaves the model changed even if it blocks it.
 func attempt(ctx context.Context, model *graph.Model, target *registry.Registry, options Options) (*log, error) {
-	l := newLog(options)
+	l, signatures := newLog(options), prune.Signatures(model.Graphs...)
 	for _, g := range slices.Clone(model.Graphs) {
 		source := g.Source(options.From, func() []*registry.Registry { return options.Known }).Towards(target)
 		u := &unit{ctx: ctx, model: model, graph: g, target: target, options: options, log: l, source: source}
@@ -70,10 +75,11 @@ func attempt(ctx context.Context, model *graph.Model, target *registry.Registry,
 			}
 		}
 	}
-	if !l.refused() {
-		verify(model, target, options, l)
+	if l.refused() {
+		return l, nil
 	}
-	return l, nil
+	verify(model, target, options, l)
+	return l, filterWarmup(model, signatures, options, l)
 }
 
 // resultProducer is the producer that the migrated graph will have.

@@ -34,9 +34,23 @@ func TestRepairOfAColocation(t *testing.T) {
 
 func TestRepairOfRefOpsOnAConstant(t *testing.T) {
 	o := mends(t, constant("v")+input("x")+typed("p", "BOOL")+node("s", "RefSwitch", "v", "p", float)+
-		node("less", "AssignSub", "s:1", "x", float, "use_locking=b: true")+node("set", "Assign", "less", "x", float)+producer(2129))
+		node("less", "AssignSub", "s:1", "x", float, "use_locking=b: true")+node("set", "Assign", "less", "x", float)+node("y", "Neg", "v", float)+producer(2129))
 	o.has("s = Switch(v, p)", "less = Sub(s:1, x)", "set = Identity(x, ^set/frame)")
 	o.caveats("repair-frozen-update AssignSub", "repair-frozen-update Assign")
+}
+
+func TestAnUpdateThatEveryRunLosesIsRefused(t *testing.T) {
+	counter := constant("v") + input("x") + node("more", "AssignAdd", "v", "x", float) + producer(2129)
+	for _, output := range []string{"", node("y", "Neg", "more", float), node("y", "Neg", "v", "^more", float)} {
+		if o := run(t, counter+output, tf("2.19.1"), repairing); len(o.report.Blockers) != 1 || o.report.Blockers[0].Accept != "lost-update" {
+			t.Errorf("%s: got %v", output, o.report.Blockers)
+		}
+	}
+	accepting := repairing
+	accepting.Accept = []string{"lost-update"}
+	run(t, counter, tf("2.19.1"), accepting).caveats("lost-update AssignAdd")
+	// As in a batch norm that always trains, only the update reads the variable.
+	run(t, counter+node("y", "Neg", "x", "^more", float), tf("2.19.1"), repairing).caveats()
 }
 
 func TestRepairOfResourceOpsOnAConstant(t *testing.T) {

@@ -17,7 +17,9 @@ type Report struct {
 	// Vanished lists the outputs that are gone. Nothing in the model used them.
 	Vanished []Output
 	// Frozen is nil without Options.Freeze.
-	Frozen   *Frozen
+	Frozen *Frozen
+	// Served is nil without Options.As.
+	Served   Served
 	Warnings []string
 	// Caveats lists the ways in which the result may still fail or differ. With
 	// none, it runs and computes the same.

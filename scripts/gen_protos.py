@@ -16,10 +16,11 @@ from google.protobuf import descriptor_pb2
 from google.protobuf.compiler import plugin_pb2
 from tensorflow.core.framework import kernel_def_pb2
 from tensorflow.core.protobuf import control_flow_pb2, queue_runner_pb2, saved_model_pb2, tensor_bundle_pb2
+from tensorflow.core.util import saved_tensor_slice_pb2
 
 GO_PACKAGE = "github.com/opcompat/opcompat/internal/wire/tfpb"
 OUT = pathlib.Path("internal/wire/tfpb")
-ROOTS = [saved_model_pb2, kernel_def_pb2, tensor_bundle_pb2, control_flow_pb2, queue_runner_pb2]
+ROOTS = [saved_model_pb2, kernel_def_pb2, tensor_bundle_pb2, control_flow_pb2, queue_runner_pb2, saved_tensor_slice_pb2]
 
 
 def is_ours(path):

@@ -4,12 +4,14 @@ import (
 	"cmp"
 	"errors"
 	"runtime"
+	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/opcompat/opcompat/internal/base/words"
 	"github.com/opcompat/opcompat/internal/job/models"
 	"github.com/opcompat/opcompat/internal/report"
+	"github.com/opcompat/opcompat/migrate"
 )
 
 type migrateCommand struct {
@@ -32,6 +34,7 @@ func (a *app) migrateCommands() []*cobra.Command {
 			"input did but for the caveats listed, or the exit code is 1 and nothing is written.\n\n" + modelHelp +
 			"\nWith --out-dir, - reads a list of models instead, one a line.\n\n" + registryHelp,
 		Example: "  opcompat migrate frozen.pb --to tf@1.14 -o frozen-1.14.pb\n" +
+			"  opcompat migrate frozen.pb --to tf@2.19 --as saved-model --outputs scores=softmax -o served/1\n" +
 			"  find models -name saved_model.pb -print0 | opcompat migrate --files-from - --to tf@2.19 --out-dir migrated",
 	}
 	a.registryFlags(cmd)
@@ -46,7 +49,9 @@ func (a *app) migrateCommands() []*cobra.Command {
 	flags.StringArrayVar(&c.options.RuleFiles, "rules", nil, "a `FILE` of your own rules; repeatable")
 	flags.BoolVar(&c.options.Modernize, "modernize", false, "also move queues, stacks, tables and accumulators to resources")
 	flags.BoolVar(&c.options.Freeze, "freeze", false, "write one GraphDef with the checkpoint's values in it, and no variables or functions")
-	flags.StringVar(&c.options.Checkpoint, "checkpoint", "", "with --freeze or --verify, the `PREFIX` of the checkpoint, if it is not the model's own")
+	choiceFlag(cmd, "as", &c.options.As, "write a `saved-model` for Serving, whatever the input is; --outputs then takes [KEY=]T", migrate.AsSavedModel)
+	flags.StringSliceVar(&c.options.Feeds, "feed", nil, "with --as and --outputs, the signature's inputs: `[KEY=]T,...` (default the placeholders)")
+	flags.StringVar(&c.options.Checkpoint, "checkpoint", "", "with --freeze, --as or --verify, the `PREFIX` of the checkpoint, if it is not the model's own")
 	flags.BoolVar(&c.options.Repair, "repair", false, "mend faults for which no release loads or runs the model")
 	flags.BoolVar(&c.options.Strict, "strict", false, "refuse a model that would have a caveat which is not accepted")
 	flags.StringArrayVar(&c.options.Accept, "accept", nil,
@@ -92,8 +97,14 @@ func (c *migrateCommand) checkFlags(models []string) error {
 		return errors.New("-o needs a path: a model is written whole or not at all, which a pipe cannot promise")
 	case c.diff && !c.options.DryRun:
 		return errors.New("--diff goes with --dry-run")
-	case c.options.Checkpoint != "" && !c.options.Freeze && c.options.Verify == nil:
-		return errors.New("--checkpoint goes with --freeze or --verify")
+	case c.options.Checkpoint != "" && !c.options.Freeze && c.options.As == "" && c.options.Verify == nil:
+		return errors.New("--checkpoint goes with --freeze, --as or --verify")
+	case c.options.Freeze && c.options.As != "":
+		return errors.New("give --freeze or --as, not both\nFor a SavedModel without variables, freeze first and then migrate the result with --as")
+	case len(c.options.Feeds) > 0 && (c.options.As == "" || len(c.options.Outputs) == 0):
+		return errors.New("--feed goes with --as saved-model and --outputs")
+	case c.options.As == "" && strings.Contains(strings.Join(c.options.Outputs, ""), "="):
+		return errors.New("a key in --outputs goes with --as saved-model")
 	case c.options.Checkpoint != "" && (c.list.many(models) || c.outDir != "" && models[0] == "-"):
 		return errors.New("--checkpoint goes with one model")
 	case c.jobs < 1:

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"unicode"
 
 	"github.com/spf13/cobra"
 
@@ -30,6 +31,10 @@ func extraOpsFlag(cmd *cobra.Command, names *[]string) {
 func runFlags(cmd *cobra.Command, options *models.RunOptions) {
 	choiceFlag(cmd, "device", &options.Device, "the machine that will run the model: `cpu|gpu`, where gpu has both (default any)", registry.CPU, registry.GPU)
 	choiceFlag(cmd, "loader", &options.Loader, "what will load a SavedModel: `session|python` (default both)", graph.SessionLoader, graph.PythonLoader)
+	cmd.Flags().Func("tags", "only the MetaGraph of a SavedModel with just these `TAGS` counts, such as serve or serve,gpu; '' for none", func(given string) error {
+		options.Tags = append(append([]string{}, options.Tags...), strings.FieldsFunc(given, func(r rune) bool { return r == ',' || unicode.IsSpace(r) })...)
+		return nil
+	})
 	cmd.Flags().StringArrayVar(&options.Signatures, "signature", nil, "only what the signature with this `NAME` needs counts; repeatable")
 	cmd.Flags().StringSliceVar(&options.Outputs, "outputs", nil, "only what these tensors need counts: `T,...`")
 }

@@ -10,7 +10,8 @@ import (
 )
 
 const modelHelp = `A MODEL is a GraphDef, a MetaGraph (.meta) or a SavedModel (its folder or its
-saved_model.pb), as text or binary. - reads one from standard input.`
+saved_model.pb), as text or binary. A folder of numbered versions stands for its highest.
+- reads one from standard input.`
 
 func (a *app) modelCommands() []*cobra.Command { return []*cobra.Command{a.validate(), a.inspect()} }
 

@@ -46,6 +46,7 @@ func (m Migration) Text(w io.Writer, style Style) error {
 		}
 	}
 	writeFrozen(&b, m.Report.Frozen)
+	writeServed(&b, m.Report.Served)
 	if !m.Report.Refused() {
 		writeCaveats(&b, m.Report.Caveats, style)
 	}

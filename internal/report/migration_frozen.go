@@ -33,3 +33,22 @@ func writeFrozen(b *lineBuilder, f *migrate.Frozen) {
 		b.linef("Run the node %s once, before any output. It fills the tables.", f.Initializer)
 	}
 }
+
+func servedEntries(served migrate.Served) (entries []servingSignatureEntry) {
+	for _, s := range served {
+		entries = append(entries, servingSignatureEntry{s.Key, s.Method, servingTensorEntries(s.Inputs), servingTensorEntries(s.Outputs)})
+	}
+	return entries
+}
+
+func writeServed(b *lineBuilder, served migrate.Served) {
+	for _, s := range served {
+		b.linef("signature  %s", s.Key)
+		for _, t := range s.Inputs {
+			b.linef("  input    %s", tensorText(t))
+		}
+		for _, t := range s.Outputs {
+			b.linef("  output   %s", tensorText(t))
+		}
+	}
+}

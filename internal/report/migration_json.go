@@ -10,25 +10,26 @@ import (
 )
 
 type migrationDocument struct {
-	Schema       int                   `json:"schema"`
-	Model        string                `json:"model"`
-	Output       string                `json:"output,omitempty"`
-	Outcome      models.Outcome        `json:"outcome"`
-	Error        string                `json:"error,omitempty"`
-	Source       string                `json:"source,omitempty"`
-	Target       seriesRelease         `json:"target"`
-	Rewrites     map[string]int        `json:"rewrites"`
-	Changes      []migrationNode       `json:"changes,omitempty"`
-	Vanished     []migrationNode       `json:"vanished_outputs"`
-	Warnings     []string              `json:"warnings"`
-	Caveats      []finding.Caveat      `json:"caveats"`
-	Frozen       *frozenEntry          `json:"frozen,omitempty"`
-	Verification *VerificationDocument `json:"verification,omitempty"`
-	Advice       []string              `json:"advice,omitempty"`
-	Blockers     []finding.Blocker     `json:"blockers"`
-	Nearest      string                `json:"nearest_release,omitempty"`
-	Next         []finding.Step        `json:"next,omitempty"`
-	List         *fleet.Entry          `json:"list,omitempty"`
+	Schema       int                     `json:"schema"`
+	Model        string                  `json:"model"`
+	Output       string                  `json:"output,omitempty"`
+	Outcome      models.Outcome          `json:"outcome"`
+	Error        string                  `json:"error,omitempty"`
+	Source       string                  `json:"source,omitempty"`
+	Target       seriesRelease           `json:"target"`
+	Rewrites     map[string]int          `json:"rewrites"`
+	Changes      []migrationNode         `json:"changes,omitempty"`
+	Vanished     []migrationNode         `json:"vanished_outputs"`
+	Warnings     []string                `json:"warnings"`
+	Caveats      []finding.Caveat        `json:"caveats"`
+	Frozen       *frozenEntry            `json:"frozen,omitempty"`
+	Signatures   []servingSignatureEntry `json:"signatures,omitempty"`
+	Verification *VerificationDocument   `json:"verification,omitempty"`
+	Advice       []string                `json:"advice,omitempty"`
+	Blockers     []finding.Blocker       `json:"blockers"`
+	Nearest      string                  `json:"nearest_release,omitempty"`
+	Next         []finding.Step          `json:"next,omitempty"`
+	List         *fleet.Entry            `json:"list,omitempty"`
 }
 
 // migrationNode is a node that was changed, or an output that is gone.
@@ -45,7 +46,7 @@ type migrationNode struct {
 func (m Migration) JSON(w io.Writer, oneLine bool) error {
 	document := migrationDocument{
 		Schema: schema, Model: m.Model, Output: m.Output, Outcome: m.Outcome, Error: errorText(m.Err), Source: m.Report.Source,
-		Target: seriesReleaseOf(m.Target), Rewrites: map[string]int{}, Frozen: frozenEntryOf(m.Report.Frozen),
+		Target: seriesReleaseOf(m.Target), Rewrites: map[string]int{}, Frozen: frozenEntryOf(m.Report.Frozen), Signatures: servedEntries(m.Report.Served),
 		Warnings: orEmpty(m.Report.Warnings), Blockers: orEmpty(m.Report.Blockers), Next: m.nextSteps(), List: m.List.Entry(m.Model),
 		Changes: each(m.Report.Changes, func(c migrate.Change) migrationNode {
 			return migrationNode{Function: c.Function, Node: c.Before.Name, Op: c.Before.Op, Rules: c.Rules, Diff: m.nodeDiff(c)}

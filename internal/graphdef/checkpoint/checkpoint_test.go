@@ -3,7 +3,9 @@ package checkpoint
 import (
 	"bytes"
 	"encoding/binary"
+	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"maps"
 	"os"
@@ -77,20 +79,96 @@ func copyOfTestdata(t testing.TB) string {
 	return folder
 }
 
+// extracted writes all of a checkpoint anew, and returns the prefix.
+func extracted(t *testing.T, prefix string) string {
+	r, err := Open(prefix)
+	must(t, err)
+	x, err := r.Extract(r.Keys())
+	must(t, err)
+	var index, shard bytes.Buffer
+	must(t, x.WriteIndex(t.Context(), &index))
+	must(t, x.WriteShard(t.Context(), &shard))
+	prefix = filepath.Join(t.TempDir(), "new")
+	must(t, os.WriteFile(prefix+IndexSuffix, index.Bytes(), 0o666))
+	must(t, os.WriteFile(prefix+ShardSuffix, shard.Bytes(), 0o666))
+	return prefix
+}
+
+// copyAll copies each file of values, and requires that a copy which passes is exact.
+func copyAll(t *testing.T, prefix string) error {
+	r, err := Open(prefix)
+	if err != nil {
+		return err
+	}
+	copies, err := r.Copies()
+	if err == nil && len(copies) == 0 {
+		t.Errorf("%s has no file to copy", prefix)
+	}
+	for suffix, write := range copies {
+		var copied bytes.Buffer
+		if err := write(t.Context(), &copied); err != nil {
+			return err
+		}
+		if data, _ := os.ReadFile(prefix + suffix); !bytes.Equal(copied.Bytes(), data) {
+			t.Errorf("the copy of %s differs", prefix+suffix)
+		}
+	}
+	return err
+}
+
+func TestACopyNoticesEveryDamagedByte(t *testing.T) {
+	folder := copyOfTestdata(t)
+	for _, name := range []string{"plain.data-00000-of-00001", "sliced.data-00001-of-00002", "variant.data-00000-of-00001"} {
+		path := filepath.Join(folder, name)
+		prefix := strings.TrimSuffix(path, filepath.Ext(path))
+		must(t, copyAll(t, prefix))
+		data, err := os.ReadFile(path)
+		must(t, err)
+		for i := range data {
+			flipped := bytes.Clone(data)
+			flipped[i] ^= 1 << (i % 8)
+			for _, broken := range [][]byte{flipped, data[:i]} {
+				must(t, os.WriteFile(path, broken, 0o666))
+				if err := copyAll(t, prefix); err == nil || !strings.Contains(err.Error(), name+": the checkpoint is damaged") {
+					t.Fatalf("%s at byte %d: got %v", name, i, err)
+				}
+			}
+		}
+		must(t, os.WriteFile(path, data, 0o666))
+	}
+	old := filepath.Join(folder, "v1.ckpt")
+	data, err := os.ReadFile(old)
+	must(t, err)
+	must(t, os.WriteFile(old, bytes.Replace(data, []byte("sss"), []byte("sSs"), 1), 0o666))
+	if err := copyAll(t, old); err == nil || !strings.Contains(err.Error(), "does not match its checksum") {
+		t.Errorf("got %v", err)
+	}
+}
+
 func TestValues(t *testing.T) {
 	for prefix, want := range map[string]map[string]string{
 		"plain": {"float": raw[float32](0, 1, 2, 3, 4, 5), "scalar": raw[int64](0), "empty": "",
 			"half": raw[uint16](0, 0x3c00, 0x4000), "bool": "\x00\x01", "strings": ",s,ss,sss"},
 		"sliced": {"grid": counting[int32](24), "words": ",s,ss,sss,ssss,sssss", "long": counting[uint8](200)},
 	} {
-		if got, err := everyValue("testdata/" + prefix); err != nil || !maps.Equal(got, want) {
-			t.Errorf("%s: got %q, %v, want %q", prefix, got, err, want)
+		old := map[string]string{"plain": "v1.ckpt", "sliced": "v1-sliced"}[prefix]
+		for _, prefix := range []string{"testdata/" + prefix, "testdata/" + old, extracted(t, "testdata/"+prefix), extracted(t, "testdata/"+old)} {
+			if got, err := everyValue(prefix); err != nil || !maps.Equal(got, want) {
+				t.Errorf("%s: got %q, %v, want %q", prefix, got, err, want)
+			}
+			must(t, copyAll(t, prefix))
 		}
 	}
 }
 
 func TestEverySliceOfASlicedTensor(t *testing.T) {
-	r, err := Open("testdata/sliced")
+	for _, prefix := range []string{"sliced", "v1-sliced"} {
+		t.Run(prefix, func(t *testing.T) { everySlice(t, "testdata/"+prefix) })
+	}
+}
+
+func everySlice(t *testing.T, prefix string) {
+	r, err := Open(prefix)
 	must(t, err)
 	for corners := range int32(4 * 4 * 6 * 6) {
 		top, bottom, left, right := corners%4, corners/4%4, corners/16%6, corners/96
@@ -145,10 +223,10 @@ func TestNoDamageGivesOtherValues(t *testing.T) {
 func TestWhatIsNoCheckpoint(t *testing.T) {
 	folder := copyOfTestdata(t)
 	must(t, os.Remove(filepath.Join(folder, "sliced.data-00001-of-00002")))
-	must(t, os.Link(filepath.Join(folder, "v1.ckpt"), filepath.Join(folder, "shards-00000-of-00002")))
+	must(t, os.Remove(filepath.Join(folder, "v1-sliced-00001-of-00002")))
 	must(t, os.WriteFile(filepath.Join(folder, "plain.data-00000-of-00001"), []byte("version https://git-lfs.github.com/spec/v1\n"), 0o666))
 	for prefix, want := range map[string]string{
-		"v1.ckpt": "V1 checkpoint", "shards": "V1 checkpoint", "make.py": "index is missing", "no/such": "index is missing",
+		"v1-sliced": "leave a gap", "make.py": "is no part of one", "variant": "does not read", "no/such": "index is missing",
 		"sliced": "00001-of-00002: this shard of the checkpoint is missing", "plain": "git lfs pull",
 	} {
 		if _, err := everyValue(filepath.Join(folder, prefix)); err == nil || !strings.Contains(err.Error(), want) {
@@ -163,6 +241,7 @@ func TestRealCheckpointsMatchTheirChecksums(t *testing.T) {
 		if prefix, ok := strings.CutSuffix(path, ".index"); ok {
 			count++
 			_, err = everyValue(prefix)
+			err = errors.Join(err, copyAll(t, prefix))
 		}
 		return err
 	}))
@@ -178,14 +257,15 @@ func FuzzCheckpoint(f *testing.F) {
 	prefix := filepath.Join(folder, "sliced")
 	index, err := os.ReadFile(prefix + ".index")
 	must(f, err)
-	entries, err := readTable(index)
+	entries, err := readIndex(prefix + ".index")
 	must(f, err)
 	for key, entry := range entries {
 		f.Add(key, entry, "4 6 1,2:-")
 	}
 	f.Add("", index, "")
 	f.Fuzz(func(t *testing.T, key string, data []byte, slice string) {
-		_, _ = readTable(data)
+		must(t, os.WriteFile(prefix+".index", data, 0o666))
+		_, _ = readIndex(prefix + ".index")
 		changed := maps.Clone(entries)
 		changed[key] = data
 		var sound bytes.Buffer
@@ -196,6 +276,10 @@ func FuzzCheckpoint(f *testing.F) {
 		must(t, w.Close())
 		must(t, os.WriteFile(prefix+".index", sound.Bytes(), 0o666))
 		if r, err := Open(prefix); err == nil {
+			copies, _ := r.Copies()
+			for _, write := range copies {
+				_ = write(t.Context(), io.Discard)
+			}
 			for _, key := range r.Keys() {
 				_, _ = value(r, key, "")
 				_, _ = value(r, key, slice)

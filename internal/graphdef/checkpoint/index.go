@@ -14,6 +14,8 @@ import (
 	"github.com/opcompat/opcompat/internal/base/inputerr"
 )
 
+// An index, like a whole checkpoint of format V1, is a LevelDB table.
+
 const (
 	// maxIndex leaves room for some two million tensors.
 	maxIndex = 256 << 20
@@ -23,72 +25,61 @@ const (
 	tableMagic = "\x57\xfb\x80\x8b\x24\x75\x47\xdb"
 )
 
-// readIndex returns the content of a LevelDB table.
 func readIndex(path string) (map[string][]byte, error) {
-	info, err := os.Stat(path)
-	if err != nil {
-		return nil, err
-	}
-	if info.Size() > maxIndex {
+	if info, err := os.Stat(path); err == nil && info.Size() > maxIndex {
 		return nil, inputerr.At(path, 0, "the checkpoint's index is past the limit of %d MiB", maxIndex>>20).Try("Check the step that wrote this file.")
 	}
-	data, err := os.ReadFile(path)
-	if err != nil {
-		return nil, err
-	}
-	entries, err := readTable(data)
-	if err != nil {
-		return nil, damaged(path, "%v", err)
-	}
-	return entries, nil
+	entries := map[string][]byte{}
+	return entries, readTable(path, func(reader *table.Reader) error {
+		rows := reader.NewIterator(nil, nil)
+		defer rows.Release()
+		for rows.Next() {
+			entries[string(rows.Key())] = bytes.Clone(rows.Value())
+		}
+		return rows.Error()
+	})
 }
 
-var errBlock = errors.New("a block of its index is malformed, or does not match its checksum")
-
-func readTable(data []byte) (entries map[string][]byte, err error) {
-	if len(data) < footerSize || !bytes.HasSuffix(data, []byte(tableMagic)) {
-		return nil, errors.New("its index is truncated, or is no index")
+// readTable opens a table for read, any error of which means damage.
+func readTable(path string, read func(*table.Reader) error) (err error) {
+	f, err := os.Open(path)
+	if err != nil {
+		return err
 	}
+	defer func() { _ = f.Close() }()
+	info, err := f.Stat()
+	if err != nil {
+		return err
+	}
+	footer := make([]byte, footerSize)
+	if _, err := f.ReadAt(footer, info.Size()-footerSize); err != nil || !bytes.HasSuffix(footer, []byte(tableMagic)) {
+		return damaged(path, "it is truncated, or is no part of one")
+	}
+	if useTable(f, info.Size(), footer, read) != nil {
+		return damaged(path, "a block of it is malformed, or does not match its checksum")
+	}
+	return nil
+}
+
+var errBlock = errors.New("malformed block")
+
+func useTable(f io.ReaderAt, size int64, footer []byte, read func(*table.Reader) error) (err error) {
 	// No checksum covers the footer, and the library allocates what it says.
-	footer := bytes.NewReader(data[len(data)-footerSize:])
-	for range 4 {
-		if n, err := binary.ReadUvarint(footer); err != nil || n > uint64(len(data)) {
-			return nil, errBlock
+	for handles, i := bytes.NewReader(footer), 0; i < 4; i++ {
+		if n, err := binary.ReadUvarint(handles); err != nil || n > uint64(size) {
+			return errBlock
 		}
 	}
 	// The library trusts the offsets inside a block that has the right checksum.
 	defer func() {
 		if recover() != nil {
-			entries, err = nil, errBlock
+			err = errBlock
 		}
 	}()
-	reader, err := table.NewReader(bytes.NewReader(data), int64(len(data)), storage.FileDesc{}, nil, nil, &opt.Options{Strict: opt.StrictAll})
+	reader, err := table.NewReader(f, size, storage.FileDesc{}, nil, nil, &opt.Options{Strict: opt.StrictAll})
 	if err != nil {
-		return nil, errBlock
+		return err
 	}
 	defer reader.Release()
-	rows := reader.NewIterator(nil, nil)
-	defer rows.Release()
-	entries = map[string][]byte{}
-	for rows.Next() {
-		entries[string(rows.Key())] = bytes.Clone(rows.Value())
-	}
-	if rows.Error() != nil {
-		return nil, errBlock
-	}
-	return entries, nil
-}
-
-// isTable reports whether a file ends as a LevelDB table does.
-func isTable(path string) bool {
-	f, err := os.Open(path)
-	if err != nil {
-		return false
-	}
-	defer func() { _ = f.Close() }()
-	if _, err := f.Seek(-int64(len(tableMagic)), io.SeekEnd); err != nil {
-		return false
-	}
-	end, _ := io.ReadAll(f)
-	return string(end) == tableMagic
+	return read(reader)
 }

@@ -1,6 +1,7 @@
 package checkpoint
 
 import (
+	"cmp"
 	"encoding/binary"
 	"errors"
 	"math/bits"
@@ -104,13 +105,33 @@ func (b box) shared(other box) int64 {
 	return count
 }
 
+func (b box) count() int64 { return b.shared(b) }
+
+// firstShared returns the position in b of the first element that both have.
+func (b box) firstShared(other box) (position int64) {
+	for i, e := range b {
+		position = position*e.length + max(0, other[i].start-e.start)
+	}
+	return position
+}
+
+func (b box) proto() *tfpb.TensorSliceProto {
+	slice := new(tfpb.TensorSliceProto)
+	for _, e := range b {
+		slice.Extent = append(slice.Extent, &tfpb.TensorSliceProto_Extent{Start: e.start, HasLengthHack: &tfpb.TensorSliceProto_Extent_Length{Length: e.length}})
+	}
+	return slice
+}
+
 const sliceKeyStart = "\x00"
 
 // key returns the name under which a slice of a tensor is stored. The encoding
 // is TensorFlow's OrderedCode, which sorts as the numbers do.
 func (b box) key(name string) string {
 	key := []byte(sliceKeyStart + strings.NewReplacer("\x00", "\x00\xff", "\xff", "\xff\x00").Replace(name) + "\x00\x01")
-	key = append(key, 1, byte(len(b))) // a length, and the rank, which is 1 to 254
+	if key = append(key, byte(min(1, len(b)))); len(b) > 0 { // how many bytes the rank takes, which is at most 254
+		key = append(key, byte(len(b)))
+	}
 	for _, e := range b {
 		key = appendOrdered(appendOrdered(key, e.start), e.length)
 	}
@@ -140,10 +161,10 @@ var errGap = errors.New("its slices overlap or leave a gap")
 
 // eachRun visits the runs that make up want, in order. Those of one part come
 // in the order in which it stores them, so no part is read backwards.
-func eachRun(want box, parts []part, visit func(run) error) error {
+func eachRun(want box, parts []*part, visit func(run) error) error {
 	// Past this axis, every part has just what is wanted.
 	axis, inner := len(want)-1, int64(1)
-	for ; axis >= 0 && !slices.ContainsFunc(parts, func(p part) bool { return p.box[axis] != want[axis] }); axis-- {
+	for ; axis >= 0 && !slices.ContainsFunc(parts, func(p *part) bool { return p.box[axis] != want[axis] }); axis-- {
 		inner *= want[axis].length
 	}
 	if axis < 0 {
@@ -152,12 +173,19 @@ func eachRun(want box, parts []part, visit func(run) error) error {
 	// rows has, for each part that the walk is inside, its row so far.
 	var walk func(dim int, rows []run) error
 	walk = func(dim int, rows []run) error {
+		rows = slices.SortedFunc(slices.Values(rows), func(a, b run) int {
+			return cmp.Compare(parts[a.part].box[dim].start, parts[b.part].box[dim].start)
+		})
+		var open []run
 		for at := want[dim].start; at < want[dim].end(); {
-			var inside []run
-			for _, row := range rows {
-				if e := parts[row.part].box[dim]; e.start <= at && at < e.end() {
-					inside = append(inside, run{row.part, row.first*e.length + at - e.start, min(e.end(), want[dim].end()) - at})
-				}
+			for ; len(rows) > 0 && parts[rows[0].part].box[dim].start <= at; rows = rows[1:] {
+				open = append(open, rows[0])
+			}
+			open = slices.DeleteFunc(open, func(row run) bool { return parts[row.part].box[dim].end() <= at })
+			inside := make([]run, len(open))
+			for i, row := range open {
+				e := parts[row.part].box[dim]
+				inside[i] = run{row.part, row.first*e.length + at - e.start, min(e.end(), want[dim].end()) - at}
 			}
 			var err error
 			switch {

@@ -5,36 +5,49 @@ import (
 	"bytes"
 	"encoding/binary"
 	"io"
-	"math"
 	"os"
-
-	"github.com/syndtr/goleveldb/leveldb/util"
 
 	"github.com/opcompat/opcompat/internal/wire/tensor"
 )
 
 // bufferSize is shared between the parts of a tensor.
-const bufferSize = 256 << 10
+const bufferSize, minBuffer = 256 << 10, 4 << 10
 
 // WriteTo writes the elements of a tensor of numbers, as tensor_content holds
-// them. Nothing is held in memory, so a wrong checksum shows only at the end.
+// them. Of format V2 nothing is held in memory, so a wrong checksum shows only at
+// the end.
 func (t *Tensor) WriteTo(w io.Writer) (written int64, err error) {
-	if t.Size() == 0 {
-		return 0, nil
+	if err := t.Readable(); err != nil || t.Size() == 0 {
+		return 0, err
 	}
 	width := int64(tensor.Width(t.DType))
 	streams := make([]*stream, len(t.parts))
 	shards := map[string]*os.File{}
 	for i, p := range t.parts {
-		if shards[p.shard] == nil {
-			f, err := os.Open(p.shard)
+		var content *io.SectionReader
+		if p.entry == nil {
+			h, err := t.hold(p)
 			if err != nil {
 				return 0, err
 			}
-			defer func() { _ = f.Close() }()
-			shards[p.shard] = f
+			content = io.NewSectionReader(bytes.NewReader(h.numbers), 0, int64(len(h.numbers)))
+		} else {
+			if shards[p.file] == nil {
+				if shards[p.file], err = os.Open(p.file); err != nil {
+					return 0, err
+				}
+				defer func() { _ = shards[p.file].Close() }()
+			}
+			content = io.NewSectionReader(shards[p.file], p.entry.GetOffset(), p.entry.GetSize())
 		}
-		streams[i] = newStream(shards[p.shard], p, bufferSize/len(t.parts))
+		// A part that many slices are cut from is read in full only for the first.
+		first, size := int64(0), p.box.count()*width
+		if p.sound {
+			first, _ = content.Seek(p.box.firstShared(t.want)*width, io.SeekStart) // It fails only before the start.
+			size = min(size, max(t.Size(), minBuffer))
+		}
+		size = min(size, int64(max(bufferSize/len(t.parts), minBuffer)))
+		streams[i] = &stream{in: bufio.NewReaderSize(content, int(size)), at: first}
 	}
 	err = eachRun(t.want, t.parts, func(r run) error {
 		s := streams[r.part]
@@ -48,69 +61,60 @@ func (t *Tensor) WriteTo(w io.Writer) (written int64, err error) {
 		return written, t.explain(err)
 	}
 	for i, p := range t.parts {
+		if p.sound {
+			continue
+		}
 		if err := streams[i].copyUpTo(io.Discard, p.entry.GetSize()); err != nil {
 			return written, err
 		}
-		if streams[i].sum.Value() != p.entry.GetCrc32C() {
-			return written, t.wrongChecksum(p)
+		if p.sound = streams[i].sum.Value() == p.entry.GetCrc32C(); !p.sound {
+			return written, wrongChecksum(p.file, t.key)
 		}
 	}
 	return written, nil
 }
 
-func (t *Tensor) wrongChecksum(p part) error {
-	return damaged(p.shard, "the bytes of %q do not match their checksum", t.key)
-}
-
-// stream reads a part forwards, and sums all that it passes.
-type stream struct {
-	in  *bufio.Reader
-	at  int64
-	sum util.CRC
-}
-
-func newStream(shard io.ReaderAt, p part, buffer int) *stream {
-	size := p.entry.GetSize()
-	return &stream{in: bufio.NewReaderSize(io.NewSectionReader(shard, p.entry.GetOffset(), size), int(min(size, int64(max(buffer, 4096)))))}
-}
-
-func (s *stream) copyUpTo(w io.Writer, end int64) error {
-	for s.at < end {
-		chunk, err := s.in.Peek(int(min(end-s.at, int64(s.in.Size()))))
-		if err != nil {
-			return err
-		}
-		s.at, s.sum = s.at+int64(len(chunk)), s.sum.Update(chunk)
-		if _, err := w.Write(chunk); err != nil {
-			return err
-		}
-		_, _ = s.in.Discard(len(chunk)) // It is in the buffer.
-	}
-	return nil
-}
-
 // Strings returns the elements of a tensor of strings.
 func (t *Tensor) Strings() (all [][]byte, err error) {
-	if t.count() == 0 {
-		return nil, nil
+	if err := t.Readable(); err != nil || t.want.count() == 0 {
+		return nil, err
 	}
-	stored := make([][][]byte, len(t.parts))
+	parts := make([]*held, len(t.parts))
 	for i, p := range t.parts {
-		if stored[i], err = t.partStrings(p); err != nil {
+		if parts[i], err = t.hold(p); err != nil {
 			return nil, err
 		}
 	}
 	err = eachRun(t.want, t.parts, func(r run) error {
-		all = append(all, stored[r.part][r.first:r.first+r.count]...)
+		all = append(all, parts[r.part].strings[r.first:r.first+r.count]...)
 		return nil
 	})
 	return all, t.explain(err)
 }
 
-// partStrings reads the lengths as varints, a checksum of them, and the bytes.
-// The checksums take each length as 4 bytes, or 8 if it needs them.
-func (t *Tensor) partStrings(p part) ([][]byte, error) {
-	shard, err := os.Open(p.shard)
+// held is the elements of a part that cannot be read a piece at a time.
+type held struct {
+	part    *part
+	numbers []byte
+	strings [][]byte
+}
+
+// hold reads a part, unless it was the last to be read.
+func (t *Tensor) hold(p *part) (h *held, err error) {
+	switch last := t.reader.last; {
+	case last != nil && last.part == p:
+		return last, nil
+	case p.entry == nil:
+		h, err = t.readV1(p)
+	default:
+		h, err = t.readStrings(p)
+	}
+	t.reader.last, p.sound = h, err == nil
+	return h, err
+}
+
+func (t *Tensor) readStrings(p *part) (*held, error) {
+	shard, err := os.Open(p.file)
 	if err != nil {
 		return nil, err
 	}
@@ -119,29 +123,22 @@ func (t *Tensor) partStrings(p part) ([][]byte, error) {
 	if _, err := shard.ReadAt(data, p.entry.GetOffset()); err != nil {
 		return nil, err
 	}
-	in := bytes.NewBuffer(data)
-	lengths := make([]uint64, p.box.shared(p.box))
-	var summed []byte
+	if sound, _ := (&stream{in: bufio.NewReader(bytes.NewReader(data))}).check(p.entry, t.reader.order); !sound {
+		return nil, wrongChecksum(p.file, t.key)
+	}
+	in, lengths := bytes.NewBuffer(data), make([]uint64, p.box.count())
 	for i := range lengths {
 		if lengths[i], err = binary.ReadUvarint(in); err != nil {
-			return nil, t.wrongChecksum(p)
-		}
-		if lengths[i] <= math.MaxUint32 {
-			summed = binary.LittleEndian.AppendUint32(summed, uint32(lengths[i]))
-		} else {
-			summed = binary.LittleEndian.AppendUint64(summed, lengths[i])
+			return nil, wrongChecksum(p.file, t.key)
 		}
 	}
-	sum := util.NewCRC(summed)
-	if sum.Update(in.Bytes()).Value() != p.entry.GetCrc32C() || !bytes.Equal(in.Next(4), binary.LittleEndian.AppendUint32(nil, sum.Value())) {
-		return nil, t.wrongChecksum(p)
-	}
-	all := make([][]byte, len(lengths))
+	in.Next(checksumSize)
+	h := &held{part: p, strings: make([][]byte, len(lengths))}
 	for i, length := range lengths {
 		if length > uint64(in.Len()) {
-			return nil, t.wrongChecksum(p)
+			return nil, wrongChecksum(p.file, t.key)
 		}
-		all[i] = in.Next(int(length))
+		h.strings[i] = in.Next(int(length))
 	}
-	return all, nil
+	return h, nil
 }

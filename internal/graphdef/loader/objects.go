@@ -61,6 +61,44 @@ func PythonNeeds(objects *tfpb.SavedObjectGraph) []Need {
 	return needs
 }
 
+// Calls returns the functions that tf.saved_model.load calls to create,
+// initialize and restore resources, and those of the signatures.
+func Calls(objects *tfpb.SavedObjectGraph) (names []string) {
+	add := func(id int32) {
+		if id >= 0 && int(id) < len(objects.GetNodes()) {
+			object := objects.GetNodes()[id]
+			names = append(append(names, object.GetFunction().GetConcreteFunctions()...), object.GetBareConcreteFunction().GetConcreteFunctionName())
+		}
+	}
+	for _, object := range objects.GetNodes() {
+		for _, child := range object.GetChildren() {
+			if IsSignatureMap(object) || slices.Contains([]string{"_create_resource", "_initialize", "_destroy_resource"}, child.GetLocalName()) {
+				add(child.GetNodeId())
+			}
+		}
+		for _, saveable := range object.GetSaveableObjects() {
+			add(saveable.GetSaveFunction())
+			add(saveable.GetRestoreFunction())
+		}
+	}
+	return names
+}
+
+// Constants returns the nodes from which tf.saved_model.load takes values.
+func Constants(objects *tfpb.SavedObjectGraph) (names []string) {
+	for _, object := range objects.GetNodes() {
+		if c := object.GetConstant(); c != nil {
+			names = append(names, c.GetOperation())
+		}
+	}
+	return names
+}
+
+// IsSignatureMap reports whether an object's children are the model's signatures.
+func IsSignatureMap(object *tfpb.SavedObject) bool {
+	return object.GetUserObject().GetIdentifier() == "signature_map"
+}
+
 func isCaptured(object *tfpb.SavedObject) bool { return object.GetCapturedTensor() != nil }
 
 func bindsCaptured(objects *tfpb.SavedObjectGraph, f *tfpb.SavedConcreteFunction) bool {

@@ -41,7 +41,7 @@ func WatchAll(model string, checkpoints ...string) *Watch {
 			files = append(files, CheckpointAt(prefix)...)
 		}
 		for _, prefix := range checkpoints {
-			files = append(files, CheckpointAt(prefix)...)
+			files = append(files, CheckpointAt(CheckpointPrefix(prefix))...)
 		}
 		return files
 	})
@@ -51,8 +51,7 @@ func WatchAll(model string, checkpoints ...string) *Watch {
 func WatchGraph(model string) *Watch { return watch(func() []string { return graphFiles(model) }) }
 
 func graphFiles(model string) []string {
-	candidates := []string{model, filepath.Join(model, "saved_model.pb"), filepath.Join(model, "saved_model.pbtxt")}
-	return slices.DeleteFunc(candidates, func(path string) bool {
+	return slices.DeleteFunc([]string{model, GraphIn(Version(model))}, func(path string) bool {
 		_, isFile := stampOf(path)
 		return !isFile || model == "-"
 	})

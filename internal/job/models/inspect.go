@@ -121,16 +121,15 @@ func (in *Inspector) Inspect(name string) (*Inspection, error) {
 	if err = cmp.Or(watch.Check(), errors.Join(err, m.Close())); err != nil {
 		return nil, err
 	}
-	result.Path = name
+	if result.Path = name; versionNote(name) != "" {
+		in.resolver.Warning(versionNote(name))
+	}
 	return result, nil
 }
 
 func (in *Inspector) inspect(m *graph.Model) (*Inspection, error) {
-	selection := prune.Selection{Signatures: in.options.Signatures, Outputs: in.options.Outputs}
-	if !selection.IsZero() {
-		if err := prune.Apply(m, selection); err != nil {
-			return nil, err
-		}
+	if err := prune.Apply(m, in.options.selection(), func() []*registry.Registry { return in.known }); err != nil {
+		return nil, err
 	}
 	result := &Inspection{Kind: m.Kind, Encoding: m.Encoding, Ops: opUses(m, in.known), Options: in.options}
 	sources, views := make([]*provenance.Source, len(m.Graphs)), make([]*ir.Graph, len(m.Graphs))

@@ -25,7 +25,11 @@ type MigrateOptions struct {
 	Modernize bool
 	// Freeze makes each model one GraphDef without variables and functions.
 	Freeze bool
-	// Checkpoint is the prefix of the values to freeze, or "" for each model's own.
+	// As, unless "", is the kind of model to write: "saved-model". Outputs and Feeds
+	// then describe its default signature, each as [KEY=]TENSOR.
+	As    migrate.Form
+	Feeds []string
+	// Checkpoint is the prefix of the weights for Freeze or As, or "" for each model's own.
 	Checkpoint string
 	// Repair mends faults for which no release loads or runs a model.
 	Repair bool
@@ -87,6 +91,7 @@ func (r Jobs) Migrator(to string, options MigrateOptions) (*Migrator, error) {
 	engine := options.engine()
 	engine.Modernize, engine.Changes = options.Modernize, options.DryRun || options.Verify != nil
 	engine.Checkpoint, engine.Accept = options.Checkpoint, options.Accept
+	engine.As, engine.Feeds = options.As, options.Feeds
 	engine.Freeze, engine.Repair, engine.Strict = options.Freeze, options.Repair, options.Strict
 	layers := options.FromLayers
 	if options.From != "" {
@@ -116,7 +121,7 @@ func (r Jobs) Migrator(to string, options MigrateOptions) (*Migrator, error) {
 }
 
 func (o RunOptions) engine() migrate.Options {
-	return migrate.Options{Device: o.Device, Loader: o.Loader, Signatures: o.Signatures, Outputs: o.Outputs}
+	return migrate.Options{Device: o.Device, Loader: o.Loader, Tags: o.Tags, Signatures: o.Signatures, Outputs: o.Outputs}
 }
 
 func readRuleFile(path string) ([]*migrate.Rule, error) {

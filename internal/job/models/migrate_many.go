@@ -24,7 +24,7 @@ import (
 func (m *Migrator) MigrateShard(ctx context.Context, models []string, shard Shard, folder string, jobs int, done func(Migration)) (err error) {
 	var outputs map[string]string
 	if folder != "" || !m.options.DryRun {
-		if outputs, err = mirror(models, folder, m.options.Freeze); err != nil {
+		if outputs, err = mirror(models, folder, m.outputName); err != nil {
 			return err
 		}
 	}
@@ -52,20 +52,29 @@ func (m *Migrator) MigrateShard(ctx context.Context, models []string, shard Shar
 // mirror returns each model's output. A path keeps its form from the working
 // directory on, less any root and leading "..". That depends on no other model,
 // so a rerun with another list finds the same outputs.
-func mirror(models []string, folder string, frozen bool) (map[string]string, error) {
+func mirror(models []string, folder string, rename func(string) string) (map[string]string, error) {
 	outputs := map[string]string{}
 	var claims []claim
 	for _, model := range models {
 		path := paths.FromHere(modelfiles.Root(model))
 		claims = append(claims, claim{paths.Real(path), model, false})
-		if frozen {
-			path = frozenName(path)
-		}
+		path = rename(path)
 		// Joined to a root, a path loses the ".." that would lead above it.
 		outputs[model] = filepath.Join(folder, filepath.Join(string(filepath.Separator), path[len(filepath.VolumeName(path)):]))
 		claims = append(claims, claim{paths.Real(outputs[model]), model, true})
 	}
 	return outputs, collision(claims)
+}
+
+// outputName returns what a model's path becomes with its kind.
+func (m *Migrator) outputName(path string) string {
+	switch extension := filepath.Ext(path); {
+	case m.options.Freeze:
+		return frozenName(path)
+	case m.options.As != "" && slices.Contains([]string{".pb", ".pbtxt", ".meta"}, strings.ToLower(extension)):
+		return strings.TrimSuffix(path, extension)
+	}
+	return path
 }
 
 // frozenName names the one file that a folder or a .meta file becomes.

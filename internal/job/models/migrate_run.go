@@ -4,9 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"io"
 	"io/fs"
-	"os"
 	"path/filepath"
 	"strings"
 
@@ -23,6 +21,7 @@ type migrationRun struct {
 	save   graph.SaveOptions
 	watch  *modelfiles.Watch
 	model  *graph.Model
+	draft  *graph.Draft
 }
 
 func (m *Migrator) migrate(ctx context.Context, model, output string, save graph.SaveOptions) Migration {
@@ -56,19 +55,27 @@ func (r *migrationRun) run(ctx context.Context) (outcome Outcome, err error) {
 			err = cmp.Or(r.watch.Check(), err)
 		}
 	}()
-	if r.model, err = r.resolver.OpenModel(r.result.Model); err != nil {
+	if r.model, err = r.open(); err != nil {
 		return Failed, err
 	}
 	defer func() { _ = r.model.Close() }()
-	if err := r.checkOutput(); err != nil && (!r.options.SkipDone || !errors.Is(err, fs.ErrExist)) {
+	if err := r.checkOutput(r.planned()); err != nil && (!r.options.SkipDone || !errors.Is(err, fs.ErrExist)) {
 		return Failed, err
 	}
 	if err := r.checkVerifiable(); err != nil {
 		return Failed, err
 	}
+	r.draft = r.model.NewDraft(r.result.Output)
+	defer func() { err = errors.Join(err, r.draft.Close()) }()
+	if o := r.options; !o.DryRun && !o.SkipDone && !o.Freeze && o.As == "" {
+		r.draft.CopyWeights(ctx, r.save)
+	}
 	report, err := migrate.Migrate(ctx, r.model, r.target, r.engine)
 	if err != nil {
 		return Failed, err
+	}
+	if note := versionNote(r.result.Model); note != "" {
+		report.Warnings = append(report.Warnings, note)
 	}
 	if r.result.Report = *report; report.Refused() {
 		return Refused, nil
@@ -80,7 +87,7 @@ func (r *migrationRun) run(ctx context.Context) (outcome Outcome, err error) {
 func (r *migrationRun) write(ctx context.Context) (Outcome, error) {
 	done, err := r.resume(ctx)
 	if err == nil && !done {
-		err = r.checkOutput()
+		err = r.checkOutput(r.model)
 	}
 	switch {
 	case err != nil:
@@ -90,35 +97,37 @@ func (r *migrationRun) write(ctx context.Context) (Outcome, error) {
 	case r.options.DryRun && r.options.Verify != nil:
 		return Planned, r.verifyAside(ctx)
 	case r.options.DryRun:
-		return Planned, r.model.Write(ctx, io.Discard, r.model.OutputEncoding(r.result.Output))
+		return Planned, r.model.Rehearse(ctx, r.result.Output, r.save)
 	}
-	return Migrated, r.model.SaveIf(ctx, r.result.Output, r.save, func(finished string) error {
-		return cmp.Or(r.keepPrivate(finished), r.verify(ctx, finished), r.watch.Check())
+	return Migrated, r.draft.Publish(ctx, r.save, func(finished string) error {
+		return cmp.Or(r.verify(ctx, finished), r.watch.Check())
 	})
 }
 
-// keepPrivate closes a frozen graph to those who cannot read the checkpoint that
-// was named for it. The model's own checkpoint is Save's concern.
-func (r *migrationRun) keepPrivate(path string) error {
-	if !r.options.Freeze || r.options.Checkpoint == "" {
-		return nil
+// open takes a graph that only has the name of a SavedModel if it is to become one.
+func (r *migrationRun) open() (*graph.Model, error) {
+	if r.options.As != "" && r.result.Model != "-" {
+		return graph.OpenUnderAnyName(r.result.Model)
 	}
-	perm := fs.ModePerm
-	for _, file := range append(modelfiles.CheckpointAt(r.options.Checkpoint), path) {
-		info, err := os.Stat(file)
-		if err != nil {
-			return err
-		}
-		perm &= info.Mode() | 0o600
-	}
-	return os.Chmod(path, perm)
+	return r.resolver.OpenModel(r.result.Model)
 }
 
-func (r *migrationRun) checkOutput() error {
+// planned stands in for the result until there is one. It has only its kind.
+func (r *migrationRun) planned() *graph.Model {
+	planned := *r.model
+	if r.options.Freeze {
+		planned.Kind = graph.GraphDef
+	} else if r.options.As != "" {
+		planned.MakeSavedModel(nil)
+	}
+	return &planned
+}
+
+func (r *migrationRun) checkOutput(model *graph.Model) error {
 	if r.result.Output == "" {
 		return nil
 	}
-	return r.model.CheckOutput(r.result.Output, r.save)
+	return model.CheckOutput(r.result.Output, r.save)
 }
 
 // resume reports whether SkipDone finds the output done, and lets one that only
@@ -149,7 +158,7 @@ func (notDoneError) Is(target error) bool { return target == fs.ErrExist }
 func (r *migrationRun) warnOfFolder() {
 	name := filepath.Base(r.result.Output)
 	extension := strings.ToLower(filepath.Ext(name))
-	if r.model.IsFolder() && (extension == ".pb" || extension == ".pbtxt") && name != filepath.Base(modelfiles.Root(r.result.Model)) {
+	if r.model.IsFolder() && r.options.As == "" && (extension == ".pb" || extension == ".pbtxt") && name != filepath.Base(modelfiles.Root(r.result.Model)) {
 		r.result.Report.Warnings = append(r.result.Report.Warnings,
 			"The output "+r.result.Output+" is a folder, as the model is a SavedModel. For one file with the weights in it, pass --freeze.")
 	}

@@ -24,6 +24,7 @@ func (r *migrationRun) verify(ctx context.Context, path string) error {
 	report, options := &r.result.Report, *r.options.Verify
 	options.Migration, options.Strict = report, options.Strict || r.options.Strict
 	options.Signatures, options.Outputs, options.Loader = r.options.Signatures, r.options.Outputs, r.options.Loader
+	options.Tags, options.Feeds = r.options.Tags, r.options.Feeds
 	options.Checkpoint = cmp.Or(r.options.Checkpoint, options.Checkpoint)
 	v, err := r.resolver.Verify(ctx, r.result.Model, path, options)
 	if err != nil {

@@ -76,11 +76,14 @@ func (r Jobs) Validate(models []string, against string, options ValidateOptions)
 	how := graph.ValidateOptions{Known: r.KnownBeside(layers...), AllNodes: options.AllNodes, Device: options.Device, Loader: options.Loader, From: from}
 	for _, name := range models {
 		result := ValidatedModel{Path: name, File: name}
+		if note := versionNote(name); note != "" {
+			v.Notes = append(v.Notes, note)
+		}
 		watch := modelfiles.WatchGraph(name)
 		var m *graph.Model
 		if m, result.Err = r.OpenModel(name); result.Err == nil {
 			result.File, result.Kind, result.Graphs = m.File, m.Kind, len(m.Graphs)
-			if result.Err = prune.Apply(m, prune.Selection{Signatures: options.Signatures, Outputs: options.Outputs}); result.Err == nil {
+			if result.Err = prune.Apply(m, options.selection(), how.Known); result.Err == nil {
 				result.Findings = graph.Validate(m, target, how)
 				result.Remedy = remedy(m, result.Findings, against, target, options, how)
 			}

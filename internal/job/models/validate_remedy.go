@@ -23,10 +23,13 @@ func remedy(m *graph.Model, findings []graph.Finding, against string, target *re
 	}
 	engine := migrate.Options{Known: how.Known(), From: how.From, Device: options.Device, Loader: options.Loader}
 	command := append([]string{"opcompat", "migrate", m.Path, "--to", against}, options.flags()...)
-	for _, engine.Repair = range []bool{false, true} {
-		if engine.Repair {
-			command = append(command, "--repair")
+	for _, more := range [][]string{nil, {"--repair"}, {"--as", string(migrate.AsSavedModel)}} {
+		if engine.Repair = slices.Contains(more, "--repair"); slices.Contains(more, "--as") {
+			if engine.As = migrate.AsSavedModel; m.Kind != graph.SavedModel || !slices.ContainsFunc(findings, func(f graph.Finding) bool { return f.Rule == graph.BrokenCheckpoint }) {
+				break
+			}
 		}
+		command := slices.Concat(command, more)
 		if migrate.Works(context.Background(), m, target, engine) {
 			for i, word := range command {
 				command[i] = words.Shell(word)
@@ -53,6 +56,9 @@ func (o ValidateOptions) flags() (flags []string) {
 	add("--from", o.From...)
 	add("--device", strings.ToLower(string(o.Device)))
 	add("--loader", string(o.Loader))
+	if o.Tags != nil {
+		flags = append(flags, "--tags", strings.Join(o.Tags, ","))
+	}
 	add("--signature", o.Signatures...)
 	add("--outputs", o.Outputs...)
 	return flags

@@ -4,70 +4,102 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"maps"
 	"os"
 	"path/filepath"
 	"strconv"
 	"strings"
 
+	"github.com/opcompat/opcompat/internal/base/filekind"
 	"github.com/opcompat/opcompat/internal/base/inputerr"
 	"github.com/opcompat/opcompat/internal/graphdef/ir"
+	"github.com/opcompat/opcompat/internal/graphdef/loader"
+	"github.com/opcompat/opcompat/internal/rewrite/serve"
 	"github.com/opcompat/opcompat/internal/wire/tfpb"
 	"github.com/opcompat/opcompat/registry"
 )
 
-// embedAssets puts the content of asset files into the graph. Nothing would
-// feed their paths to a frozen one.
+// embedAssets puts the content of files into the graph: the assets, whose paths
+// nothing would feed to a frozen one, and each other file that may travel.
 func (f *freezer) embedAssets() error {
-	files := map[ir.ID]string{}
-	for _, asset := range f.bindings.Assets() {
-		files[f.Owner(asset.GetTensorInfo().GetName())] = asset.GetFilename()
+	l := f.loading
+	l.Forget()
+	files := map[ir.Value]string{}
+	for _, asset := range f.steps.Assets {
+		if !filepath.IsLocal(asset.GetFilename()) {
+			return inputerr.At(f.model.File, 0, "the asset %q lies outside the model's folder", asset.GetFilename()).Try("Export the model again.")
+		}
+		files[f.Resolve(asset.GetTensorInfo().GetName())] = filepath.Join(filepath.Dir(f.model.File), "assets", asset.GetFilename())
 	}
-	delete(files, ir.None)
-	if len(files) == 0 {
+	delete(files, ir.NoValue)
+	assets, needs := maps.Clone(files), l.Needs(f.roots, nil)
+	outside, err := l.OutsideFiles(needs, f.steps.Assets)
+	if err != nil {
+		return err
+	}
+	for _, file := range outside {
+		// Without a selection any node may be fed, as the path of an image often is.
+		if path := serve.Locate(f.model, file.Path); path != "" && files[file.At.Value] == "" && (!f.options.IsZero() || file.By.Node().Op != "ReadFile") {
+			files[file.At.Value], f.Taken = path, append(f.Taken, path)
+		}
+	}
+	filled := map[loader.State]ir.ID{}
+	for _, a := range needs.Accesses {
+		if path := files[a.Of.Value]; a.Act == loader.Opens && path != "" {
+			if err := f.embed(a.By.Value.Node, path, filled); err != nil || len(f.Faults) > 0 {
+				return err
+			}
+		}
+	}
+	if len(assets) == 0 {
 		return nil
 	}
 	for _, id := range f.ReachNames(f.roots...).IDs() {
-		n, inputs := f.Node(id), f.Scope.Inputs(id)
-		path := map[string]int{"ReadFile": 1, "InitializeTableFromTextFile": 2, "InitializeTableFromTextFileV2": 2}[n.Op] - 1
-		if path < 0 || path != len(inputs)-1 || files[f.source(inputs[path]).Node] == "" {
-			continue
-		}
-		file, content, err := f.readAsset(n, files[f.source(inputs[path]).Node])
-		if err != nil || len(f.Faults) > 0 {
-			return err
-		}
-		if f.Assets++; n.Op == "ReadFile" {
-			text := &tfpb.TensorProto{Dtype: tfpb.DataType_DT_STRING, StringVal: [][]byte{content}}
-			f.become(id, "Identity", registry.NodeAttrs{{Name: "T", Value: tensorAttrs(text).Get("dtype")}}, f.constant(n.Name+"/content", text, inputs[0]))
-		} else if err := f.embedVocabulary(id, file, string(content)); err != nil {
-			return err
+		for _, v := range f.Scope.Inputs(id) {
+			if path := assets[l.Origin(f.Scope, v).Value]; path != "" && l.Origin(f.Scope, ir.Value{Node: id}).Value.Node == id {
+				f.fault(f.Node(id), "it needs the path of the asset %s, which nothing would give a frozen graph", filepath.Base(path))
+			}
 		}
 	}
-	for _, id := range f.ReachNames(f.roots...).IDs() {
-		for _, v := range f.Scope.Inputs(id) {
-			if name := files[f.source(v).Node]; name != "" && f.source(ir.Value{Node: id}).Node == id {
-				f.fault(f.Node(id), "it needs the path of the asset %s, which nothing would give a frozen graph", name)
-			}
+	for _, name := range f.roots {
+		if path := assets[l.Origin(f.Scope, f.Resolve(name)).Value]; path != "" {
+			f.fault(f.Node(f.Owner(name)), "it gives the path of the asset %s, which a frozen graph does not have", filepath.Base(path))
 		}
 	}
 	return nil
 }
 
-func (f *freezer) readAsset(reader *ir.Node, name string) (path string, content []byte, err error) {
-	if !filepath.IsLocal(name) {
-		return "", nil, inputerr.At(f.model.File, 0, "the asset %q lies outside the model's folder", name).Try("Export the model again.")
+// embed replaces a node that reads a file. Filled has the node that fills each table.
+func (f *freezer) embed(id ir.ID, path string, filled map[loader.State]ir.ID) error {
+	n, first := f.Node(id), f.Scope.Inputs(id)[0]
+	table := f.loading.Origin(f.Scope, first)
+	// A second reading of a vocabulary is passed over, and a second list of keys is an error.
+	if earlier, ok := filled[table.State()]; ok && n.Op != "ReadFile" {
+		f.Become(id, "NoOp", nil, nil, append(f.controls(id), earlier)...)
+		return nil
 	}
-	path = filepath.Join(filepath.Dir(f.model.File), "assets", name)
 	info, err := os.Stat(path)
 	if errors.Is(err, fs.ErrNotExist) {
-		return "", nil, inputerr.At(path, 0, "this asset of the model is missing").Try("Copy the SavedModel's whole folder.")
+		return inputerr.At(path, 0, "this asset of the model is missing").Try("Copy the SavedModel's whole folder.")
 	} else if err != nil {
-		return "", nil, err
+		return err
 	}
-	if f.weigh(reader, info.Size()); len(f.Faults) == 0 {
-		content, err = os.ReadFile(path)
+	if f.weigh(n, info.Size()); len(f.Faults) > 0 {
+		return nil
 	}
-	return path, content, err
+	content, err := os.ReadFile(path)
+	if err != nil {
+		return err
+	} else if filekind.Of(content) == filekind.LFSPointer {
+		return inputerr.At(path, 0, "this asset is %s", filekind.LFSPointer).Try("Run git lfs pull to fetch the real file.")
+	}
+	if f.Assets++; n.Op != "ReadFile" {
+		filled[table.State()] = id
+		return f.embedVocabulary(id, table.Node(), path, string(content))
+	}
+	text := &tfpb.TensorProto{Dtype: tfpb.DataType_DT_STRING, StringVal: [][]byte{content}}
+	f.become(id, "Identity", registry.NodeAttrs{{Name: "T", Value: tensorAttrs(text).Get("dtype")}}, f.constant(n.Name+"/content", text, first))
+	return nil
 }
 
 // The values of key_index and value_index that name no column.
@@ -77,9 +109,8 @@ const (
 )
 
 // embedVocabulary reads a file as InitializeTableFromTextFile does.
-func (f *freezer) embedVocabulary(id ir.ID, path, text string) error {
+func (f *freezer) embedVocabulary(id ir.ID, creator *ir.Node, path, text string) error {
 	n, table := f.Node(id), f.Scope.Inputs(id)[0]
-	creator := f.Node(f.source(table).Node)
 	if creator == nil || !creator.Attrs.Get("key_dtype").IsSet() {
 		return nil // It is refused for its path.
 	}

@@ -2,13 +2,17 @@ package freeze_test
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/binary"
 	"fmt"
+	"math"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
+
+	"github.com/opcompat/opcompat/internal/wire/tensor"
 
 	"github.com/syndtr/goleveldb/leveldb/table"
 	"google.golang.org/protobuf/encoding/prototext"
@@ -25,8 +29,8 @@ import (
 	"github.com/opcompat/opcompat/registry"
 )
 
-// scripts/freeze/export_small.py wrote the models in testdata, and check.py
-// beside it runs their frozen graphs in TensorFlow.
+// The models in testdata are those of scripts/prove/whole_cases.py, whose results
+// whole_models.py beside it runs in TensorFlow.
 
 func must[T any](v T, err error) T {
 	if err != nil {
@@ -48,17 +52,20 @@ type frozen struct {
 	*graph.Model
 }
 
-func try(t *testing.T, path string, options freeze.Options) (frozen, error) {
+func try(t *testing.T, path string, selection prune.Selection, checkpoint string) (frozen, error) {
 	t.Helper()
 	m, newest := must(graph.Open(path)), must(history.Load("2.22.0"))
 	defer func() { _ = m.Close() }()
-	g, selection, err := freeze.Choose(m, options.Selection)
+	m.Checkpoint = cmp.Or(checkpoint, m.Checkpoint)
+	g, err := selection.One(m)
+	if err == nil {
+		selection, err = freeze.Choose(m, g, selection)
+	}
 	if err != nil {
 		return frozen{}, err
 	}
-	options.Selection = selection
 	view := g.View(ir.Env{Define: func(n *ir.Node) []*registry.Op { return []*registry.Op{newest.Op(n.Op)} }})
-	result, err := freeze.Graph(t.Context(), m, g, view, options)
+	result, err := freeze.Graph(t.Context(), m, g, view, selection)
 	if err != nil || len(result.Faults) > 0 {
 		return frozen{Result: result}, err
 	}
@@ -76,7 +83,7 @@ func try(t *testing.T, path string, options freeze.Options) (frozen, error) {
 
 func run(t *testing.T, path string, selection prune.Selection) frozen {
 	t.Helper()
-	f, err := try(t, path, freeze.Options{Selection: selection})
+	f, err := try(t, path, selection, "")
 	if err != nil || len(f.Faults) > 0 {
 		t.Fatalf("%s: %v %+v", path, err, f.Faults)
 	}
@@ -188,9 +195,38 @@ func TestAMetaGraphWithItsCheckpoint(t *testing.T) {
 	}
 	moved := filepath.Join(t.TempDir(), "graph.meta")
 	check(t, os.Rename(path, moved))
-	f, err := try(t, moved, freeze.Options{Selection: outputY, Checkpoint: strings.TrimSuffix(path, ".meta") + ".index"})
+	f, err := try(t, moved, outputY, strings.TrimSuffix(path, ".meta"))
 	if err != nil || !bytes.Equal(f.constant("v").GetTensorContent(), want) {
 		t.Errorf("got %+v, %v", f.Result, err)
+	}
+}
+
+// withInitOp returns a MetaGraph whose init op is the node "main", and whose node
+// "seven" is a constant.
+func withInitOp(t *testing.T, nodes string) string {
+	path := meta(t, "DT_FLOAT", "", `node { name: "seven" op: "Const" attr { key: "dtype" value { type: DT_FLOAT } }
+		attr { key: "value" value { tensor { dtype: DT_FLOAT tensor_shape { dim { size: 2 } dim { size: 3 } } float_val: 7 } } } }`+nodes)
+	text := string(must(os.ReadFile(path))) + `collection_def { key: "saved_model_main_op" value { node_list { value: "main" } } }`
+	check(t, os.WriteFile(path, []byte(text), 0o666))
+	return path
+}
+
+const floats = ` attr { key: "T" value { type: DT_FLOAT } } }`
+
+func TestTheInitOpChangesAVariable(t *testing.T) {
+	for op, want := range map[string][]float32{"AssignAdd": {-7, -8, -9, -10, -11, -12}, "AssignSub": {7, 6, 5, 4, 3, 2}, "Assign": {-7, -7, -7, -7, -7, -7}} {
+		// Its result has a use, as in tf.identity(v.assign_add(7)).
+		f := run(t, withInitOp(t, `node { name: "update" op: "`+op+`" input: ["v", "seven"]`+floats+`node { name: "main" op: "Identity" input: "update"`+floats), outputY)
+		value := f.constant("y") // It is folded.
+		elements, _ := tensor.Elements(value, 6)
+		for i, e := range elements {
+			if got := math.Float32frombits(binary.LittleEndian.Uint32(e)); got != want[i] {
+				t.Errorf("%s: element %d of y is %v, want %v", op, i, got, want[i])
+			}
+		}
+		if len(elements) != 6 || f.Initializer != "" || len(f.nodes("Assign")) > 0 {
+			t.Errorf("%s: got %+v and %v", op, f.Result, value)
+		}
 	}
 }
 
@@ -232,7 +268,6 @@ func heavy(t *testing.T) string {
 }
 
 func TestRefusals(t *testing.T) {
-	const floats = ` attr { key: "T" value { type: DT_FLOAT } } }`
 	z := prune.Selection{Outputs: []string{"z"}}
 	for _, c := range []struct {
 		path      string
@@ -245,9 +280,13 @@ func TestRefusals(t *testing.T) {
 		{"testdata/session", prune.Selection{Outputs: []string{"y"}}, "it runs the function"},
 		{meta(t, "DT_FLOAT", "", `node { name: "z" op: "AssignAdd" input: ["v", "y"]`+floats), z, "it writes the variable v"},
 		{meta(t, "DT_FLOAT", "", `node { name: "z" op: "VariableV2" attr { key: "dtype" value { type: DT_FLOAT } } }`), z, "neither restores nor initializes"},
+		{withInitOp(t, `node { name: "main" op: "Assign" input: ["v", "y2"]`+floats+`node { name: "y2" op: "Neg" input: "v"`+floats), outputY, "both reads this variable and changes it"},
+		{withInitOp(t, `node { name: "main" op: "ScatterAdd" input: ["v", "seven", "seven"]`+floats), outputY, "with the ScatterAdd main"},
+		{withInitOp(t, `node { name: "main" op: "Assign" input: ["s", "seven"]`+floats+`node { name: "s" op: "RefSwitch" input: ["v", "seven"]`+floats), outputY, "in a branch"},
+		{withInitOp(t, `node { name: "main" op: "Assign" input: ["v", "r"]`+floats+`node { name: "r" op: "RandomShuffle" input: "seven"`+floats), outputY, "from the RandomShuffle r"},
 		{heavy(t), outputY, "over 2 GiB"},
 	} {
-		if f, err := try(t, c.path, freeze.Options{Selection: c.selection}); err != nil || len(f.Faults) != 1 || !strings.Contains(f.Faults[0].Reason, c.want) {
+		if f, err := try(t, c.path, c.selection, ""); err != nil || len(f.Faults) != 1 || !strings.Contains(f.Faults[0].Reason, c.want) {
 			t.Errorf("%s: got %+v, %v, want %q", c.path, f.Faults, err, c.want)
 		}
 	}
@@ -275,7 +314,7 @@ func TestErrors(t *testing.T) {
 		{changed("tables", "assets/words.txt", func(b []byte) []byte { return append(b, '?') }), prune.Selection{}, `words.txt:3: "-1e3?" cannot be read as float`},
 		{changed("control", "variables/variables.data-00000-of-00001", func(b []byte) []byte { b[100]++; return b }), prune.Selection{}, "do not match their checksum"},
 	} {
-		if _, err := try(t, c.path, freeze.Options{Selection: c.selection}); err == nil || !strings.Contains(err.Error(), c.want) {
+		if _, err := try(t, c.path, c.selection, ""); err == nil || !strings.Contains(err.Error(), c.want) {
 			t.Errorf("%s: got %v, want %q", c.path, err, c.want)
 		}
 	}

@@ -4,75 +4,22 @@ import (
 	"slices"
 
 	"github.com/opcompat/opcompat/graph"
-	"github.com/opcompat/opcompat/internal/base/inputerr"
-	"github.com/opcompat/opcompat/internal/base/words"
 	"github.com/opcompat/opcompat/internal/graphdef/ends"
 	"github.com/opcompat/opcompat/internal/graphdef/ir"
-	"github.com/opcompat/opcompat/internal/ops/attrvalue"
 	"github.com/opcompat/opcompat/internal/rewrite/flatten"
 	"github.com/opcompat/opcompat/internal/rewrite/prune"
-	"github.com/opcompat/opcompat/internal/wire/tfpb"
-	"github.com/opcompat/opcompat/registry"
+	"github.com/opcompat/opcompat/internal/rewrite/serve"
 )
 
-const defaultSignature = "serving_default"
-
-// Choose returns the graph to freeze and what to keep of it. Without a
-// selection, that is the default signature or the only one.
-func Choose(m *graph.Model, s prune.Selection) (*graph.Graph, prune.Selection, error) {
-	if keys := prune.Signatures(m.Graphs...); s.IsZero() {
-		switch {
-		case m.Kind == graph.GraphDef:
-			return m.Graphs[0], s, nil
-		case slices.Contains(keys, defaultSignature):
-			s.Signatures = []string{defaultSignature}
-		case len(keys) == 1:
-			s.Signatures = keys
-		case len(keys) == 0:
-			return nil, s, inputerr.At(m.Path, 0, "the model has no signature to tell what to freeze").
-				Try("Name the tensors that you need with --outputs. To see the likely ones, run: opcompat inspect %s", words.Shell(m.Path))
-		default:
-			return nil, s, inputerr.At(m.Path, 0, "the model has %d signatures, and none is %s", len(keys), defaultSignature).
-				Try("Choose with --signature: %s.", prune.Quoted(keys))
-		}
+// Choose returns what to keep of the graph that is to be frozen. Without a
+// selection, that is the signature that would be its default in Serving.
+func Choose(m *graph.Model, g *graph.Graph, s prune.Selection) (prune.Selection, error) {
+	if !s.IsZero() || m.Kind == graph.GraphDef {
+		return s, nil
 	}
-	graphs, err := s.Graphs(m)
-	if err != nil {
-		return nil, s, err
-	}
-	graphs = slices.DeleteFunc(graphs, func(g *graph.Graph) bool { return !s.AllIn(g) })
-	// TensorFlow Serving loads the MetaGraph with just this tag.
-	if i := slices.IndexFunc(graphs, func(g *graph.Graph) bool { return g.Meta != nil && slices.Equal(g.Meta.Tags, []string{"serve"}) }); i >= 0 {
-		return graphs[i], s, nil
-	}
-	if len(graphs) != 1 {
-		return nil, s, inputerr.At(m.Path, 0, "a frozen graph is made of one MetaGraph, and %d have all that was asked for", len(graphs)).
-			Try("Choose a signature that only one has, or export the model with the tag serve alone.")
-	}
-	return graphs[0], s, nil
-}
-
-// cutAtInputs makes a placeholder of each input of a signature that would
-// otherwise come from a queue or a dataset, as in many training graphs.
-func (f *freezer) cutAtInputs(g *graph.Graph) {
-	signatures := f.options.In(g)
-	if len(signatures) != 1 || len(f.options.Outputs) > 0 {
-		return // What one feeds, another may compute.
-	}
-	effects := flatten.NewEffects(f.Graph)
-	for _, input := range signatures[0].Inputs {
-		id := f.Owner(input.Names[0])
-		if len(input.Names) > 1 || !id.IsNode() || f.Graph.Form(f.Node(id)).Outputs.Len() != 1 || f.Node(id).Op == "PlaceholderWithDefault" ||
-			!slices.ContainsFunc(f.Reach(id).IDs(), func(id ir.ID) bool { return effects.Of(f.Node(id)) }) {
-			continue
-		}
-		dtype, _ := f.Type(ir.Value{Node: id})
-		shape := input.Shape
-		if !shape.IsSet() {
-			shape = attrvalue.Shape(&tfpb.TensorShapeProto{UnknownRank: true})
-		}
-		f.Become(id, "Placeholder", registry.NodeAttrs{{Name: "dtype", Value: attrvalue.Type(dtype)}, {Name: "shape", Value: shape}}, nil)
-	}
+	key, err := serve.DefaultOf(m, prune.Signatures(g))
+	s.Signatures = []string{key}
+	return s, err
 }
 
 // describe lists what to feed and fetch. A tensor that no signature names has
@@ -88,7 +35,11 @@ func (f *freezer) describe(g *graph.Graph) {
 		}
 	}
 	for id, n := range f.Body.Nodes {
-		if (n.Op == "Placeholder" || n.Op == "PlaceholderV2") && !fed[ir.ID(id)] {
+		if n.Op != "Placeholder" && n.Op != "PlaceholderV2" || fed[ir.ID(id)] {
+			continue
+		}
+		// One that only stands behind a fed node needs no value.
+		if uses := f.Uses(ir.ID(id)); len(uses) == 0 || slices.ContainsFunc(uses, func(u ir.Use) bool { return !fed[u.Consumer] }) {
 			f.Result.Inputs = append(f.Result.Inputs, f.tensor(ir.Value{Node: ir.ID(id)}))
 		}
 	}

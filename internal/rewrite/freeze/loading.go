@@ -2,244 +2,258 @@ package freeze
 
 import (
 	"slices"
+	"strings"
 
-	"github.com/opcompat/opcompat/graph"
 	"github.com/opcompat/opcompat/internal/graphdef/ir"
-	"github.com/opcompat/opcompat/internal/rewrite/flatten"
+	"github.com/opcompat/opcompat/internal/graphdef/loader"
+	"github.com/opcompat/opcompat/internal/ops/attrvalue"
+	"github.com/opcompat/opcompat/internal/rewrite/serve"
 	"github.com/opcompat/opcompat/internal/wire/tfpb"
 	"github.com/opcompat/opcompat/registry"
 )
 
-// A loader runs the restore op and then the initializer. What those assign to
-// variables becomes constants. What they do to any other resource that the
-// outputs need, such as a table, is kept under one node.
-
-// initializer is the name that tf.tables_initializer gives its op.
-const initializer = "init_all_tables"
+// Loading runs the restore op and then the init op. What those leave in a variable
+// becomes a constant. What they do to any other state that the outputs need, such as
+// a table, is kept under one node. These forms are handled, and others refused:
+//
+//   - The restore op assigns to a variable at most once.
+//   - The init op assigns to it, adds to it or subtracts from it at most once, and
+//     then, if it was restored too, nothing else that loading does may read it.
+//   - Neither happens in a branch or loop, and no stateful op takes part in the value.
 
 const dtResource = registry.DataType(tfpb.DataType_DT_RESOURCE)
-
-// resource identifies a variable or table, which several nodes may share.
-type resource struct{ container, name string }
-
-func resourceOf(n *ir.Node) resource {
-	if name := n.Attrs.Get("shared_name").Text(); name != "" {
-		return resource{n.Attrs.Get("container").Text(), name}
-	}
-	return resource{n.Attrs.Get("container").Text(), n.Name}
-}
 
 // assignment is the value that loading gives a variable.
 type assignment struct {
 	// saved is the tensor of the checkpoint, where it is assigned as it is.
-	saved *savedTensor
+	saved *loader.Saved
 	// tensor is otherwise the name of the value in the graph.
 	tensor string
 	// fault is why the value cannot be frozen, or "".
 	fault string
 }
 
-// source returns what a value is a copy of.
-func (f *freezer) source(v ir.Value) ir.Value {
-	for range f.Len() {
-		n := f.Node(v.Node)
-		if n == nil {
-			break
-		}
-		inputs := f.Scope.Inputs(v.Node)
-		switch {
-		case n.Op == "IdentityN" && v.Index < len(inputs):
-			v = inputs[v.Index]
-		case len(inputs) > 0 && slices.Contains([]string{"Identity", "RefIdentity", "Switch", "RefSwitch", "Enter", "RefEnter"}, n.Op):
-			v = inputs[0]
-		default:
-			return v
-		}
-	}
-	return ir.NoValue
-}
-
-// handles returns the resources that a node is given.
-func (f *freezer) handles(id ir.ID) (found []resource) {
-	for position, v := range f.Scope.Inputs(id) {
-		port, ok := f.Graph.Form(f.Node(id)).Inputs.At(position)
-		if from := f.source(v); ok && (port.Type == dtResource || port.Arg.IsRef) && from != ir.NoValue {
-			found = append(found, resourceOf(f.Node(from.Node)))
-		}
-	}
-	return found
-}
-
-func (f *freezer) hasDataUse(id ir.ID) bool {
-	return slices.ContainsFunc(f.Uses(id), func(u ir.Use) bool { return u.Index != ir.Control })
-}
-
-// disarm makes a node do nothing, and keeps its place in the order.
-func (f *freezer) disarm(id ir.ID) {
-	controls := slices.DeleteFunc(f.Controls(id), func(id ir.ID) bool { return !id.IsNode() })
-	if inputs := f.Scope.Inputs(id); f.hasDataUse(id) { // an Assign, which yields its value
-		f.Become(id, "Identity", registry.NodeAttrs{{Name: "T", Value: f.Node(id).Attrs.Get("T")}}, inputs[1:], controls...)
-	} else {
-		f.Become(id, "NoOp", nil, nil, controls...)
-	}
+// settling is the work of settleLoading.
+type settling struct {
+	*freezer
+	// restoring is what the restore op runs, and needed what the outputs and the
+	// loading of their state do.
+	restoring, needed *loader.Needs
+	// writes has the nodes by which loading writes each state.
+	writes map[loader.State][]ir.ID
+	named  map[loader.State]loader.Saved
+	framed map[ir.ID]bool
+	// changing has, for a node whose value may differ from load to load, the cause.
+	changing map[ir.ID]ir.ID
 }
 
 // settleLoading leaves the nodes that the roots need, the initializer of their
 // tables, and the values of their variables.
 func (f *freezer) settleLoading() error {
-	initOps := f.bindings.InitOps(f.model.Kind)
-	needed, restoring, initializing := f.ReachNames(f.roots...), f.ReachNames(f.restoreOp()), f.ReachNames(initOps...)
-	effects := flatten.NewEffects(f.Graph)
-	var assigns, steps []ir.ID
-	for i, n := range f.Body.Nodes {
-		switch id := ir.ID(i); {
-		case needed.Has(id) || !restoring.Has(id) && !initializing.Has(id) || slices.Contains(f.Scope.Inputs(id), ir.NoValue):
-		case isRestore(n):
-			f.restores[n.Name] = restoring.Has(id)
-		case (n.Op == "Assign" || n.Op == "AssignVariableOp") && n.DataInputs() == 2:
-			assigns = append(assigns, id)
-		case effects.Of(n) && n.DataInputs() > 0 && !f.hasDataUse(id):
-			steps = append(steps, id)
+	l := f.loading
+	l.Forget()
+	serve.NameTables(l, f.steps, f.roots)
+	own, loaded := l.Needs(f.roots, nil), l.Run(f.steps)
+	s := &settling{freezer: f, restoring: l.Needs([]string{f.steps.Restore}, nil), named: map[loader.State]loader.Saved{}, framed: f.InBranch(true)}
+	s.writes = l.Writers(slices.DeleteFunc(slices.Clone(loaded.Nodes), own.Has), loader.Sets, loader.Updates, loader.Uses)
+	for _, v := range f.steps.ByName {
+		s.named[l.StateOf(v.Variable)] = v.Saved
+	}
+	roots := f.roots
+	s.needed = l.Needs(roots, s.writesOf)
+	if unmodelled := l.Unmodelled(s.needed, loaded); unmodelled != nil && !f.options.IsZero() { // or else all of the graph stays
+		for _, at := range unmodelled {
+			f.Unmodelled = append(f.Unmodelled, at.Node())
+		}
+		// A step that is given no handle may prepare anything.
+		for _, a := range loaded.Accesses {
+			if id := a.By.Value.Node; a.Act == loader.Unknown && !own.Has(id) {
+				s.writes[loader.State{}], roots = append(s.writes[loader.State{}], id), append(slices.Clip(roots), f.Name(id))
+			}
+		}
+		s.needed = l.Needs(roots, s.writesOf)
+	}
+	for _, table := range loaded.Unset(s.needed) {
+		if table.State().Kind != loader.Variable && !f.options.IsZero() {
+			f.fault(table.Node(), "%s", serve.WhyUnset(l, table))
 		}
 	}
-	// An initializer that ends by restoring has the checkpoint's values.
-	restoresLast := initializing.HasName(f.restoreOp())
-	for _, restored := range []bool{true, false} {
-		for _, id := range assigns {
-			if restoring.Has(id) == restored {
-				if err := f.record(id, restoresLast && !restored); err != nil {
-					return err
+	restored, err := l.Restored(s.restoring)
+	if err != nil {
+		return err
+	}
+	for _, r := range restored {
+		f.restored[f.Spell(r.At.Value)] = r.Saved
+	}
+	s.recordVariables()
+	s.addInitializer()
+	f.dropIdleControls()
+	l.Forget()
+	f.Reach(l.Needs(f.roots, func(state loader.State) []ir.ID {
+		if a := f.values[state]; a != nil && a.tensor != "" {
+			return []ir.ID{f.Owner(a.tensor)}
+		}
+		return nil
+	}).Nodes...).DropRest()
+	l.Forget()
+	return nil
+}
+
+func (s *settling) writesOf(state loader.State) []ir.ID { return s.writes[state] }
+
+// recordVariables fills values, and makes the assignments themselves do nothing.
+func (s *settling) recordVariables() {
+	s.findChanging()
+	// These are what loading computes, as opposed to where it puts the results.
+	var computed []string
+	var assigns []ir.ID
+	for _, id := range s.needed.Nodes {
+		for _, a := range s.loading.Accesses(s.Scope, id) {
+			if state := a.Of.State(); a.Writes() && slices.Contains(s.writes[state], id) {
+				if computed = append(computed, s.Node(id).Inputs[1:]...); state.Kind == loader.Variable {
+					assigns = append(assigns, id)
 				}
 			}
 		}
 	}
+	read := s.loading.Needs(computed, nil)
+	for _, id := range s.needed.Nodes {
+		if !loader.IsVariable(s.Node(id)) {
+			continue
+		}
+		if state := s.loading.StateOf(s.Name(id)); s.values[state] == nil {
+			s.values[state] = s.valueOf(id, state, read)
+		}
+	}
 	for _, id := range assigns {
-		f.disarm(id)
+		s.disarm(id)
 	}
-	f.restoreByName()
+}
 
-	// A step that is given no resource may prepare anything.
-	var kept []ir.ID
-	for size := -1; size != len(needed.IDs()); {
-		size = len(needed.IDs())
-		resources := f.addValues(needed)
-		kept = slices.DeleteFunc(slices.Clone(steps), func(id ir.ID) bool {
-			handles := f.handles(id)
-			return !slices.ContainsFunc(handles, func(r resource) bool { return resources[r] }) && (len(handles) > 0 || restoring.Has(id))
-		})
-		needed.Add(kept...)
+// valueOf returns nil for a variable that loading leaves alone.
+func (s *settling) valueOf(variable ir.ID, state loader.State, read *loader.Needs) (a *assignment) {
+	if saved, ok := s.named[state]; ok {
+		a = &assignment{saved: &saved}
 	}
-	if len(kept) > 0 {
-		for _, id := range steps {
-			if !needed.Has(id) {
-				f.disarm(id)
+	writes := slices.Clone(s.writes[state])
+	restores := slices.DeleteFunc(slices.Clone(writes), func(id ir.ID) bool { return !s.restoring.Has(id) })
+	inits := slices.DeleteFunc(writes, s.restoring.Has)
+	if len(restores) > 1 || len(inits) > 1 {
+		return &assignment{fault: "loading the model writes this variable twice in one run, so it has no one value to freeze"}
+	}
+	for _, id := range slices.Concat(restores, inits) {
+		n, inputs := s.Node(id), s.Scope.Inputs(id)
+		op := map[string]string{"Assign": "Identity", "AssignAdd": "Add", "AssignSub": "Sub"}[strings.TrimSuffix(n.Op, "VariableOp")]
+		switch {
+		case op == "" || len(inputs) != 2 || slices.Contains(inputs, ir.NoValue) || a == nil && op != "Identity":
+			return &assignment{fault: "loading the model changes this variable with the " + n.Op + " " + n.Name + ", which freezing cannot work out"}
+		case s.framed[id]:
+			return &assignment{fault: "loading the model writes this variable in a branch or loop, at " + n.Name}
+		case a != nil && read.Touches(state):
+			return &assignment{fault: "loading the model both reads this variable and changes it, at " + n.Name + ", and freezing cannot tell in which order"}
+		}
+		if cause, ok := s.changing[inputs[1].Node]; ok {
+			return &assignment{fault: "each load may give this variable a new value, from the " + s.Node(cause).Op + " " + s.Name(cause)}
+		}
+		if op != "Identity" {
+			a = s.combined(variable, a, op, inputs[1])
+			s.results[id] = s.Resolve(a.tensor)
+		} else if saved, ok := s.restored[s.Spell(s.loading.Origin(s.Scope, inputs[1]).Value)]; ok && saved.Key != "" {
+			a = &assignment{saved: &saved}
+		} else {
+			a = &assignment{tensor: s.Spell(inputs[1])}
+		}
+	}
+	return a
+}
+
+// combined returns a variable's value after an op on the one before.
+func (s *settling) combined(variable ir.ID, before *assignment, op string, operand ir.Value) *assignment {
+	n := s.Node(variable)
+	first := s.Resolve(before.tensor)
+	if before.saved != nil {
+		// replaceRestores makes a constant of it.
+		first = ir.Value{Node: s.Emit(n.Name+"/restored", "RestoreV2", nil, nil)}
+		s.restored[s.Spell(first)] = *before.saved
+	}
+	result := s.Emit(n.Name+"/loaded", op, attrvalue.With(nil, "T", n.Attrs.Get("dtype")), []ir.Value{first, operand})
+	return &assignment{tensor: s.Name(result)}
+}
+
+func (s *settling) findChanging() {
+	s.changing = map[ir.ID]ir.ID{}
+	var todo []ir.ID
+	for _, id := range s.needed.Nodes {
+		n := s.Node(id)
+		accesses := s.loading.Accesses(s.Scope, id)
+		ofVariable := len(accesses) > 0 && accesses[0].OnState() && accesses[0].Of.State().Kind == loader.Variable
+		if def := s.Graph.Form(n).Def; def != nil && def.IsStateful && !ofVariable && (!loader.IsRestore(n) || !s.restoring.Has(id)) {
+			s.changing[id], todo = id, append(todo, id)
+		}
+	}
+	for i := 0; i < len(todo); i++ {
+		for _, use := range s.Uses(todo[i]) {
+			if _, seen := s.changing[use.Consumer]; !seen {
+				s.changing[use.Consumer], todo = s.changing[todo[i]], append(todo, use.Consumer)
 			}
 		}
-		f.addInitializer(kept, restoring, initOps)
 	}
-	f.dropIdleControls()
-	final := f.ReachNames(f.roots...)
-	for size := -1; size != len(final.IDs()); f.addValues(final) {
-		size = len(final.IDs())
-	}
-	final.DropRest()
-	return nil
 }
 
-// restoreByName stands in for the Saver that Python makes for a .meta file that
-// has none. It restores each variable from the tensor of the same name.
-func (f *freezer) restoreByName() {
-	if f.model.Kind != graph.MetaGraph || f.restoreOp() != "" {
+// disarm makes a write do nothing, and keeps its place in the order. One that
+// yields the variable now yields what it wrote.
+func (f *freezer) disarm(id ir.ID) {
+	inputs := f.Scope.Inputs(id)
+	if !slices.ContainsFunc(f.Uses(id), func(u ir.Use) bool { return u.Index != ir.Control }) || len(inputs) < 2 {
+		f.become(id, "NoOp", nil)
 		return
 	}
-	for _, n := range f.Body.Nodes {
-		if r := resourceOf(n); isVariable(n) && f.values[r] == nil {
-			f.values[r] = &assignment{saved: &savedTensor{key: n.Name, dtype: n.Attrs.Get("dtype").DataType()}}
-		}
+	result, updated := f.results[id]
+	if !updated {
+		result = inputs[1]
 	}
+	f.become(id, "Identity", registry.NodeAttrs{{Name: "T", Value: f.Node(id).Attrs.Get("T")}}, result)
 }
 
-// addValues adds what the variables in a set are computed from, and returns the
-// resources that it had.
-func (f *freezer) addValues(set *ir.Reach) map[resource]bool {
-	resources := map[resource]bool{}
-	for _, id := range set.IDs() {
-		r := resourceOf(f.Node(id))
-		if resources[r] = true; isVariable(f.Node(id)) && f.values[r] != nil {
-			set.AddNames(f.values[r].tensor)
+// addInitializer puts all that loading does to other state under one node.
+func (s *settling) addInitializer() {
+	var restores, inits []ir.ID
+	for state, writes := range s.writes {
+		for _, id := range writes {
+			switch {
+			case state.Kind == loader.Variable || !s.needed.Has(id):
+			case s.restoring.Has(id):
+				restores = append(restores, id)
+			default:
+				inits = append(inits, id)
+			}
 		}
 	}
-	return resources
-}
-
-// addInitializer keeps the model's own ops around the steps, as a step may be
-// in a branch that is not always taken.
-func (f *freezer) addInitializer(steps []ir.ID, restoring *ir.Reach, initOps []string) {
-	own := f.ReachNames(initOps...)
-	var restores, controls []ir.ID
-	for _, name := range initOps {
-		if id := f.Owner(name); id.IsNode() {
-			controls = append(controls, id)
-		}
+	restores, inits = slices.Compact(slices.Sorted(slices.Values(restores))), slices.Compact(slices.Sorted(slices.Values(inits)))
+	steps := slices.Concat(restores, inits)
+	if id := s.Find(loader.InitAllTables); s.options.IsZero() && id.IsNode() {
+		s.Initializer = loader.InitAllTables
 	}
+	if len(steps) == 0 {
+		return
+	}
+	branched := s.InBranch(false)
 	for _, id := range steps {
-		if restoring.Has(id) {
-			restores = append(restores, id)
-		}
-		if !own.Has(id) {
-			controls = append(controls, id)
+		if s.framed[id] && !branched[id] {
+			s.fault(s.Node(id), "loading the model runs it in a loop, which freezing cannot keep")
 		}
 	}
-	for _, id := range steps {
-		if !restoring.Has(id) && len(restores) > 0 {
-			f.Edit(id, func(n *ir.Node) { n.Inputs = slices.Concat(n.Inputs, f.SpellAll(nil, restores)) })
+	if len(restores) > 0 && len(inits) > 0 {
+		restored := s.Emit(loader.InitAllTables+"/restored", "NoOp", nil, nil, restores...)
+		for _, id := range inits {
+			s.Edit(id, func(n *ir.Node) { n.Inputs = append(slices.Clip(n.Inputs), "^"+s.Name(restored)) })
 		}
 	}
-	if id := f.Find(initializer); own.Has(id) && f.Node(id).Op == "NoOp" {
-		// It is a part of the model's initializer, and must now stand for all.
-		part := f.Emit(initializer+"/tables", "NoOp", nil, nil, f.Controls(id)...)
-		for _, use := range f.Uses(id) {
-			f.Edit(use.Consumer, func(n *ir.Node) {
-				n.Inputs = slices.Clone(n.Inputs)
-				n.Inputs[slices.Index(n.Inputs, "^"+initializer)] = "^" + f.Name(part)
-			})
-		}
-		f.Become(id, "NoOp", nil, nil, append(slices.DeleteFunc(controls, func(c ir.ID) bool { return c == id }), part)...)
-		f.Initializer = initializer
+	if id := s.Find(loader.InitAllTables); id.IsNode() && !s.needed.Has(id) {
+		s.Become(id, "NoOp", nil, nil, steps...)
+		s.Initializer = loader.InitAllTables
 	} else {
-		f.Initializer = f.Name(f.Emit(initializer, "NoOp", nil, nil, controls...))
+		s.Initializer = s.Name(s.Emit(loader.InitAllTables, "NoOp", nil, nil, steps...))
 	}
-	f.roots = append(f.roots, f.Initializer)
-}
-
-// record notes what an Assign gives its variable. A weak one counts only where
-// there is no other.
-func (f *freezer) record(id ir.ID, weak bool) (err error) {
-	inputs := f.Scope.Inputs(id)
-	variable, value := f.source(inputs[0]), f.source(inputs[1])
-	if variable == ir.NoValue || value == ir.NoValue {
-		return nil
-	}
-	r := resourceOf(f.Node(variable.Node))
-	if earlier := f.values[r]; earlier != nil {
-		if !weak {
-			*earlier = assignment{fault: "loading the model assigns to this variable twice, so it has no one value to freeze"}
-		}
-		return nil
-	}
-	a := new(assignment)
-	if f.values[r] = a; f.restores[f.Name(value.Node)] {
-		if a.saved, err = f.savedTensor(value); a.saved != nil || err != nil {
-			return err
-		}
-	}
-	for _, id := range f.Reach(inputs[1].Node).IDs() {
-		n := f.Node(id)
-		if def := f.Graph.Form(n).Def; def != nil && def.IsStateful && !f.restores[n.Name] && !isVariable(n) && n.Op != "ReadVariableOp" {
-			a.fault = "each load gives this variable a new value, from the " + n.Op + " " + n.Name
-			return nil
-		}
-	}
-	a.tensor = f.Spell(inputs[1])
-	return nil
+	s.roots = append(s.roots, s.Initializer)
 }

@@ -4,24 +4,21 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/opcompat/opcompat/graph"
 	"github.com/opcompat/opcompat/internal/graphdef/ir"
+	"github.com/opcompat/opcompat/internal/graphdef/loader"
 	"github.com/opcompat/opcompat/internal/ops/attrvalue"
 	"github.com/opcompat/opcompat/internal/rewrite/flatten"
+	"github.com/opcompat/opcompat/internal/rewrite/serve"
 	"github.com/opcompat/opcompat/internal/wire/tfpb"
 	"github.com/opcompat/opcompat/registry"
 )
-
-func isVariable(n *ir.Node) bool {
-	return n.Op == "VarHandleOp" || n.Op == "VariableV2" || n.Op == "Variable"
-}
 
 // replaceVariables puts each variable's value where its handle or ref was.
 func (f *freezer) replaceVariables() error {
 	var variables []ir.ID
 	carried := map[ir.Value]bool{}
 	for id, n := range f.Body.Nodes {
-		if isVariable(n) {
+		if loader.IsVariable(n) {
 			variables = append(variables, ir.ID(id))
 		}
 	}
@@ -29,13 +26,11 @@ func (f *freezer) replaceVariables() error {
 	var edits []func()
 	for _, id := range variables {
 		edits = append(edits, f.follow(ir.Value{Node: id}, f.Node(id), carried)...)
-		switch a := f.values[resourceOf(f.Node(id))]; {
+		switch a := f.values[f.loading.StateOf(f.Name(id))]; {
 		case a != nil && a.fault != "":
 			f.fault(f.Node(id), "%s", a.fault)
-		case a == nil && f.model.Kind == graph.GraphDef:
-			f.fault(f.Node(id), "a GraphDef has no checkpoint to take this variable from: freeze the SavedModel or the .meta file")
 		case a == nil:
-			f.fault(f.Node(id), "the model neither restores nor initializes this variable; if Keras 3 exported it, add --repair")
+			f.fault(f.Node(id), "%s", serve.WhyUnset(f.loading, loader.Place{Scope: f.Scope, Value: ir.Value{Node: id}}))
 		}
 	}
 	for _, name := range f.roots {
@@ -50,12 +45,12 @@ func (f *freezer) replaceVariables() error {
 		edit()
 	}
 	for _, id := range variables {
-		n, a := f.Node(id), f.values[resourceOf(f.Node(id))]
+		n, a := f.Node(id), f.values[f.loading.StateOf(f.Name(id))]
 		if a.saved == nil {
 			f.become(id, "Identity", registry.NodeAttrs{{Name: "T", Value: n.Attrs.Get("dtype")}}, f.Resolve(a.tensor))
 			continue
 		}
-		value, err := f.load(a.saved, n)
+		value, err := f.load(*a.saved, n)
 		if err != nil {
 			return err
 		}
@@ -67,7 +62,11 @@ func (f *freezer) replaceVariables() error {
 
 // become keeps a node's control inputs.
 func (f *freezer) become(id ir.ID, op string, attrs registry.NodeAttrs, inputs ...ir.Value) {
-	f.Become(id, op, attrvalue.Sorted(attrs), inputs, slices.DeleteFunc(f.Controls(id), func(id ir.ID) bool { return !id.IsNode() })...)
+	f.Become(id, op, attrvalue.Sorted(attrs), inputs, f.controls(id)...)
+}
+
+func (f *freezer) controls(id ir.ID) []ir.ID {
+	return slices.DeleteFunc(f.Controls(id), func(id ir.ID) bool { return !id.IsNode() })
 }
 
 // becomeConst also forgets the device, which for a variable is often a
@@ -114,7 +113,7 @@ func (f *freezer) follow(v ir.Value, variable *ir.Node, carried map[ir.Value]boo
 		default:
 			if read := reads[n.Op]; read != nil && !slices.Contains(f.Scope.Inputs(id), ir.NoValue) {
 				edits = append(edits, func() { read(f, id, dtype) })
-			} else if isWrite(n.Op) {
+			} else if loader.ActOf(n.Op) != loader.Uses {
 				f.fault(n, "it writes the variable %s, so the model keeps state between runs and cannot be frozen", variable.Name)
 			} else {
 				f.fault(n, "it needs %s to be a variable, so the model cannot be frozen", variable.Name)
@@ -122,10 +121,6 @@ func (f *freezer) follow(v ir.Value, variable *ir.Node, carried map[ir.Value]boo
 		}
 	}
 	return edits
-}
-
-func isWrite(op string) bool {
-	return slices.ContainsFunc([]string{"Assign", "Scatter", "Apply", "CountUpTo"}, func(word string) bool { return strings.Contains(op, word) })
 }
 
 // reads has, for each op that only reads a variable, its form for a tensor.
@@ -183,7 +178,16 @@ func (f *freezer) constant(name string, t *tfpb.TensorProto, beside ir.Value) ir
 		t.TensorShape = new(tfpb.TensorShapeProto)
 	}
 	var controls []ir.ID
-	if slices.ContainsFunc(f.Reach(beside.Node).IDs(), func(id ir.ID) bool { return strings.HasSuffix(f.Node(id).Op, "Enter") }) {
+	if f.looped == nil {
+		var entries []ir.ID
+		for id, n := range f.Body.Nodes {
+			if strings.HasSuffix(n.Op, "Enter") {
+				entries = append(entries, ir.ID(id))
+			}
+		}
+		f.looped = f.Downstream(entries)
+	}
+	if f.looped[beside.Node] {
 		controls = []ir.ID{beside.Node}
 	}
 	return ir.Value{Node: f.Emit(name, "Const", tensorAttrs(t), nil, controls...)}

@@ -4,19 +4,20 @@ import (
 	"bytes"
 	"fmt"
 	"io"
+	"maps"
 	"math"
-	"path/filepath"
+	"slices"
 	"strings"
 
 	"google.golang.org/protobuf/encoding/protowire"
 
-	"github.com/opcompat/opcompat/graph"
-	"github.com/opcompat/opcompat/internal/base/inputerr"
 	"github.com/opcompat/opcompat/internal/graphdef/checkpoint"
 	"github.com/opcompat/opcompat/internal/graphdef/infer"
 	"github.com/opcompat/opcompat/internal/graphdef/ir"
+	"github.com/opcompat/opcompat/internal/graphdef/loader"
 	"github.com/opcompat/opcompat/internal/ops/attrvalue"
 	"github.com/opcompat/opcompat/internal/rewrite/flatten"
+	"github.com/opcompat/opcompat/internal/rewrite/serve"
 	"github.com/opcompat/opcompat/internal/wire/tensor"
 	"github.com/opcompat/opcompat/internal/wire/tfpb"
 	"github.com/opcompat/opcompat/registry"
@@ -30,76 +31,21 @@ const (
 	maxHeld = 256
 )
 
-// savedTensor is an output of a restore op.
-type savedTensor struct {
-	key, slice string
-	dtype      registry.DataType
-}
-
-func isRestore(n *ir.Node) bool {
-	return n.Op == "RestoreV2" || n.Op == "RestoreSlice" || n.Op == "Restore"
-}
-
-// savedTensor returns what an output of a restore op reads, or nil if the graph
-// computes that.
-func (f *freezer) savedTensor(v ir.Value) (*savedTensor, error) {
-	saved := new(savedTensor)
-	saved.dtype, _ = f.Type(v)
-	inputs := f.Scope.Inputs(v.Node)
-	for i, field := range []*string{&saved.key, &saved.slice}[:min(2, max(0, len(inputs)-1))] {
-		list, err := f.strings(f.source(inputs[i+1]))
-		if err != nil || v.Index >= len(list) {
-			return nil, err
-		}
-		*field = string(list[v.Index])
-	}
-	return saved, nil
-}
-
-// strings returns the elements of a Const of strings, or nil.
-func (f *freezer) strings(v ir.Value) ([][]byte, error) {
-	n := f.Node(v.Node)
-	if n == nil || n.Op != "Const" {
-		return nil, nil
-	}
-	if list, ok := f.lists[n]; ok {
-		return list, nil
-	}
-	value, err := f.model.Load(n.Attrs.Get("value"))
-	f.lists[n], _ = tensor.Elements(attrvalue.Unwrap(value).GetTensor(), 1<<24)
-	return f.lists[n], err
-}
-
-func (f *freezer) prefix() string {
-	switch {
-	case f.options.Checkpoint != "":
-		return strings.TrimSuffix(f.options.Checkpoint, ".index")
-	case f.model.Kind == graph.SavedModel:
-		return filepath.Join(filepath.Dir(f.model.File), "variables", "variables")
-	}
-	return strings.TrimSuffix(f.model.File, filepath.Ext(f.model.File))
-}
-
-// load returns a saved tensor as the value of a node, with whose shape it must
-// agree.
-func (f *freezer) load(saved *savedTensor, n *ir.Node) (_ registry.Value, err error) {
+// load returns a saved tensor as the value of a node.
+func (f *freezer) load(saved loader.Saved, n *ir.Node) (_ registry.Value, err error) {
 	if f.saved == nil {
-		if f.saved, err = checkpoint.Open(f.prefix()); err != nil {
+		if f.saved, err = checkpoint.Open(serve.Checkpoint(f.model)); err != nil {
 			return registry.Value{}, err
 		}
 	}
-	t, err := f.saved.Tensor(saved.key, saved.slice)
+	t, err := saved.Find(f.saved)
+	if err == nil {
+		err = t.Readable()
+	}
 	if err != nil {
 		return registry.Value{}, err
 	}
-	shape, declared := infer.Shaped(t.Shape...), infer.ShapeOf(attrvalue.Unwrap(n.Attrs.Get("shape")).GetShape())
-	if declared.Rank() == 0 && n.Op != "VarHandleOp" { // as a ref variable of unknown shape has
-		declared = infer.Shape{}
-	}
-	if registry.DataType(t.DType) != saved.dtype || shape.Contradicts(declared) {
-		return registry.Value{}, inputerr.At(f.prefix()+".index", 0, "%q is %v %v, and the graph restores it into %s as %v %v",
-			saved.key, registry.DataType(t.DType), shape, n.Name, saved.dtype, declared).Try("Pass the checkpoint that was saved with this graph.")
-	}
+	shape := infer.Shaped(t.Shape...)
 	f.weigh(n, t.Size())
 	pb := &tfpb.TensorProto{Dtype: t.DType, TensorShape: attrvalue.Unwrap(flatten.ShapeValue(shape)).GetShape()}
 	switch {
@@ -137,30 +83,66 @@ func (f *freezer) weigh(n *ir.Node, size int64) {
 // replaceRestores makes constants of the saved tensors that go elsewhere than
 // straight into a variable, such as into a table.
 func (f *freezer) replaceRestores() error {
+	constants, read := map[ir.Value]ir.Value{}, map[ir.ID]bool{}
 	for id := range ir.ID(f.Len()) {
-		n := f.Node(id)
-		if !f.restores[n.Name] {
-			continue
-		}
-		done := map[int]bool{ir.Control: true}
-		for _, use := range f.Uses(id) {
-			if done[use.Index] {
+		inputs := f.Scope.Inputs(id)
+		changed := false
+		for i, v := range inputs {
+			n := f.Node(v.Node)
+			if n == nil || !loader.IsRestore(n) {
 				continue
 			}
-			done[use.Index] = true
-			v := ir.Value{Node: id, Index: use.Index}
-			saved, err := f.savedTensor(v)
-			if err != nil || saved == nil {
-				f.fault(n, "the names of the tensors that it restores are not constants")
-				return err
+			saved, ours := f.restored[f.Spell(v)]
+			if !ours && f.options.IsZero() {
+				continue
+			} else if saved.Key == "" {
+				f.fault(n, "it reads a checkpoint other than the model's own, or tensors whose names are not constants")
+				return nil
 			}
-			value, err := f.load(saved, n)
-			if err != nil {
-				return err
+			if _, made := constants[v]; !made {
+				value, err := f.load(saved, n)
+				if err != nil {
+					return err
+				}
+				constants[v] = ir.Value{Node: f.Emit(fmt.Sprintf("%s/%d", n.Name, v.Index), "Const", constAttrs(attrvalue.Type(saved.DType), value), nil)}
 			}
-			f.Redirect(v, ir.Value{Node: f.Emit(fmt.Sprintf("%s/%d", n.Name, use.Index), "Const", constAttrs(attrvalue.Type(saved.dtype), value), nil)})
+			inputs[i], changed, read[v.Node] = constants[v], true, true
 		}
+		if changed {
+			texts := f.SpellAll(inputs, f.controls(id))
+			f.Edit(id, func(n *ir.Node) { n.Inputs = texts })
+		}
+	}
+	for id := range read {
 		f.Become(id, "NoOp", nil, nil)
 	}
+	f.hideShapes(slices.Collect(maps.Values(constants)))
 	return nil
+}
+
+// hideShapes keeps the importer from seeing the shapes of what is restored into a
+// table. Its check takes keys and values for vectors, which is not how a dense table
+// or one of vectors saves them.
+func (f *freezer) hideShapes(restored []ir.Value) {
+	isRestored := map[ir.Value]bool{}
+	for _, v := range restored {
+		isRestored[v] = true
+	}
+	f.loading.Forget()
+	for id := range ir.ID(f.Len()) {
+		n := f.Node(id)
+		if !strings.HasPrefix(n.Op, "LookupTableImport") {
+			continue
+		}
+		inputs := f.Scope.Inputs(id)
+		for i, v := range inputs {
+			from := f.loading.Origin(f.Scope, v)
+			if isRestored[from.Value] && len(tensor.Shape(attrvalue.Outline(from.Node().Attrs.Get("value")).GetTensor())) != 1 {
+				unknown := attrvalue.Shape(&tfpb.TensorShapeProto{UnknownRank: true})
+				attrs := registry.NodeAttrs{{Name: "dtype", Value: from.Node().Attrs.Get("dtype")}, {Name: "shape", Value: unknown}}
+				inputs[i] = ir.Value{Node: f.Emit(fmt.Sprintf("%s/unshaped_%d", n.Name, i), "PlaceholderWithDefault", attrs, []ir.Value{v})}
+			}
+		}
+		f.become(id, n.Op, slices.Clone(n.Attrs), inputs...)
+	}
 }

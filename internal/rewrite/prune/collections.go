@@ -18,7 +18,7 @@ var variableCollections = []string{"variables", "trainable_variables", "local_va
 
 // completeEntries adds what the entries of reached variables, loops and
 // branches name beside them. An initializer can reach more of each.
-func (b Bindings) completeEntries(r *ir.Reach) {
+func completeEntries(b *tfpb.MetaGraphDef, r *ir.Reach) {
 	for size := -1; size != len(r.IDs()); {
 		size = len(r.IDs())
 		for _, key := range variableCollections {
@@ -39,7 +39,7 @@ func (b Bindings) completeEntries(r *ir.Reach) {
 }
 
 // trimCollections takes out what names a node that is not reached.
-func (b Bindings) trimCollections(r *ir.Reach) {
+func trimCollections(b *tfpb.MetaGraphDef, r *ir.Reach) {
 	gone := r.Lacks
 	maps.DeleteFunc(b.GetCollectionDef(), func(key string, c *tfpb.CollectionDef) bool {
 		if list := c.GetNodeList(); len(list.GetValue()) > 0 {

@@ -7,7 +7,9 @@ import (
 	"google.golang.org/protobuf/proto"
 
 	"github.com/opcompat/opcompat/graph"
+	"github.com/opcompat/opcompat/internal/base/inputerr"
 	"github.com/opcompat/opcompat/internal/graphdef/ir"
+	"github.com/opcompat/opcompat/internal/graphdef/loader"
 	"github.com/opcompat/opcompat/internal/wire/tfpb"
 )
 
@@ -20,62 +22,20 @@ func readObjects(m *graph.Model, g *graph.Graph) (objects, error) {
 	o := objects{new(tfpb.SavedObjectGraph)}
 	wire, err := m.Objects(g)
 	if err == nil && proto.Unmarshal(wire, o.SavedObjectGraph) != nil {
-		err = damaged(m, "object graph")
+		err = inputerr.At(m.File, 0, "the file is damaged: there is no valid protobuf in its object graph").Try("Copy or download the file again.")
 	}
 	return o, err
 }
 
-func (o objects) at(id int32) *tfpb.SavedObject {
-	if id < 0 || int(id) >= len(o.GetNodes()) {
-		return nil
-	}
-	return o.GetNodes()[id]
-}
-
-// constants returns the nodes from which the loader takes values.
-func (o objects) constants() (names []string) {
-	for _, object := range o.GetNodes() {
-		if c := object.GetConstant(); c != nil {
-			names = append(names, c.GetOperation())
-		}
-	}
-	return names
-}
-
 func (o objects) keepSignatures(keep func(key string) bool) {
 	for _, object := range o.GetNodes() {
-		if isSignatureMap(object) {
+		if loader.IsSignatureMap(object) {
 			drop := func(child *tfpb.TrackableObjectGraph_TrackableObject_ObjectReference) bool {
 				return !keep(child.GetLocalName())
 			}
 			object.Children = slices.DeleteFunc(object.Children, drop)
 		}
 	}
-}
-
-func isSignatureMap(object *tfpb.SavedObject) bool {
-	return object.GetUserObject().GetIdentifier() == "signature_map"
-}
-
-// needed returns the functions of the signatures, and those that the loader
-// calls to create, initialize and restore resources.
-func (o objects) needed() (names []string) {
-	add := func(id int32) {
-		names = append(names, o.at(id).GetFunction().GetConcreteFunctions()...)
-		names = append(names, o.at(id).GetBareConcreteFunction().GetConcreteFunctionName())
-	}
-	for _, object := range o.GetNodes() {
-		for _, child := range object.GetChildren() {
-			if isSignatureMap(object) || slices.Contains([]string{"_create_resource", "_initialize", "_destroy_resource"}, child.GetLocalName()) {
-				add(child.GetNodeId())
-			}
-		}
-		for _, saveable := range object.GetSaveableObjects() {
-			add(saveable.GetSaveFunction())
-			add(saveable.GetRestoreFunction())
-		}
-	}
-	return names
 }
 
 // unlink takes away each way to call a function that has gone.

@@ -7,32 +7,35 @@ import (
 	"slices"
 
 	"github.com/opcompat/opcompat/graph"
+	"github.com/opcompat/opcompat/internal/graphdef/ir"
+	"github.com/opcompat/opcompat/internal/graphdef/loader"
 	"github.com/opcompat/opcompat/internal/wire/tfpb"
+	"github.com/opcompat/opcompat/registry"
 )
 
 // Apply prunes a model in memory. A MetaGraph that has nothing selected goes.
-func Apply(m *graph.Model, s Selection) (err error) {
-	if s.IsZero() {
-		return nil
-	}
+// Known returns the releases by which the model's ops are read.
+func Apply(m *graph.Model, s Selection, known func() []*registry.Registry) (err error) {
 	graphs, err := s.Graphs(m)
 	if err != nil {
 		return err
 	}
-	m.Graphs = graphs
+	if m.Graphs = graphs; s.IsZero() {
+		return nil
+	}
 	for _, g := range graphs {
-		if _, err := Graph(m, g, s); err != nil {
+		if _, err := Graph(m, g, g.View(ir.Env{Define: g.Source(nil, known).Definitions}), s); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-// Graph prunes one graph, and returns how many nodes went, those of functions
-// included. A signature that is not selected stays only where outputs are, and
-// it needs nothing more.
-func Graph(m *graph.Model, g *graph.Graph, s Selection) (dropped int, err error) {
-	bindings, err := ReadBindings(m, g)
+// Graph prunes one graph, of which v is a view, and returns how many nodes went,
+// those of functions included. A signature that is not selected stays only where
+// outputs are, and it needs nothing more.
+func Graph(m *graph.Model, g *graph.Graph, v *ir.Graph, s Selection) (dropped int, err error) {
+	l, err := m.Loading(g, v)
 	if err != nil {
 		return 0, err
 	}
@@ -40,29 +43,30 @@ func Graph(m *graph.Model, g *graph.Graph, s Selection) (dropped int, err error)
 	if err != nil {
 		return 0, err
 	}
-	v := view(g)
-	reach := v.Main.ReachNames(s.Names(g)...)
-	kept := map[string]bool{initSignature: true}
+	selected := s.Names(g)
+	reach := v.Main.ReachNames(selected...)
+	kept := setOf(s.Signatures)
+	kept[loader.InitSignature] = true
 	for _, signature := range signaturesOf(g) {
-		missing := slices.ContainsFunc(tensorNames(signature), func(name string) bool { return !reach.HasName(name) })
-		if slices.Contains(s.Signatures, signature.Key) || len(s.Signatures) == 0 && !missing {
+		if len(s.Signatures) == 0 && !slices.ContainsFunc(tensorNames(signature), func(name string) bool { return !reach.HasName(name) }) {
 			kept[signature.Key] = true
 		}
 	}
-	reach.AddNames(slices.Concat(bindings.loaderNames(m.Kind), objects.constants())...)
-	bindings.completeEntries(reach)
-	bindings.trimCollections(reach)
-	maps.DeleteFunc(bindings.GetSignatureDef(), func(key string, _ *tfpb.SignatureDef) bool { return !kept[key] })
+	reach.AddNames(slices.Concat(l.Roots(), loader.Constants(objects.SavedObjectGraph))...)
+	keepState(l, selected, reach)
+	completeEntries(l.Bindings, reach)
+	trimCollections(l.Bindings, reach)
+	maps.DeleteFunc(l.Bindings.GetSignatureDef(), func(key string, _ *tfpb.SignatureDef) bool { return !kept[key] })
 	dropped = reach.DropRest()
 
 	objects.keepSignatures(func(key string) bool { return kept[key] })
-	dropped += v.KeepFunctions(v.Needed(objects.needed()...))
+	dropped += v.KeepFunctions(v.Needed(loader.Calls(objects.SavedObjectGraph)...))
 	gone := func(function string) bool { return v.Function(function) == nil }
 	objects.unlink(gone)
 	if g.Meta == nil {
 		return dropped, nil
 	}
-	if err := bindings.Store(m, g); err != nil {
+	if err := m.StoreBindings(g, l.Bindings); err != nil {
 		return 0, err
 	}
 	return dropped, objects.store(g, gone)

@@ -10,8 +10,10 @@ import (
 	"google.golang.org/protobuf/proto"
 
 	"github.com/opcompat/opcompat/graph"
+	"github.com/opcompat/opcompat/history"
 	"github.com/opcompat/opcompat/internal/rewrite/prune"
 	"github.com/opcompat/opcompat/internal/wire/tfpb"
+	"github.com/opcompat/opcompat/registry"
 )
 
 func must[T any](v T, err error) T {
@@ -21,6 +23,8 @@ func must[T any](v T, err error) T {
 	return v
 }
 
+func known() []*registry.Registry { return []*registry.Registry{must(history.Load("2.22.0"))} }
+
 // pruned returns what is written of a SavedModel, and the names of the nodes of
 // its first graph.
 func pruned(t *testing.T, m *graph.Model, s prune.Selection) ([]*tfpb.MetaGraphDef, []string) {
@@ -28,7 +32,7 @@ func pruned(t *testing.T, m *graph.Model, s prune.Selection) ([]*tfpb.MetaGraphD
 	defer func() { _ = m.Close() }()
 	var wire bytes.Buffer
 	var saved tfpb.SavedModel
-	if err := prune.Apply(m, s); err != nil || m.Write(t.Context(), &wire, graph.Binary) != nil || proto.Unmarshal(wire.Bytes(), &saved) != nil {
+	if err := prune.Apply(m, s, known); err != nil || m.Write(t.Context(), &wire, graph.Binary) != nil || proto.Unmarshal(wire.Bytes(), &saved) != nil {
 		t.Fatalf("not pruned and written: %v", err)
 	}
 	var names []string
@@ -121,7 +125,7 @@ func TestANameThatIsNotThere(t *testing.T) {
 		`the output "z:0"`:     {Outputs: []string{"y", "z:0"}},
 	} {
 		m := must(graph.Read("model", strings.NewReader(twoGraphs)))
-		if err := prune.Apply(m, s); err == nil || !strings.Contains(err.Error(), want) || m.Changed() {
+		if err := prune.Apply(m, s, known); err == nil || !strings.Contains(err.Error(), want) || m.Changed() {
 			t.Errorf("got %v, want %q", err, want)
 		}
 	}
@@ -137,7 +141,7 @@ func TestTheGradientOfAKeptFunctionStays(t *testing.T) {
 		`op: "SymbolicGradient" attr { key: "f" value { func { name: "F" } } }`: {"F", "Grad", "Other"},
 	} {
 		m := must(graph.Read("model", strings.NewReader(`node { name: "y" `+node+` } `+library)))
-		if err := prune.Apply(m, prune.Selection{Outputs: []string{"y"}}); err != nil {
+		if err := prune.Apply(m, prune.Selection{Outputs: []string{"y"}}, known); err != nil {
 			t.Fatal(err)
 		}
 		var got []string

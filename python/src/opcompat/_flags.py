@@ -31,6 +31,7 @@ class Running(Common, total=False):
     loader: Optional[str]
     signature: Names
     outputs: Names
+    tags: Names
 
 
 class Models(Registries, Running, total=False):
@@ -74,13 +75,14 @@ class Comparing(Running, total=False):
 
 class Verify(Comparing, total=False):
     feed: Names
-    tags: Names
 
 
 class Migrate(Target, Comparing, total=False):
     accept: Names
+    as_: Optional[str]
     diff: bool
     dry_run: bool
+    feed: Names
     force: bool
     freeze: bool
     modernize: bool

@@ -278,6 +278,7 @@ class Migration(Report):
     advice: List[str]
     caveats: List[Caveat]
     frozen: Optional[Frozen]
+    signatures: List[Signature]
     verification: Optional[Verification]
     next: List[Step]
     list: Optional[ListEntry]
