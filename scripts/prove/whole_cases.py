@@ -1,52 +1,17 @@
-"""The models of whole_models.py, and its steps that need TensorFlow.
+"""The small models with which whole_models.py proves the rules that act on a whole model.
 
-It reads a JSON list of requests, {"build": NAME, "folder": ...} or {"run": MODEL, "folder": ...}, and prints a list of
-what went wrong with each. A model is a function that writes it to the working directory, and returns how to call it.
+Those in internal/rewrite/freeze/testdata come from here, each from the function with its name.
 """
-import json
 import os
-import sys
 from pathlib import Path
-from typing import Any, Callable, Dict, List, NamedTuple
+from typing import Any, Callable, Dict, List
 
-os.environ.update(TF_CPP_MIN_LOG_LEVEL="3", TF_ENABLE_ONEDNN_OPTS="0")
-sys.path.append(str(Path(__file__).resolve().parents[2] / "internal/verify/tfrun"))
-import numpy as np  # noqa: E402
-import runner  # noqa: E402
-import tensorflow as tf  # noqa: E402
-from hints import Tensor, Values  # noqa: E402
-from runner import v1  # noqa: E402
-from tensorflow.core.protobuf import saved_model_pb2  # noqa: E402
-
-RANDOM = np.random.RandomState(0)
-SIGNATURE = "serving_default"
-
-
-class Calls(NamedTuple):
-    """Values by the keys of a SavedModel's signature, or else by tensor. "y:0/x:0" is a gradient, built after loading."""
-
-    model: str
-    inputs: Dict[str, Values]
-    outputs: Dict[str, Values]
-
-
-MODELS: Dict[str, Callable[[], Calls]] = {}
-
-
-def model(build: Callable[[], Calls]) -> Callable[[], Calls]:
-    MODELS[build.__name__] = build
-    return build
-
-
-def noise(*dims: int) -> Values:
-    return RANDOM.standard_normal(dims).astype(np.float32)
-
-
-def recorded(**inputs: Values) -> Calls:
-    """Calls the SavedModel that was just written."""
-    loaded = tf.saved_model.load("model")  # Its variables live only as long as it does.
-    outputs = loaded.signatures[SIGNATURE](**{key: tf.constant(value) for key, value in inputs.items()})
-    return Calls("model", inputs, {key: value.numpy() for key, value in outputs.items()})
+import numpy as np
+import tensorflow as tf
+from hints import Tensor
+from tensorflow.core.protobuf import saved_model_pb2
+from whole_calls import SIGNATURE, Calls
+from whole_record import WORDS, by_signature, by_tensor, model, noise, record, recorded, v1
 
 
 @model
@@ -124,7 +89,7 @@ def loop_to_train() -> Calls:
         v1.train.export_meta_graph("model.meta")
         outputs = session.run({"y:0": y, "y:0/x:0": tf.gradients(y, x)[0]}, {x: fed})
     v1.enable_control_flow_v2()
-    return Calls("model.meta", {"x:0": fed}, outputs)
+    return by_tensor("model.meta", {"x:0": fed}, outputs)
 
 
 @model
@@ -135,7 +100,7 @@ def batch_norm_gradient() -> Calls:
         normal = tf.nn.fused_batch_norm(x, noise(3), noise(3), noise(3), np.abs(noise(3)), is_training=False)[0]
         y = tf.identity(tf.gradients(tf.square(normal), x)[0], name="y")
         v1.train.export_meta_graph("model.meta")
-        return Calls("model.meta", {"x:0": fed}, {"y:0": session.run(y, {x: fed})})
+        return by_tensor("model.meta", {"x:0": fed}, {"y:0": session.run(y, {x: fed})})
 
 
 def damaged(compute: Callable[[Tensor], Tensor], damage: Callable[[Any], Any] = lambda graph: graph) -> Calls:
@@ -146,7 +111,7 @@ def damaged(compute: Callable[[Tensor], Tensor], damage: Callable[[Any], Any] = 
         session.run(v1.global_variables_initializer())
         frozen = v1.graph_util.convert_variables_to_constants(session, graph.as_graph_def(), ["y"])
         Path("model.pb").write_bytes(damage(frozen).SerializeToString())
-        return Calls("model.pb", {"x:0": fed}, {"y:0": session.run(y, {x: fed})})
+        return by_tensor("model.pb", {"x:0": fed}, {"y:0": session.run(y, {x: fed})})
 
 
 @model
@@ -204,59 +169,157 @@ def lost_colocation() -> Calls:
     return damaged(compute, strip)
 
 
-def build(name: str) -> None:
-    calls = MODELS[name]()
+@model
+def control() -> Calls:
+    """Variables that are read in branches and nested loops, and a signature that writes them."""
+    m = tf.Module()
+    m.w, m.rows, m.label = tf.Variable(noise(3, 3)), tf.Variable(noise(2, 20, 3)), tf.Variable(["yes", "no"])
 
-    def packed(values: Dict[str, Values]) -> Dict[str, Any]:
-        return {key: runner.pack(value, tf.as_dtype(value.dtype)) for key, value in values.items()}
+    @tf.function
+    def step(x: tf.Tensor) -> tf.Tensor:
+        return tf.cond(x[0, 0] > 0, lambda: tf.tanh(x @ m.w), lambda: x + m.rows.sparse_read(1)[:2])
 
-    Path("calls.json").write_text(json.dumps(Calls(calls.model, packed(calls.inputs), packed(calls.outputs))._asdict()))
+    def inner(i: tf.Tensor, x: tf.Tensor) -> Any:
+        return i + 1, tf.while_loop(lambda j, _: j < i, lambda j, y: (j + 1, step(y)), [0, x])[1]
 
+    @tf.function(input_signature=[tf.TensorSpec([2, 3], name="x"), tf.TensorSpec([], tf.int32, name="n")])
+    def serve(x: tf.Tensor, n: tf.Tensor) -> Dict[str, tf.Tensor]:
+        tf.Assert(n >= 0, [n])
+        return {
+            "looped": tf.while_loop(lambda i, _: i < n, inner, [0, x])[1],
+            "gathered": tf.raw_ops.ResourceGather(resource=m.rows.handle, indices=[[n], [7]], dtype=tf.float32, batch_dims=1),
+            "picked": m.rows.gather_nd([[1, n]]),
+            "shape": tf.raw_ops.VariableShape(input=m.rows.handle),
+            "label": tf.switch_case(n, [lambda: m.label[0], lambda: m.label[1]]),
+        }
 
-def in_session(path: str, calls: Calls) -> List[Values]:
-    kind = "saved_model" if os.path.isdir(path) else "meta_graph" if path.endswith(".meta") else "graph_def"
-    loaded = runner.SessionModel(path, kind)
-    feeds, fetches = calls.inputs, list(calls.outputs)
-    if os.path.isdir(calls.model):
-        saved = runner.parse(saved_model_pb2.SavedModel(), calls.model + "/saved_model.pb", text=False)
-        signature = saved.meta_graphs[0].signature_def[SIGNATURE]
-        feeds = {signature.inputs[key].name: value for key, value in feeds.items()}
-        fetches = [signature.outputs[key].name for key in fetches]
-    with loaded.graph.as_default():
-        tensor = loaded.graph.get_tensor_by_name
-        fetches = [tf.gradients(*map(tensor, name.split("/")))[0].name if ":0/" in name else name for name in fetches]
-    report = Path(path + ".json")
-    initializer = report.exists() and json.loads(report.read_text()).get("frozen", {}).get("initializer")
-    return loaded.run(feeds, fetches, [initializer] if initializer else [])
+    @tf.function(input_signature=[tf.TensorSpec([3, 3], name="delta")])
+    def train(delta: tf.Tensor) -> Dict[str, tf.Tensor]:
+        return {"w": m.w.assign_sub(delta * tf.random.stateless_normal([3, 3], [1, 2]))}
 
-
-def fault(path: str) -> str:
-    """Returns how a model fails or differs, under any loader that the release has for it."""
-    name, *sides = Calls(**json.loads(Path("calls.json").read_text()))
-    calls = Calls(name, *({key: runner.unpack(value) for key, value in side.items()} for side in sides))
-    try:
-        results = [in_session(path, calls)]
-        if os.path.isdir(path) and tf.__version__.startswith("2."):
-            results.append(runner.PythonModel(path, ["serve"]).call(SIGNATURE, calls.inputs, list(calls.outputs)))
-        for outputs in results:
-            for got, want in zip(outputs, calls.outputs.values()):
-                np.testing.assert_allclose(got, want, rtol=1e-4, atol=1e-6, equal_nan=False)
-    except Exception as e:  # Whatever TensorFlow raises is the verdict.
-        return type(e).__name__ + ": " + " ".join(str(e).split())[:400]
-    return ""
+    m.train = train
+    tf.saved_model.save(m, "model", {SIGNATURE: serve, "train": train})
+    return recorded(x=noise(2, 3), n=np.int32(4))
 
 
-def main() -> None:
-    faults = []
-    for request in json.load(sys.stdin):
-        os.makedirs(request["folder"], exist_ok=True)
-        os.chdir(request["folder"])
-        if "build" in request:
-            build(request["build"])
-        else:
-            faults.append(fault(request["run"]))
-    print("\n" + json.dumps(faults))
+@model
+def tables() -> Calls:
+    """A table from an asset, one from constants, one from the checkpoint, and one that only another signature needs."""
+    Path("words.txt").write_bytes(b"a\t0.5\r\nb\t 2\r\nc d\t-1e3")
+    m = tf.Module()
+    m.ids = tf.lookup.StaticHashTable(tf.lookup.TextFileInitializer("words.txt", tf.string, 0, tf.int64, -1), -1)
+    m.weights = tf.lookup.StaticHashTable(tf.lookup.TextFileInitializer("words.txt", tf.string, 0, tf.float32, 1), 0.0)
+    m.fixed = tf.lookup.StaticHashTable(tf.lookup.KeyValueTensorInitializer(["a", "zebra"], tf.constant([7, 8], tf.int64)), 0)
+    m.spare = tf.lookup.StaticHashTable(tf.lookup.KeyValueTensorInitializer(["spare"], tf.constant([1], tf.int64)), 0)
+    m.learnt = tf.lookup.experimental.MutableHashTable(tf.string, tf.int64, -1)
+    m.learnt.insert(["b"], tf.constant([42], tf.int64))
+    m.file = tf.saved_model.Asset("words.txt")
+    spec = [tf.TensorSpec([None], tf.string, name="words")]
+
+    @tf.function(input_signature=spec)
+    def serve(words: tf.Tensor) -> Dict[str, tf.Tensor]:
+        found = {name: getattr(m, name).lookup(words) for name in ("ids", "weights", "fixed", "learnt")}
+        return dict(found, text=tf.io.read_file(m.file))
+
+    others = {"spare": lambda words: m.spare.lookup(words), "path": lambda words: m.file + words}
+    tf.saved_model.save(m, "model", dict({k: tf.function(f, input_signature=spec) for k, f in others.items()}, serving_default=serve))
+    os.remove("words.txt")
+    return recorded(words=WORDS)
 
 
-if __name__ == "__main__":
-    main()
+@model
+def session() -> Calls:
+    """Ref, resource and partitioned variables in TensorFlow 1's loops, with a dataset and an optimizer."""
+    Path("words.txt").write_bytes(b"a\nb\nc d\n")
+    table = tf.lookup.StaticHashTable(tf.lookup.TextFileInitializer("words.txt", tf.string, -2, tf.int64, -1), 3)
+    words = v1.placeholder(tf.string, [None], name="words")
+    x = tf.identity(v1.data.make_one_shot_iterator(v1.data.Dataset.from_tensors(noise(4, 3))).get_next(), name="x")
+    rows = v1.get_variable("rows", [5, 3], partitioner=v1.fixed_size_partitioner(2))
+    ref, resource = v1.get_variable("ref", [3, 3]), v1.get_variable("resource", [3, 3], use_resource=True)
+    local = v1.get_variable("local", initializer=tf.constant(noise(3, 3)) * 2, collections=[v1.GraphKeys.LOCAL_VARIABLES], trainable=False)
+    y = x + tf.nn.embedding_lookup(rows, table.lookup(words))
+    y = tf.while_loop(lambda i, _: i < 3, lambda i, t: (i + 1, tf.tanh(t @ resource) + resource.sparse_read(i)), [0, y])[1]
+    y = tf.identity(tf.cond(v1.is_variable_initialized(ref), lambda: y @ ref._ref(), lambda: y) @ local, name="y")
+    v1.train.GradientDescentOptimizer(0.1).minimize(tf.reduce_sum(x @ ref))
+    with v1.Session() as s:
+        s.run(v1.global_variables_initializer())
+        setup = tf.group(v1.local_variables_initializer(), v1.tables_initializer())
+        s.run(setup)
+        builder = v1.saved_model.Builder("model")
+        signature = v1.saved_model.predict_signature_def({"words": words, "x": x}, {"y": y})
+        assets = v1.get_collection(v1.GraphKeys.ASSET_FILEPATHS)
+        builder.add_meta_graph_and_variables(s, ["serve"], {"serving_default": signature}, assets, main_op=setup)
+        builder.save()
+        fed = noise(4, 3)
+        record({"words": WORDS, "x": fed}, {"y": s.run(y, {words: WORDS, x: fed})})
+    os.remove("words.txt")
+    return by_signature()
+
+
+@model
+def no_main_op() -> Calls:
+    """Only tf.saved_model.load gives this a saver and initializes its table. Its warm-up request is for another signature."""
+    words = v1.placeholder(tf.string, [None], name="words")
+    y = tf.lookup.StaticHashTable(tf.lookup.KeyValueTensorInitializer(["a", "b"], noise(2)), 1.0).lookup(words) * tf.Variable(noise(4))
+    with v1.Session() as s:
+        s.run([v1.global_variables_initializer(), v1.tables_initializer()])
+        record({"words": WORDS}, {"y": s.run(y, {words: WORDS})})
+        builder, signature = v1.saved_model.Builder("model"), v1.saved_model.predict_signature_def({"words": words}, {"y": y})
+        builder.add_meta_graph_and_variables(s, ["serve"], {SIGNATURE: signature, "other": signature})
+        path = Path(os.fsdecode(builder.save()))
+    saved = saved_model_pb2.SavedModel.FromString(path.read_bytes())
+    saved.meta_graphs[0].ClearField("saver_def")
+    path.write_bytes(saved.SerializeToString())
+    os.mkdir("model/assets.extra")
+    with tf.io.TFRecordWriter("model/assets.extra/tf_serving_warmup_requests") as requests:
+        requests.write(b"\x32\x0b\x0a\x09\x0a\x07\x1a\x05other")  # predict_log { request { model_spec { signature_name } } }
+    return by_signature()
+
+
+@model
+def anonymous_table() -> Calls:
+    m = tf.Module()
+    m.learnt = tf.lookup.experimental.MutableHashTable(tf.string, tf.float32, -1.0, experimental_is_anonymous=True)
+    m.learnt.insert(["b"], [4.0])
+    serve = tf.function(lambda words: {"y": m.learnt.lookup(words)}, input_signature=[tf.TensorSpec([None], tf.string)])
+    tf.saved_model.save(m, "model", serve)
+    return recorded(words=WORDS)
+
+
+def embedded(words: Tensor) -> Tensor:
+    table = tf.lookup.StaticHashTable(tf.lookup.KeyValueTensorInitializer(["a", "b"], [1, 2]), 0)
+    rows = v1.get_variable("rows", [3, 2], partitioner=v1.fixed_size_partitioner(2))
+    return tf.identity(tf.nn.embedding_lookup(rows, table.lookup(words)), name="vectors")
+
+
+@model
+def hub() -> Calls:
+    """A Hub module of TensorFlow 1 has no saver and no init op, and a graph for training beside the one without tags."""
+    words = v1.placeholder(tf.string, [None], name="words")
+    y = embedded(words)
+    meta = v1.train.export_meta_graph()
+    meta.signature_def["default"].CopyFrom(v1.saved_model.predict_signature_def({"words": words}, {"default": y}))
+    meta.signature_def["default"].ClearField("method_name")
+    saved = saved_model_pb2.SavedModel(saved_model_schema_version=1, meta_graphs=[meta, meta])
+    saved.meta_graphs[0].meta_info_def.tags.append("train")
+    with v1.Session() as s:
+        s.run([v1.global_variables_initializer(), v1.tables_initializer()])
+        os.makedirs("model/variables")
+        v1.train.Saver().save(s, "model/variables/variables", write_meta_graph=False, write_state=False)
+        record({"words": WORDS}, {"default": s.run(y, {words: WORDS})})
+    Path("model/saved_model.pb").write_bytes(saved.SerializeToString())
+    Path("model/tfhub_module.pb").write_bytes(b"\x08\x03")
+    return Calls("model", {"words": "words:0"}, {"default": y.name}, "default", [], in_serving=False)
+
+
+@model
+def training() -> Calls:
+    """A .meta file whose input comes from a queue, with an optimizer and a checkpoint of format V1."""
+    words, labels = v1.FIFOQueue(2, [tf.string, tf.float32], [[4], [4, 2]]).dequeue(name="batch")
+    y = embedded(words)
+    v1.train.MomentumOptimizer(0.1, 0.9).minimize(tf.reduce_sum(y * labels))
+    with v1.Session() as s:
+        s.run([v1.global_variables_initializer(), v1.tables_initializer()])
+        v1.train.Saver(write_version=v1.train.SaverDef.V1).save(s, "./model.ckpt", 5000, write_state=False)
+        record({"words": WORDS}, {"vectors": s.run(y, {words: WORDS})})
+    return Calls("model.ckpt-5000.meta", {"words": words.name}, {"vectors": y.name}, checkpoint="model.ckpt-5000")

@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
 """Times the freezing of 512 MiB of variables beside TensorFlow's convert_variables_to_constants_v2, on Linux.
 
-Usage: scripts/freeze/benchmark.py OPCOMPAT PYTHON WORK_DIR
+Usage: scripts/benchmark_freeze.py OPCOMPAT PYTHON WORK_DIR
 
 PYTHON has TensorFlow 2. WORK_DIR gets 1.5 GB of files. Both sides start from nothing, read the SavedModel and write
 the GraphDef. They take turns, and each figure is a median. The exit code is 1 if a target is missed.
