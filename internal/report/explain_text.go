@@ -114,7 +114,7 @@ func RulesMarkdown(w io.Writer, rules []Explanation) error {
 # Rules of check
 
 Each change that [check](check.md) reports has one of these IDs, and a [policy](policies.md) gives it a severity.
-The last three are about the policy itself. %s prints the same text, and also covers the rules of %s and %s.
+The last four are not about a change, but about the policy, the version or a model. %s prints the same text, and also covers the rules of %s and %s.
 
 | Rule | Change | Can break |
 | --- | --- | --- |

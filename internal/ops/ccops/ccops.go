@@ -93,8 +93,8 @@ type reader struct {
 	raised []*file
 	// heldCode and heldRest count what is kept of the headers: tokens of code, which
 	// can be read again, and directives and words.
-	heldCode, heldRest    int
-	size, units, allSteps int
+	heldCode, heldRest          int
+	size, units, runs, allSteps int
 
 	sighted map[string][]sighting
 	// kernels counts the copies of each kernel in the unit that has the most. Two

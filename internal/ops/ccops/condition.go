@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"hash/crc32"
+	"maps"
 	"math"
 	"slices"
 	"strconv"
@@ -18,7 +19,9 @@ import (
 const maxBoxes = 16
 
 // opaque returns the builds of a condition that is not taken apart.
-func opaque(text string) builds.Split { return builds.AtLeast(shortName("("+text+")"), 1) }
+func opaque(text string) builds.Split {
+	return builds.AtLeast(shortName("("+strings.TrimPrefix(strings.TrimPrefix(text, "#elif "), "#if ")+")"), 1)
+}
 
 func shortName(text string) string {
 	if len(text) <= 200 && utf8.ValidString(text) {
@@ -51,15 +54,14 @@ func (u *unit) decide(l line, within *branch) (open *condition, holds bool) {
 				open.macro = cmp.Or(e.lacks, w.free[0].macro)
 			}
 		}
+		if garbled || !known && n >= maxBoxes {
+			break
+		}
 		asked := outcome{}
 		for _, c := range w.free {
 			asked[c] = w.holds[c]
 		}
-		here, split := asked.builds(), v.truth()
-		open.split = builds.Split{Yes: open.split.Yes.Or(here.And(split.Yes)), No: open.split.No.Or(here.And(split.No))}
-		if u.steps += madeCost * (len(asked) + len(open.split.Yes) + len(open.split.No)); garbled || isTooLong(open.split) || !known && n >= maxBoxes {
-			break
-		}
+		open.values, u.steps = append(open.values, valueIn{asked, v}), u.steps+madeCost*len(asked)
 		if holds = v.n != 0; w.advance() {
 			continue
 		} else if known {
@@ -67,8 +69,55 @@ func (u *unit) decide(l line, within *branch) (open *condition, holds bool) {
 		}
 		return open, false
 	}
-	open.split = opaque(spell(tokens))
+	open.values = nil
 	return open, false
+}
+
+// valueIn is what an #if comes to, where the conditions around its macros fall so.
+type valueIn struct {
+	outcome
+	maybe
+}
+
+// splitOf returns the builds in which a condition holds, and the others. Few
+// conditions bear on a kernel, so this is worked out only when it is asked for.
+func (u *unit) splitOf(c *condition) builds.Split {
+	if c.split != nil {
+		return *c.split
+	}
+	var split builds.Split
+	for _, v := range c.values {
+		here, own := u.buildsOf(v.outcome), v.truth()
+		if split = (builds.Split{Yes: split.Yes.Or(here.And(own.Yes)), No: split.No.Or(here.And(own.No))}); isTooLong(split) {
+			break
+		}
+		u.steps += madeCost * len(here) * (len(split.Yes) + len(split.No))
+	}
+	if c.values == nil || isTooLong(split) {
+		split = opaque(c.text)
+	}
+	c.split = &split
+	return split
+}
+
+// buildsOf returns the builds in which conditions fall so.
+func (u *unit) buildsOf(o outcome) builds.Set {
+	set := builds.All()
+	for _, c := range slices.SortedFunc(maps.Keys(o), func(a, b *condition) int { return strings.Compare(a.text, b.text) }) {
+		if u.steps > maxSteps {
+			break
+		}
+		split := u.splitOf(c)
+		if len(set)*max(len(split.Yes), len(split.No)) > maxBoxes {
+			split = opaque(c.text)
+		}
+		if !o[c] {
+			split = split.Not()
+		}
+		set = set.And(split.Yes)
+		u.steps += madeCost * len(set) * len(o)
+	}
+	return set
 }
 
 // maybe is a number, or one that depends on the build.

@@ -64,10 +64,7 @@ func MayRegister(text []byte) bool {
 }
 
 func (o Options) skips(name string) bool {
-	return slices.ContainsFunc(o.Skip, func(pattern string) bool {
-		ok, _ := path.Match(path.Clean(pattern), name)
-		return ok
-	})
+	return slices.ContainsFunc(o.Skip, func(pattern string) bool { return matches(path.Clean(pattern), name) })
 }
 
 // SkipsFile matches any run of a path's elements that ends below the folder that

@@ -60,7 +60,7 @@ func (k *siteKernels) finish(u *unit) {
 		}
 		var when builds.Set
 		for _, o := range one.worlds {
-			when = when.Or(o.builds())
+			when = when.Or(u.buildsOf(o))
 			if u.steps += madeCost * len(when); u.steps > maxSteps {
 				return
 			}

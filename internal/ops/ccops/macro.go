@@ -53,7 +53,7 @@ type reach uint8
 
 const (
 	nowhere reach = iota
-	// pastes is for a macro that makes names with ##, which could be anything.
+	// pastes is for a macro that makes names with ##, of which one could register.
 	pastes
 	registersKernels
 	registersOps
@@ -71,7 +71,9 @@ func (u *unit) findReach() {
 		for i, t := range m.body {
 			switch {
 			case t.text == "##":
-				seeds[pastes] = append(seeds[pastes], name)
+				if textAt(m.body, i-2) != "##" && i > 0 && u.canRegister(name, m.pasted(i-1)) {
+					seeds[pastes] = append(seeds[pastes], name)
+				}
 			case t.kind == sign:
 				seeds[byCode[t.text]] = append(seeds[byCode[t.text]], name)
 			case t.kind == word && !slices.Contains(m.parameters, t.text):
@@ -100,6 +102,20 @@ func (u *unit) findReach() {
 			}
 		}
 	}
+}
+
+// pasted returns the pattern of the names that the run of ## after an index makes.
+func (m *macro) pasted(at int) string {
+	var glob strings.Builder
+	for more := true; more && at < len(m.body); at += 2 {
+		if t := m.body[at]; slices.Contains(m.parameters, t.text) {
+			glob.WriteString("*")
+		} else {
+			glob.WriteString(t.text)
+		}
+		more = textAt(m.body, at+1) == "##"
+	}
+	return glob.String()
 }
 
 // stringify is the # operator.

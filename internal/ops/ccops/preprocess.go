@@ -22,8 +22,8 @@ type unit struct {
 	included map[*file][]*branch
 	steps    int
 
-	// number is the same each time that the unit starts again.
-	number int
+	// number is the same each time that the unit starts again, and run is not.
+	number, run int
 	// entered holds the files that it has read, and how far. It lacks another that it
 	// needs if lacking is set, which readsAll rules out.
 	entered           map[*file]need
@@ -51,9 +51,10 @@ func (r *reader) readUnit(name string, readsAll bool) error {
 	defer r.release(f)
 	r.units++
 	for restarts := 0; ; restarts++ {
+		r.runs++
 		u := &unit{
 			reader: r, macros: map[string][]*macro{}, included: map[*file][]*branch{}, contextual: map[*file]bool{},
-			number: r.units, entered: map[*file]need{f: whole}, readsAll: readsAll || restarts == mostRestarts,
+			number: r.units, run: r.runs, entered: map[*file]need{f: whole}, readsAll: readsAll || restarts == mostRestarts,
 			found: findings{kernels: map[string]int{}, left: map[leftOut]bool{}, aside: map[string]bool{}},
 		}
 		err := u.read(f)
@@ -80,9 +81,11 @@ func (u *unit) read(f *file) error {
 	if u.needMacros(); err != nil || u.mustRestart() {
 		return err
 	}
-	u.findReach()
-	if u.needUsers(); u.mustRestart() {
-		return nil
+	for widened := true; widened && u.steps <= maxSteps; widened = u.needUsers() {
+		u.findReach()
+	}
+	if err := u.spend(0, place{f, 0}); err != nil || u.mustRestart() {
+		return err
 	}
 	return u.scan()
 }

@@ -1,6 +1,11 @@
 package ccops
 
-import "slices"
+import (
+	"iter"
+	"maps"
+	"path"
+	"slices"
+)
 
 // Every source file has its own macros, so a compiler reads each header again for
 // each file. Where all include all, that is the square of the files. But few
@@ -34,10 +39,9 @@ type summary struct {
 	// known is true once a unit has scanned it.
 	known bool
 
-	// wanted is what the unit wantedBy needs, and got the least that gotBy has read.
-	wanted, got need
-	wantedBy    int
-	gotBy       *unit
+	// wanted is what the unit wantedBy needs, and got the least that the run gotBy has read.
+	wanted, got     need
+	wantedBy, gotBy int
 }
 
 // index finds the headers that have to do with a name.
@@ -51,11 +55,20 @@ type index struct {
 	// the macros that can lead to a registration in some unit.
 	definitions map[string]int
 	registering map[string]bool
+	// patterns holds the names that each use of ## can make, with * for a parameter.
+	patterns map[string]*pattern
+}
+
+// pattern is the names that some macros make with ##.
+type pattern struct {
+	// makers are those macros, and potent is true if it matches a registering one.
+	makers map[string]bool
+	potent bool
 }
 
 func newIndex() index {
 	type byName = map[string][]*file
-	return index{byName{}, byName{}, byName{}, byName{}, map[string]int{}, map[string]bool{}}
+	return index{byName{}, byName{}, byName{}, byName{}, map[string]int{}, map[string]bool{}, map[string]*pattern{}}
 }
 
 func (f *file) summarize() {
@@ -139,8 +152,8 @@ func (u *unit) needOf(f, includer *file) need {
 	if !f.known || u.readsAll {
 		level = whole
 	}
-	if f.gotBy != u {
-		f.gotBy, f.got = u, level
+	if f.gotBy != u.run {
+		f.gotBy, f.got = u.run, level
 	}
 	if f.got = min(f.got, level); level > nothing {
 		u.entered[f] = max(u.entered[f], level)
@@ -153,7 +166,7 @@ func (u *unit) want(f *file, level need) {
 		return
 	}
 	f.wantedBy, f.wanted = u.number, level
-	u.lacking = u.lacking || f.gotBy == u && f.got < level
+	u.lacking = u.lacking || f.gotBy == u.run && f.got < level
 	for includer := range f.includers {
 		u.want(includer, directives)
 	}
@@ -189,25 +202,59 @@ func (u *unit) needMacros() {
 	}
 }
 
-// needUsers makes every unit read the headers that call a registering macro.
-func (u *unit) needUsers() {
-	for name := range u.macros {
-		if u.reach[name] != nowhere && !u.registering[name] {
-			u.registering[name] = true
-			for _, f := range u.users[name] {
-				u.alwaysNeed(f, whole)
-			}
-			for _, f := range u.wrappers[name] {
-				u.alwaysNeed(f, directives)
+// needUsers makes every unit read the headers that call a registering macro. It
+// reports whether ## can make the name of a new one, which widens the reach.
+func (u *unit) needUsers() (widened bool) {
+	for name, level := range u.reach {
+		if level == nowhere || u.registering[name] || u.macros[name] == nil {
+			continue
+		}
+		u.registering[name] = true
+		for _, f := range u.users[name] {
+			u.alwaysNeed(f, whole)
+		}
+		for _, f := range u.wrappers[name] {
+			u.alwaysNeed(f, directives)
+		}
+		for glob, p := range u.patterns {
+			if u.steps++; !p.potent && matches(glob, name) {
+				p.potent, widened = true, true
+				for maker := range p.makers {
+					for _, f := range u.definers[maker] {
+						u.alwaysNeed(f, directives)
+					}
+				}
 			}
 		}
 	}
+	return widened
+}
+
+// canRegister reports whether a macro's ## could make a name that registers.
+func (u *unit) canRegister(maker, glob string) bool {
+	p := u.patterns[glob]
+	if p == nil {
+		p = &pattern{makers: map[string]bool{}}
+		u.patterns[glob], u.steps = p, u.steps+len(u.registering)
+		for _, names := range []iter.Seq[string]{maps.Keys(u.registering), maps.Keys(registrations), maps.Keys(tensorFlowMacros())} {
+			for name := range names {
+				p.potent = p.potent || matches(glob, name)
+			}
+		}
+	}
+	p.makers[maker] = true
+	return p.potent
+}
+
+func matches(glob, name string) bool {
+	ok, _ := path.Match(glob, name)
+	return ok
 }
 
 // mustRestart reports whether the unit has passed by a header that it needs.
 func (u *unit) mustRestart() bool {
 	for _, f := range u.raised {
-		u.lacking = u.lacking || f.gotBy == u && f.got < f.least
+		u.lacking = u.lacking || f.gotBy == u.run && f.got < f.least
 	}
 	u.raised = nil
 	return u.lacking

@@ -3,7 +3,6 @@ package ccops
 import (
 	"maps"
 	"slices"
-	"strings"
 
 	"github.com/opcompat/opcompat/internal/base/builds"
 )
@@ -15,8 +14,9 @@ type condition struct {
 	// macro is one whose value would help to decide it, or "".
 	macro  string
 	within *branch
-	// split is the builds in which it holds, and the others.
-	split builds.Split
+	// values is nil if its expression was not taken apart. They give split.
+	values []valueIn
+	split  *builds.Split
 }
 
 // branch is one side of a condition. Nil is the code that is always compiled.
@@ -90,22 +90,6 @@ func (w *world) advance() bool {
 type outcome map[*condition]bool
 
 func (w *world) outcome() outcome { return maps.Clone(w.holds) }
-
-// builds returns those in which the conditions fall so.
-func (o outcome) builds() builds.Set {
-	set := builds.All()
-	for _, c := range slices.SortedFunc(maps.Keys(o), func(a, b *condition) int { return strings.Compare(a.text, b.text) }) {
-		split := c.split
-		if len(set)*max(len(split.Yes), len(split.No)) > maxBoxes {
-			split = opaque(c.text)
-		}
-		if !o[c] {
-			split = split.Not()
-		}
-		set = set.And(split.Yes)
-	}
-	return set
-}
 
 // first returns the condition that stands first among those that pass a test.
 func (o outcome) first(test func(*condition) bool) (found *condition) {
