@@ -65,9 +65,9 @@ func (v *verifier) graphPairs() (pairs [][2]*graph.Graph, err error) {
 		lacks := func(key string) bool {
 			return !slices.ContainsFunc(g.Meta.Signatures, func(s graph.Signature) bool { return s.Key == key })
 		}
-		if other := counterpart(g); other == nil {
+		if other := counterpart(g); other == nil && v.Migration == nil {
 			v.warn("The new model does not have the graph tagged %s.", spellTags(g.Meta.Tags))
-		} else if !slices.ContainsFunc(v.Signatures, lacks) {
+		} else if other != nil && !slices.ContainsFunc(v.Signatures, lacks) {
 			pairs = append(pairs, [2]*graph.Graph{g, other})
 		}
 	}
@@ -88,7 +88,8 @@ func (v *verifier) borrowedSignatures() (borrowed []graph.Signature, err error) 
 	own := v.old.signatures()
 	var unmatched []string
 	for _, sig := range v.new.signatures() {
-		if v.old.signature(sig.Key) != nil && !v.madeAnew(sig) {
+		replaced := v.madeToServe() && len(v.Signatures) > 0 && !slices.Contains(v.Signatures, sig.Key)
+		if v.old.signature(sig.Key) != nil && !replaced && !v.madeAnew(sig) {
 			continue
 		}
 		alias := v.old.signature("default")
@@ -119,9 +120,16 @@ func (v *verifier) borrowedSignatures() (borrowed []graph.Signature, err error) 
 	return borrowed, nil
 }
 
+// madeToServe reports whether the new model is known to come from migrate --as.
+// Then its signatures are all that it offers, and each counts whole.
+func (v *verifier) madeToServe() bool { return v.Migration != nil && v.Migration.Served != nil }
+
 // madeAnew reports whether a signature of the new model is one that migrate
 // made from --feed and --outputs: those name its every output as a tensor.
 func (v *verifier) madeAnew(sig graph.Signature) bool {
+	if v.madeToServe() {
+		return sig.Key == servingDefault && len(v.Outputs) > 0
+	}
 	return sig.Key == servingDefault && !slices.ContainsFunc(sig.Outputs, func(out graph.SignatureTensor) bool {
 		return !slices.ContainsFunc(v.Outputs, func(text string) bool {
 			key, tensor, keyed := splitKey(text)

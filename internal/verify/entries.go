@@ -129,7 +129,7 @@ func (v *verifier) signatureEntries() (entries []*entry, err error) {
 	})
 	for i, sig := range slices.Concat(own, borrowed) {
 		// A signature that was chosen may serve under a second name.
-		served := i >= len(own) && sig.Key == servingDefault && len(own) > 0 && (len(v.Signatures) == 1 || slices.Contains(v.Signatures, "default"))
+		served := i >= len(own) && sig.Key == servingDefault && (v.madeToServe() || len(v.Signatures) == 1 || slices.Contains(v.Signatures, "default"))
 		if keys = append(keys, sig.Key); len(v.Signatures) == 0 || slices.Contains(v.Signatures, sig.Key) || served {
 			entries = append(entries, &entry{sig.Key, i >= len(own), v.old.inputsOf(sig), portsOf(sig.Outputs)})
 		}
@@ -145,7 +145,7 @@ func (v *verifier) signatureEntries() (entries []*entry, err error) {
 // findEntries returns the calls to compare.
 func (v *verifier) findEntries() ([]*entry, error) {
 	entries, err := v.signatureEntries()
-	if err != nil || len(v.Outputs) == 0 && len(entries) > 0 {
+	if err != nil || len(entries) > 0 && (len(v.Outputs) == 0 || v.madeToServe()) {
 		return entries, err
 	}
 	chooses := func(text string, e *entry, p port) bool {

@@ -176,8 +176,12 @@ func (s *side) send(ctx context.Context) error {
 		return errors.Join(s.sendPath(ctx, "model/"+name, s.model.File),
 			s.sendPath(ctx, "model/variables", filepath.Join(folder, "variables")), s.sendPath(ctx, "model/assets", s.assets()))
 	case graph.MetaGraph:
-		for _, suffix := range checkpointFiles(s.checkpoint) {
-			s.sent.Checkpoint = "weights"
+		suffixes := checkpointFiles(s.checkpoint)
+		for _, suffix := range suffixes {
+			// A Saver takes the shards of a V1 checkpoint by a pattern.
+			if s.sent.Checkpoint = "weights"; suffix != "" && !slices.Contains(suffixes, "") && !slices.Contains(suffixes, ".index") {
+				s.sent.Checkpoint += "-?????" + suffix[max(0, strings.Index(suffix, "-of-")):]
+			}
 			if err := s.sendPath(ctx, "weights"+suffix, s.checkpoint+suffix); err != nil {
 				return err
 			}

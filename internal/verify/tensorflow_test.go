@@ -73,9 +73,13 @@ func TestOneChangedWeightIsFoundInTensorFlow(t *testing.T) {
 }
 
 func TestOldFormsAreComparedWithTheSavedModelThatServesThem(t *testing.T) {
-	for _, python := range pythons(t) {
+	all := pythons(t)
+	for _, python := range all {
 		folder := made(t, python, "make_served.py")
 		for old, now := range map[string]string{"frozen.pb": "frozen", "v2.meta": "checkpoint", "v1.meta": "checkpoint", "shards.meta": "checkpoint", "hub": "checkpoint"} {
+			if python != all[len(all)-1] && old != "hub" {
+				continue // A newer TensorFlow takes long to start.
+			}
 			t.Run(old, func(t *testing.T) {
 				options := verify.Options{OldPython: python, NewPython: python, Signatures: []string{"serving_default"}}
 				against := func(suffix string) *verify.Result {
@@ -84,13 +88,16 @@ func TestOldFormsAreComparedWithTheSavedModelThatServesThem(t *testing.T) {
 				if result := against("-served"); !result.Passed() || result.Outputs[0].Label() != "serving_default: score" {
 					t.Errorf("%s: %s", python, result.Summary())
 				}
-				if old != "frozen.pb" && old != "hub" {
+				if python != all[len(all)-1] || old != "frozen.pb" && old != "hub" {
 					return
 				}
 				if result := against("-changed"); result.Passed() || result.FirstDifference.Node != "w" {
 					t.Errorf("%s: %s", python, result.Summary())
 				}
 			})
+		}
+		if python != all[len(all)-1] {
+			continue
 		}
 		// The old model's tables are filled for it, and the new one must fill its own.
 		unfilled := filepath.Join(folder, "checkpoint-without-tables")

@@ -5,10 +5,14 @@ import (
 	"context"
 	"hash/maphash"
 	"math/rand/v2"
+	"regexp"
 	"slices"
+	"strconv"
+	"strings"
 
 	"github.com/opcompat/opcompat/graph"
 	"github.com/opcompat/opcompat/internal/base/inputerr"
+	"github.com/opcompat/opcompat/internal/graphdef/infer"
 	"github.com/opcompat/opcompat/internal/verify/samples"
 	"github.com/opcompat/opcompat/internal/verify/tfrun"
 )
@@ -64,7 +68,7 @@ func (v *verifier) findTrials(ctx context.Context) (err error) {
 	for input, value := range v.given {
 		samples.MendExamples(v.old.main, input, value.Strings)
 	}
-	v.maker = &samples.Maker{Main: v.old.main, Seed: v.Seed, Words: samples.Vocabulary(v.old.main.Graph, v.old.assets())}
+	v.maker = &samples.Maker{Main: v.old.main, Seed: v.Seed, Words: samples.Vocabulary(v.old.main.Graph, v.old.assets(), v.new.assets())}
 	held := 0
 	for _, e := range v.entries {
 		s := search{verifier: v, entry: e, seed: maphash.MakeSeed(), tried: map[uint64]bool{}}
@@ -175,11 +179,38 @@ func (s *search) attempt(ctx context.Context, guess samples.Guess, values sample
 			t.want, err = s.old.Run(ctx, call)
 		}
 	}
+	if isRefusal(err) && s.learnShape(err) {
+		return s.attempt(ctx, guess, values)
+	}
 	if isRefusal(err) {
 		s.refusal = cmp.Or(s.refusal, err)
 		return nil, nil
 	}
 	return t, err
+}
+
+var wrongShape = regexp.MustCompile(`for Tensor '?([^',]+)'?, which has shape '?\(([^)]*)\)`)
+
+// learnShape reports whether a refusal tells more of an input's shape. TensorFlow
+// may know that of a tensor in the middle of a graph better than we do.
+func (s *search) learnShape(refusal error) bool {
+	found := wrongShape.FindStringSubmatch(refusal.Error())
+	at := slices.IndexFunc(s.entry.inputs, func(in input) bool { return found != nil && in.tensor.String() == found[1] && s.generates(in) })
+	if at < 0 {
+		return false
+	}
+	var dims []int64
+	for text := range strings.FieldsSeq(strings.ReplaceAll(found[2], ",", " ")) {
+		size, err := strconv.ParseInt(text, 10, 64)
+		if err != nil { // It is ? or None.
+			size = infer.Unknown
+		}
+		dims = append(dims, size)
+	}
+	shape := &s.entry.inputs[at].sample.Shape
+	known := shape.Ranked && slices.Equal(shape.Dims, dims)
+	*shape = infer.Shaped(dims...)
+	return !known
 }
 
 func (v *verifier) cannotRun(e *entry, err error) error {

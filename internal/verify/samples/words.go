@@ -15,9 +15,9 @@ import (
 const wordsPerTable = 20
 
 // Vocabulary returns some keys of a model's lookup tables: the first lines of
-// the files in a folder of assets, which may be "", and the first of the keys
+// the files in some folders of assets, which may be "", and the first of the keys
 // in its graph. Without them, every string that is fed would be an unknown word.
-func Vocabulary(g *ir.Graph, assets string) []string {
+func Vocabulary(g *ir.Graph, assets ...string) []string {
 	var words []string
 	for _, s := range g.Scopes() {
 		for id, n := range s.Body.Nodes {
@@ -32,9 +32,15 @@ func Vocabulary(g *ir.Graph, assets string) []string {
 			}
 		}
 	}
-	entries, _ := os.ReadDir(assets)
-	for _, entry := range entries {
-		f, err := os.Open(filepath.Join(assets, entry.Name()))
+	var files []string
+	for _, folder := range assets {
+		entries, _ := os.ReadDir(folder)
+		for _, entry := range entries {
+			files = append(files, filepath.Join(folder, entry.Name()))
+		}
+	}
+	for _, path := range files {
+		f, err := os.Open(path)
 		if err != nil {
 			continue
 		}
