@@ -5,18 +5,20 @@ Run it under each release, on Python 3.6 or later, to make the messages that dia
 
     for python in PYTHON...; do $python scripts/record_errors.py; done > internal/job/diagnose/testdata/messages.jsonl
 """
+import functools
 import json
 import os
 import re
 import shutil
 import socket
 import tempfile
-from typing import Any, Callable, Iterator, Tuple
+from typing import Any, Callable, Dict, Iterator, List, Tuple
 
 os.environ.update(TF_CPP_MIN_LOG_LEVEL="3", TF_ENABLE_ONEDNN_OPTS="0")
 import tensorflow as tf  # noqa: E402
 from google.protobuf import text_format  # noqa: E402
 from tensorflow.core.protobuf import saved_model_pb2  # noqa: E402
+from tensorflow.python.ops import lookup_ops  # noqa: E402
 
 v1 = getattr(getattr(tf, "compat", None), "v1", tf)
 
@@ -98,6 +100,45 @@ def load(tags: str, text: str = "") -> None:
         shutil.rmtree(folder)
 
 
+def restore(damage: Callable[[str], None], name: str = "w", dtype: Any = tf.float32, size: int = 2, version: int = 2) -> None:
+    """Saves a variable w of two floats, damages the checkpoint, and restores another variable from it."""
+    with tempfile.TemporaryDirectory() as folder:
+        prefix = os.path.join(folder, "model")
+        with tf.Graph().as_default(), v1.Session() as session:
+            session.run(tf.Variable([1.0, 2.0], name="w").initializer)
+            v1.train.Saver(write_version=version).save(session, prefix)
+        damage(prefix)
+        with tf.Graph().as_default(), v1.Session() as session:
+            v1.get_variable(name, [size], dtype, use_resource=False)
+            v1.train.Saver(write_version=version).restore(session, prefix)
+
+
+def overwrite(suffix: str, content: bytes) -> Callable[[str], None]:
+    def damage(prefix: str) -> None:
+        with open(prefix + suffix, "wb") as f:
+            f.write(content)
+    return damage
+
+
+def look_up(path: str, initialize: bool) -> None:
+    with tf.Graph().as_default(), v1.Session() as session:
+        table = lookup_ops.index_table_from_file(path)
+        session.run(v1.tables_initializer() if initialize else table.lookup(tf.constant(["a"])))
+
+
+def state_cases() -> Iterator[Tuple[str, Callable[[], Any]]]:
+    data = ".data-00000-of-00001"
+    yield "uninitialized-table", lambda: look_up("/srv/words.txt", False)
+    yield "outside-file", lambda: look_up("/srv/words.txt", True)
+    yield "missing-asset", lambda: look_up("/srv/model/assets/words.txt", True)
+    for damage in (overwrite(data, b"\0"), overwrite(data, bytes(8)), overwrite(".index", b"text" * 20),
+                   overwrite(".index", b""), lambda prefix: os.remove(prefix + data), lambda prefix: os.remove(prefix + ".index")):
+        yield "broken-checkpoint", functools.partial(restore, damage)
+    changes: List[Dict[str, Any]] = [{"name": "other"}, {"name": "other", "version": 1}, {"dtype": tf.int32}, {"size": 3}]
+    for change in changes:
+        yield "broken-checkpoint", functools.partial(restore, lambda _: None, **change)
+
+
 def future_dtype() -> None:
     graph = text_format.Merge(node("y", "Placeholder", dtype=FLOAT), v1.GraphDef())
     graph.node[0].attr["dtype"].ParseFromString(b"\x30\x5a")
@@ -114,6 +155,8 @@ def cases() -> Iterator[Tuple[str, str, str, Callable[[], Any]]]:
     yield "missing-tags", "", "", lambda: load("serve", "graph_def { %s }" % X)
     yield "not-a-saved-model", "", "", lambda: load("serve")
     yield "unknown-text-field", "", "", lambda: text_format.Merge("node { name: 'y' experimental_thing {} }", v1.GraphDef())
+    for rule, fail in state_cases():
+        yield rule, "", "", fail
     yield "not-a-graph", "", "", lambda: v1.GraphDef.FromString(b"version https://git-lfs.github.com/spec/v1\n")
 
 
@@ -126,7 +169,7 @@ def main() -> None:
         except Exception as e:  # Whatever TensorFlow raises is the message.
             text = "%s: %s" % (type(e).__name__, e)
             # Nothing of this machine belongs in the record.
-            text = re.sub(r'(?<=[" ])/[^ "]*/(site-packages/|scripts/|lib/|tmp\w+)', "", text).replace(socket.gethostname(), "host")
+            text = re.sub(r'(?<=[" \n])/[^ "\n]*/(site-packages/|scripts/|lib/|tmp\w+)', "", text).replace(socket.gethostname(), "host")
             print(json.dumps({"release": tf.__version__, "rule": rule, "op": op, "attr": attr, "text": text}), flush=True)
 
 

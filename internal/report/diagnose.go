@@ -46,7 +46,7 @@ func (d Diagnosis) Text(w io.Writer, style Style) error {
 	}
 	if d.DryRun != nil {
 		b.linef("")
-		b.linef("A dry run of that migration:")
+		b.linef("A dry run of %s migration:", map[bool]string{true: "that", false: "the"}[d.DryRun.Outcome == models.Planned])
 	}
 	if _, err := io.WriteString(w, b.String()); err != nil || d.DryRun == nil {
 		return err
@@ -102,6 +102,7 @@ type diagnosedError struct {
 	Attr         string       `json:"attr"`
 	Node         string       `json:"node"`
 	Rule         graph.RuleID `json:"rule"`
+	Behaviour    string       `json:"behaviour,omitempty"`
 	Line         int          `json:"line"`
 	Message      string       `json:"message"`
 	FirstRelease *string      `json:"first_release"`
@@ -118,7 +119,7 @@ func (d Diagnosis) JSON(w io.Writer) error {
 		document.Notes = []string{nothingKnown}
 	}
 	for _, f := range d.Findings {
-		e := diagnosedError{Op: f.Op, Attr: f.Attr, Node: f.Node, Rule: f.Rule, Line: f.Line, Command: f.Command,
+		e := diagnosedError{Op: f.Op, Attr: f.Attr, Node: f.Node, Rule: f.Rule, Behaviour: f.Behaviour, Line: f.Line, Command: f.Command,
 			Message: strings.Replace(problemOf(f), "  ", " ", 1), Advice: strings.Join(f.Explanation, " ") + " Next: " + f.Command}
 		if names := namesOf(f.Releases); len(names) > 0 {
 			e.FirstRelease, e.LastRelease = &names[0], &names[len(names)-1]

@@ -8,6 +8,7 @@ import (
 	"unicode"
 
 	"github.com/opcompat/opcompat/graph"
+	"github.com/opcompat/opcompat/internal/graphdef/behaviour"
 	"github.com/opcompat/opcompat/internal/ops/outside"
 	"github.com/opcompat/opcompat/registry"
 )
@@ -17,7 +18,9 @@ type Finding struct {
 	Rule graph.RuleID
 	// Op, Attr and Node are "" where the message does not tell.
 	Op, Attr, Node string
-	Line           int
+	// Behaviour is the ID of the one that fails so, or "".
+	Behaviour string
+	Line      int
 	// Problem says in a phrase what is wrong.
 	Problem string
 	// Have is the releases that have the op, attr, value or kernel.
@@ -26,23 +29,6 @@ type Finding struct {
 	Explanation []string
 	Remedy      Remedy
 }
-
-// Remedy is the command that helps.
-type Remedy struct {
-	Command Command
-	// These are flags of migrate.
-	Repair, CPU bool
-}
-
-// Command is a command of opcompat, or "" where none helps.
-type Command string
-
-// The commands, each more useful than the one before it.
-const (
-	Inspect  Command = "inspect"
-	Validate Command = "validate"
-	Migrate  Command = "migrate"
-)
 
 // Diagnosis is what a log shows.
 type Diagnosis struct {
@@ -62,6 +48,7 @@ func Read(text string, known Releases, runtime *registry.Registry) Diagnosis {
 	type key struct {
 		rule            graph.RuleID
 		op, attr, value string
+		behaviour       *behaviour.Behaviour
 	}
 	var cases []*explainer
 	seen := map[key]bool{}
@@ -70,7 +57,10 @@ func Read(text string, known Releases, runtime *registry.Registry) Diagnosis {
 		running = stated
 	}
 	for _, m := range find(log) {
-		if k := (key{m.rule, m.op, m.attr, m.value}); !seen[k] {
+		if m.symptoms != nil && !m.settle(stated) {
+			continue
+		}
+		if k := (key{m.rule, m.op, m.attr, m.value, m.behaviour}); !seen[k] {
 			seen[k] = true
 			e := newExplainer(m, known)
 			if m.value == "KeyError" && !e.isImportersKey(log) {
@@ -113,36 +103,4 @@ func (e *explainer) isImportersKey(log squeezed) bool {
 
 func (e *explainer) repeats(f Finding) bool {
 	return f.Rule == e.Rule && f.Attr == e.Attr && f.Problem == e.Problem && (f.Op == e.Op || e.Rule != graph.UnknownOp && (f.Op == "" || e.Op == ""))
-}
-
-// Remedy returns one command for all the findings.
-func (d Diagnosis) Remedy() Remedy {
-	order := []Command{"", Inspect, Validate, Migrate}
-	var all Remedy
-	for _, f := range d.Findings {
-		r := f.Remedy
-		all = Remedy{order[max(slices.Index(order, all.Command), slices.Index(order, r.Command))],
-			all.Repair || r.Repair, all.CPU || r.CPU}
-	}
-	return all
-}
-
-// Line returns the command line. Its arguments are already quoted.
-func (r Remedy) Line(model, target, output string) string {
-	switch r.Command {
-	case Inspect:
-		return "opcompat inspect " + model
-	case Validate:
-		return "opcompat validate " + model + " --against " + target
-	case "":
-		return ""
-	}
-	words := []string{"opcompat migrate", model, "--to", target}
-	if r.CPU {
-		words = append(words, "--device cpu")
-	}
-	if r.Repair {
-		words = append(words, "--repair")
-	}
-	return strings.Join(append(words, "-o", output), " ")
 }

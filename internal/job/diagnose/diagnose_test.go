@@ -13,6 +13,7 @@ import (
 
 	"github.com/opcompat/opcompat/graph"
 	"github.com/opcompat/opcompat/history"
+	"github.com/opcompat/opcompat/internal/base/words"
 	"github.com/opcompat/opcompat/internal/job/diagnose"
 	"github.com/opcompat/opcompat/internal/testkit/sharedtest"
 	"github.com/opcompat/opcompat/registry"
@@ -31,8 +32,8 @@ var known = sync.OnceValue(func() (all diagnose.Releases) {
 
 // recorded is a message that a real release printed.
 type recorded struct {
-	Release, Op, Attr, Text string
-	Rule                    graph.RuleID
+	Release, Op, Attr, Behaviour, Text string
+	Rule                               graph.RuleID
 }
 
 func readRecorded(t testing.TB, path string) []recorded {
@@ -151,7 +152,10 @@ func TestExplanations(t *testing.T) {
 		"No registered 'Relu' OpKernel for 'GPU' devices compatible with node {{node r}}":                                                          "pinned to a GPU",
 		"Input 0 of node bn/AssignMovingAvg was passed float from bn/mean:0 incompatible with expected float_ref.":                                 "ref-expected .*--repair",
 		"AttributeError: '_UserObject' object has no attribute 'add_slot'":                                                                         "python-loader .*Keras 3",
-		"Not found: Could not find meta graph def matching supplied tags: { serve }.":                                                              "missing-tags .*inspect",
+		"Not found: Could not find meta graph def matching supplied tags: { serve }.":                                                              "missing-tags .*--as saved-model",
+		"MetaGraphDef associated with tags 'train' could not be found":                                                                             "missing-tags .*inspect M",
+		"Cannot deserialize computation: UNKNOWN: <unknown>:0: error: failed to deserialize portable artifact":                                     "compiler-fails XlaCallModule .*Export it again",
+		"No registered 'Where' OpKernel for XLA_CPU_JIT devices compatible with node {{node Where}}":                                               "no-kernel Where .*XLA .*migrate M",
 		"java.lang.IllegalArgumentException: Invalid GraphDef":                                                                                     "not-a-graph .*inspect",
 	} {
 		got := ""
@@ -164,8 +168,24 @@ func TestExplanations(t *testing.T) {
 	}
 }
 
+func TestTheFlagsThatMigrateAdvises(t *testing.T) {
+	for sentence, want := range map[string]string{
+		"It would work with --repair, which lists each mend.":                                                 " --repair",
+		"It would work with --tags '' --signature 'a, b' --outputs x,y:1, which drops the rest of the model.": " --tags '' --signature 'a, b' --outputs " + words.Shell("x,y:1"),
+		"It would work with --as saved-model in place of --freeze, which keeps variables as they are.":        " --as saved-model",
+		"It would work with --accept one --accept two, if you can live with what is described above.":         "",
+		"If the program will import it, name its ops with --extra-ops.":                                       "",
+	} {
+		remedy := diagnose.Remedy{Command: diagnose.Migrate, Flags: diagnose.Advised(sentence)}
+		if got := remedy.Line("M", "T", "O"); got != "opcompat migrate M --to T"+want+" -o O" {
+			t.Errorf("%s gives %s", sentence, got)
+		}
+	}
+}
+
 func TestOtherErrorsAreNotExplained(t *testing.T) {
-	for _, log := range []string{"", "KeyError: 'Add'", "KeyError: 'UserName'", "ValueError: Dimensions must be equal", "OOM when allocating tensor"} {
+	for _, log := range []string{"", "KeyError: 'Add'", "KeyError: 'UserName'", "ValueError: Dimensions must be equal", "OOM when allocating tensor",
+		"FileNotFoundError: [Errno 2] No such file or directory: 'a'"} {
 		if d := diagnose.Read(log, known(), nil); len(d.Findings) > 0 {
 			t.Errorf("%q gives %s", log, d.Findings[0].Rule)
 		}

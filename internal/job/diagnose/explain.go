@@ -10,6 +10,7 @@ import (
 	"github.com/opcompat/opcompat/graph"
 	"github.com/opcompat/opcompat/history"
 	"github.com/opcompat/opcompat/internal/base/words"
+	"github.com/opcompat/opcompat/internal/graphdef/behaviour"
 	"github.com/opcompat/opcompat/internal/ops/attrvalue"
 	"github.com/opcompat/opcompat/internal/ops/outside"
 	"github.com/opcompat/opcompat/internal/wire/tfpb"
@@ -34,7 +35,7 @@ func (e *explainer) say(format string, args ...any) {
 
 func newExplainer(m message, known Releases) *explainer {
 	e := &explainer{message: m, known: known,
-		Finding: Finding{Rule: m.rule, Op: m.op, Attr: m.attr, Node: m.node, Line: m.line, Remedy: Remedy{Command: Migrate}}}
+		Finding: Finding{Rule: m.rule, Op: m.op, Attr: m.attr, Node: m.node, Line: m.line, Remedy: migrate}}
 	e.guessOp()
 	lacks := func(problem, thing string, has func(*registry.Registry, *registry.Op) bool) {
 		e.Problem, e.thing, e.showsWriter, e.showsRuntime = problem, thing, true, true
@@ -81,12 +82,33 @@ func newExplainer(m message, known Releases) *explainer {
 		// A graph can be written where it cannot run, and the device may be another.
 		e.showsWriter, e.showsRuntime = false, m.value == "" || m.value == string(registry.CPU)
 	case graph.KernelBehaviour:
-		e.Problem = map[bool]string{true: "cannot run a grouped convolution on this CPU", false: "cannot run channels-first on this CPU"}[m.value == "grouped"]
+		e.describeBehaviour()
+	case graph.CompilerFails:
+		e.describeModule()
 	default:
 		plain := plainAdvice[m.rule]
 		e.Problem, e.Remedy = plain.problem, plain.remedy
+		if m.rule == MissingTags && strings.Trim(m.value, "'{}[]") == "serve" {
+			e.Remedy = serve
+		}
 	}
 	return e
+}
+
+// describeModule fills in a finding about the payload of an XlaCallModule.
+func (e *explainer) describeModule() {
+	e.Op, e.Remedy = "XlaCallModule", validate
+	switch value := e.message.value; {
+	case value[0] == '[':
+		e.Attr, e.Problem = "platforms", "was exported only for "+strings.Trim(value, "[]")
+		e.Remedy = validate.With(CPU)
+	case value[0] <= '9':
+		e.Attr, e.Problem = "version", "has version "+value+", which the runtime does not read"
+	case value == "deserialize" || value == "parse":
+		e.Attr, e.Problem = "module", "holds StableHLO that the runtime cannot read"
+	default:
+		e.Attr, e.Problem = "module", "calls "+value+", which the runtime lacks"
+	}
 }
 
 // guessOp finds the op of a message that was cut short, where only one fits.
@@ -166,6 +188,8 @@ func runs(r *registry.Registry, op *registry.Op, attrs registry.NodeAttrs, d reg
 func (e *explainer) mayPrint(r *registry.Registry) bool {
 	op := r.Op(e.Op)
 	switch {
+	case e.message.behaviour != nil:
+		return slices.ContainsFunc(failing(e.message.behaviour), func(o behaviour.Outcome) bool { return covers(o, r) })
 	case e.showsRuntime && e.Have.has(r):
 		return false
 	case e.Rule == graph.UnknownAttr && (e.message.value != "") != ignoresUnknownAttrs(r):
@@ -201,8 +225,10 @@ func (e *explainer) explain(runtime Releases) {
 	case e.Rule == graph.NoKernel:
 		e.explainKernel()
 	case e.Rule == graph.KernelBehaviour:
-		e.Remedy.CPU = true
-		e.say("The model was made for a GPU, and the runtime's CPU kernel lacks this case. Run it on a GPU, or have it rewritten for a CPU.")
+		e.explainBehaviour()
+	case e.Rule == graph.CompilerFails:
+		e.say("The model is a JAX export, whose code no migration can rewrite. Export it again for this runtime, or use another. " +
+			"validate names the settings.")
 	case e.thing == "":
 		e.say("%s", plainAdvice[e.Rule].explanation)
 		if e.message.value == "add_slot" {
@@ -255,16 +281,15 @@ func (e *explainer) explainKernel() {
 	onGPU := e.known.where(func(r *registry.Registry) bool { return r.Op(e.Op) != nil && runs(r, r.Op(e.Op), attrs, registry.GPU) })
 	switch device := e.message.value; {
 	case strings.HasPrefix(device, "XLA"):
-		e.Remedy.Command = Validate
-		e.say("It is XLA that cannot compile the op. Export the model without jit_compile.")
+		e.say("It is XLA that cannot compile the op. Export the model without jit_compile, or migrate it, which lifts that demand if no value changes.")
 	case device == string(registry.GPU):
-		e.Remedy.CPU = true
+		e.Remedy = onCPU
 		e.say("The node is pinned to a GPU, which has no such kernel. Allow soft placement, or clear the model's placements.")
 	case len(e.Have) > 0:
-		e.Remedy.CPU = true
+		e.Remedy = onCPU
 		e.say("The runtime knows the op but cannot compute this case: it is of another release, or a trimmed build.")
 	case len(onGPU) > 0:
-		e.Remedy.CPU = true
+		e.Remedy = onCPU
 		e.say("Only a GPU runs it, in %s. Use one, or have it rewritten for a CPU.", onGPU)
 	default:
 		e.say("No known release has such a kernel. It needs a library that registers one, or another dtype.")

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/opcompat/opcompat/graph"
+	"github.com/opcompat/opcompat/internal/graphdef/behaviour"
 )
 
 // The kinds of error that are no finding of validate.
@@ -24,6 +25,12 @@ const (
 type form struct {
 	rule graph.RuleID
 	expression
+	// symptom is nil unless a behaviour fails with these words.
+	symptom *symptom
+}
+
+func says(rule graph.RuleID, source string) form {
+	return form{rule: rule, expression: pattern(source)}
 }
 
 const (
@@ -33,71 +40,85 @@ const (
 )
 
 var forms = []form{
-	{graph.UnknownOp, pattern(`Op type not registered '(?P<op>[\w>]+)(?P<whole>'?)`)},
-	{graph.UnknownOp, pattern(`No op named (?P<op>[\w>]+?)(?P<whole>in defined operations)`)},
+	says(graph.UnknownOp, `Op type not registered '(?P<op>[\w>]+)(?P<whole>'?)`),
+	says(graph.UnknownOp, `No op named (?P<op>[\w>]+?)(?P<whole>in defined operations)`),
 	// Python's importer looks an op up in a dictionary. Read weeds out other keys.
-	{graph.UnknownOp, pattern(`(?P<value>KeyError): [ub]?'` + anOp + `'`)},
-	{graph.UnknownAttr, pattern(`NodeDef mentions attr '` + anAttr + `'`)},
-	{graph.UnknownAttr, pattern(`NodeDef mentions attribute (?P<attr>\w+?)(?P<value>which is not)`)},
-	{graph.MissingAttr, pattern(`NodeDef missing attrs? '` + anAttr + `'`)},
-	{graph.ValueNotAllowed, pattern(`Value for attr '` + anAttr + `' of '?(?P<value>[^']{0,100}?)'? is not in the list`)},
-	{graph.BelowMinimum, pattern(`Value for attr '` + anAttr + `' of (?P<value>-?\d+) must be at least`)},
-	{graph.BelowMinimum, pattern(`Length for attr '` + anAttr + `' of (?P<value>\d+) must be at least`)},
-	{graph.WrongAttrType, pattern(`AttrValue had value with type '(?P<value>[\w()]+)' when '[\w()]+' expected(?: for attr '` + anAttr + `')?`)},
-	{graph.UnknownDataType, pattern(`AttrValue has invalid DataType enum: (?P<value>\d+)(?: for attr '` + anAttr + `')?`)},
-	{graph.DeprecatedOp, pattern(`Op (?P<op>[A-Z]\w*?) is not available in GraphDef version`)},
-	{graph.DeprecatedOp, pattern(`Op (?P<op>[A-Z]\w*?) is deprecated\. It will cease to work`)},
-	{graph.NoKernel, pattern(`No OpKernel was registered to support Op '` + anOp + `'`)},
-	{graph.NoKernel, pattern(`No registered '` + anOp + `' OpKernel for '?(?P<value>[A-Z_]+)'? devices`)},
-	{graph.NoKernel, pattern(`Could not find device for node: (?:\{\{node ` + aNode + `\}\} =)? ` + anOp + `\[`)},
-	{graph.NoKernel, pattern(`Could not find valid device for node.{0,300}?All kernels registered for op ` + anOp + `:`)},
-	{graph.KernelBehaviour, pattern(`Default (?P<op>[A-Z]\w*?)Op only supports (?P<value>NHWC|NDHWC)`)},
-	{graph.KernelBehaviour, pattern(`The (?P<op>[A-Z]\w*?) op currently only supports the (?P<value>NHWC) tensor format`)},
-	{graph.KernelBehaviour, pattern(`The (?P<op>[A-Z]\w*?) op currently does not support (?P<value>grouped) convolutions`)},
-	{graph.KernelBehaviour, pattern(`Generic conv implementation only supports (?P<value>NHWC) tensor format`)},
-	{graph.KernelBehaviour, pattern(`Generic conv implementation does not support (?P<value>grouped) convolutions`)},
-	{graph.KernelBehaviour, pattern(`Depthwise convolution on CPU is only supported for (?P<value>NHWC) format`)},
-	{graph.KernelBehaviour, pattern(`The CPU implementation of (?P<op>[A-Z]\w*?) only supports? (?P<value>NHWC) tensor format`)},
-	{graph.DevicePlacement, pattern(`was explicitly assigned to (?P<value>/[\w:/]*?) but available devices`)},
-	{graph.RefExpected, pattern(`incompatible with expected (?P<value>[a-z0-9]+_ref|resource)`)},
-	{graph.EdgeTypeMismatch, pattern(`incompatible with expected (?P<value>[a-z0-9]+)\.`)},
-	{graph.RefExpected, pattern(`to an input of type (?P<value>[a-z0-9]+_ref|resource)`)},
-	{graph.EdgeTypeMismatch, pattern(`to an input of type (?P<value>[a-z0-9]+)\.`)},
-	{graph.StaleOutputShapes, pattern(`has an _output_shapes attribute inconsistent`)},
-	{graph.ShortOutputShapes, pattern(`but the _output_shapes attribute specifies shapes for`)},
-	{graph.WrongInputCount, pattern(`NodeDef expected inputs '[^']*' do not match`)},
-	{graph.DanglingInput, pattern(`Unknown input node '(?P<value>[^']{1,500})'`)},
-	{graph.DanglingInput, pattern(`Input tensor '(?P<value>[^']{1,500})' not found in graph_def`)},
-	{graph.UnknownOutput, pattern(`Connecting to invalid output \d+ of source node`)},
-	{graph.DanglingColocation, pattern(`expects to be colocated with unknown node`)},
-	{graph.DanglingColocation, pattern(`Specified colocation to an op that does not exist`)},
-	{graph.DuplicateNodeName, pattern(`Node '` + aNode + `' is not unique`)},
-	{graph.DuplicateNodeName, pattern(`Duplicate name '` + aNode + `' in GraphDef`)},
-	{graph.InvalidNodeName, pattern(`Node name contains invalid characters`)},
-	{graph.ControlInputOrder, pattern(`Control dependencies must come after regular dependencies`)},
-	{graph.Cycle, pattern(`nodes in a cycle`)},
-	{graph.GraphVersion, pattern(`GraphDef min consumer version (?P<value>\d+) above current version`)},
-	{graph.GraphVersion, pattern(`GraphDef disallows consumer version`)},
-	{graph.PythonOp, pattern(`callback (?:with key=)? pyfunc_\d+ (?:is not found|in the registry)`)},
-	{Uninitialized, pattern(`Attempting to use uninitialized value`)},
-	{Uninitialized, pattern(`Error while reading resource variable`)},
-	{Uninitialized, pattern(`Could not find variable .{0,500}?This could mean that the variable has been deleted`)},
-	{MissingTags, pattern(`MetaGraphDef associated with tags .{0,200}?could not be found`)},
-	{MissingTags, pattern(`Could not find meta graph def matching supplied tags`)},
-	{NotASavedModel, pattern(`SavedModel file does not exist at`)},
-	{NotASavedModel, pattern(`Could not find SavedModel \.pb or \.pbtxt`)},
-	{NotASavedModel, pattern(`No versions of servable .{0,200}?found under base path`)},
-	{NotAGraph, pattern(`DecodeError: (?:Error parsing message|Wrong wire type|Truncated message|Tag had invalid wire type)`)},
-	{NotAGraph, pattern(`Invalid GraphDef`)},
-	{NotAGraph, pattern(`Can't parse .{0,500}?as binary proto`)},
-	{UnknownTextField, pattern(`Message type 'tensorflow\.[\w.]+' has no field named '(?P<value>\w+)'`)},
-	{UnknownTextField, pattern(`Enum type 'tensorflow\.\w+' has no value named (?P<value>[A-Z0-9_]+)`)},
-	{PythonLoader, pattern(`'_UserObject' object has no attribute '(?P<value>add_slot)'`)},
-	{PythonLoader, pattern(`is not supported by this version of TensorFlow\. \(The object you are loading`)},
-	{PythonLoader, pattern(`No TypeSpec has been registered with name`)},
-	{PythonLoader, pattern(`No decoder for object`)},
-	{PythonLoader, pattern(`Unknown SavedObject type`)},
-	{KerasLoader, pattern(`Keras 3 only supports V3 '\.keras'`)},
+	says(graph.UnknownOp, `(?P<value>KeyError): [ub]?'`+anOp+`'`),
+	says(graph.UnknownAttr, `NodeDef mentions attr '`+anAttr+`'`),
+	says(graph.UnknownAttr, `NodeDef mentions attribute (?P<attr>\w+?)(?P<value>which is not)`),
+	says(graph.MissingAttr, `NodeDef missing attrs? '`+anAttr+`'`),
+	says(graph.ValueNotAllowed, `Value for attr '`+anAttr+`' of '?(?P<value>[^']{0,100}?)'? is not in the list`),
+	says(graph.BelowMinimum, `Value for attr '`+anAttr+`' of (?P<value>-?\d+) must be at least`),
+	says(graph.BelowMinimum, `Length for attr '`+anAttr+`' of (?P<value>\d+) must be at least`),
+	says(graph.WrongAttrType, `AttrValue had value with type '(?P<value>[\w()]+)' when '[\w()]+' expected(?: for attr '`+anAttr+`')?`),
+	says(graph.UnknownDataType, `AttrValue has invalid DataType enum: (?P<value>\d+)(?: for attr '`+anAttr+`')?`),
+	says(graph.DeprecatedOp, `Op (?P<op>[A-Z]\w*?) is not available in GraphDef version`),
+	says(graph.DeprecatedOp, `Op (?P<op>[A-Z]\w*?) is deprecated\. It will cease to work`),
+	says(graph.NoKernel, `No OpKernel was registered to support Op '`+anOp+`'`),
+	says(graph.NoKernel, `No registered '`+anOp+`' OpKernel for '?(?P<value>[A-Z_]+)'? devices`),
+	says(graph.NoKernel, `Could not find device for node: (?:\{\{node `+aNode+`\}\} =)? `+anOp+`\[`),
+	says(graph.NoKernel, `Could not find valid device for node.{0,300}?All kernels registered for op `+anOp+`:`),
+	says(graph.DevicePlacement, `was explicitly assigned to (?P<value>/[\w:/]*?) but available devices`),
+	says(graph.RefExpected, `incompatible with expected (?P<value>[a-z0-9]+_ref|resource)`),
+	says(graph.EdgeTypeMismatch, `incompatible with expected (?P<value>[a-z0-9]+)\.`),
+	says(graph.RefExpected, `to an input of type (?P<value>[a-z0-9]+_ref|resource)`),
+	says(graph.EdgeTypeMismatch, `to an input of type (?P<value>[a-z0-9]+)\.`),
+	says(graph.StaleOutputShapes, `has an _output_shapes attribute inconsistent`),
+	says(graph.ShortOutputShapes, `but the _output_shapes attribute specifies shapes for`),
+	says(graph.WrongInputCount, `NodeDef expected inputs '[^']*' do not match`),
+	says(graph.DanglingInput, `Unknown input node '(?P<value>[^']{1,500})'`),
+	says(graph.DanglingInput, `Input tensor '(?P<value>[^']{1,500})' not found in graph_def`),
+	says(graph.UnknownOutput, `Connecting to invalid output \d+ of source node`),
+	says(graph.DanglingColocation, `expects to be colocated with unknown node`),
+	says(graph.DanglingColocation, `Specified colocation to an op that does not exist`),
+	says(graph.DuplicateNodeName, `Node '`+aNode+`' is not unique`),
+	says(graph.DuplicateNodeName, `Duplicate name '`+aNode+`' in GraphDef`),
+	says(graph.InvalidNodeName, `Node name contains invalid characters`),
+	says(graph.ControlInputOrder, `Control dependencies must come after regular dependencies`),
+	says(graph.Cycle, `nodes in a cycle`),
+	says(graph.GraphVersion, `GraphDef min consumer version (?P<value>\d+) above current version`),
+	says(graph.GraphVersion, `GraphDef disallows consumer version`),
+	says(graph.PythonOp, `callback (?:with key=)? pyfunc_\d+ (?:is not found|in the registry)`),
+	says(Uninitialized, `Attempting to use uninitialized value`),
+	says(Uninitialized, `Error while reading resource variable`),
+	says(Uninitialized, `Could not find variable .{0,500}?This could mean that the variable has been deleted`),
+	says(graph.UninitializedTable, `Table not initialized`),
+	says(graph.BrokenCheckpoint, `Key (?P<value>[^']{1,500}?) not found in checkpoint`),
+	says(graph.BrokenCheckpoint, `Tensor name '(?P<value>[^']{1,500})' not found in checkpoint files`),
+	says(graph.BrokenCheckpoint, `Unsuccessful TensorSliceReader constructor`),
+	says(graph.BrokenCheckpoint, `Unable to open table file`),
+	says(graph.BrokenCheckpoint, `not an sstable \(bad magic number\)`),
+	says(graph.BrokenCheckpoint, `too short to be an sstable`),
+	says(graph.BrokenCheckpoint, `The passed save_path is not a valid checkpoint`),
+	says(graph.BrokenCheckpoint, `Checksum does not match`),
+	says(graph.BrokenCheckpoint, `block checksum mismatch`),
+	says(graph.BrokenCheckpoint, `Read (?:less|fewer) bytes than requested`),
+	says(graph.BrokenCheckpoint, `does not equal (?:original|restored) (?:dtype|type)`),
+	says(graph.BrokenCheckpoint, `does not match the shape stored in checkpoint`),
+	says(graph.BrokenCheckpoint, `Assign requires shapes of both tensors to match.{0,300}?save(?:_\d+)?/Assign`),
+	says(graph.BrokenCheckpoint, `\.(?:data-\d+-of-\d+|index); No such file or directory`),
+	says(graph.OutsideFile, `; No such file or directory.{0,20}?\[\[`),
+	says(graph.CompilerFails, `XlaCallModuleOp with version (?P<value>\d+) is not supported`),
+	says(graph.CompilerFails, `The current platform \w+? is not among the platforms required by the module: (?P<value>\[[\w,]*\])`),
+	says(graph.CompilerFails, `Cannot (?P<value>deserialize|parse) computation`),
+	says(graph.CompilerFails, `No (?:registered implementation for (?:FFI|untyped)? custom call to|FFI handler registered for) (?P<value>[a-zA-Z]\w*?) (?:for Host|on a platform)`),
+	says(graph.CompilerFails, `Custom call target (?P<value>[a-zA-Z]\w*?) is not implemented`),
+	says(MissingTags, `MetaGraphDef associated with tags (?P<value>.{0,200}?) could not be found`),
+	says(MissingTags, `Could not find meta graph def matching supplied tags(?:: (?P<value>\{[^}]{0,200}\}))?`),
+	says(NotASavedModel, `SavedModel file does not exist at`),
+	says(NotASavedModel, `Could not find SavedModel \.pb or \.pbtxt`),
+	says(NotASavedModel, `No versions of servable .{0,200}?found under base path`),
+	says(NotAGraph, `DecodeError: (?:Error parsing message|Wrong wire type|Truncated message|Tag had invalid wire type)`),
+	says(NotAGraph, `Invalid GraphDef`),
+	says(NotAGraph, `Can't parse .{0,500}?as binary proto`),
+	says(UnknownTextField, `Message type 'tensorflow\.[\w.]+' has no field named '(?P<value>\w+)'`),
+	says(UnknownTextField, `Enum type 'tensorflow\.\w+' has no value named (?P<value>[A-Z0-9_]+)`),
+	says(PythonLoader, `'_UserObject' object has no attribute '(?P<value>add_slot)'`),
+	says(PythonLoader, `is not supported by this version of TensorFlow\. \(The object you are loading`),
+	says(PythonLoader, `No TypeSpec has been registered with name`),
+	says(PythonLoader, `No decoder for object`),
+	says(PythonLoader, `Unknown SavedObject type`),
+	says(KerasLoader, `Keras 3 only supports V3 '\.keras'`),
 }
 
 // message is an error in a log, taken apart. Any of its strings may be "".
@@ -110,6 +131,10 @@ type message struct {
 	// rest is the text from the message on, which may repeat the node and its op's signature.
 	rest       string
 	start, end int
+	// symptoms are those that a kernel's message may be of. settle picks the behaviour, and its op.
+	symptoms  []*symptom
+	behaviour *behaviour.Behaviour
+	settledOp string
 }
 
 const (
@@ -121,7 +146,7 @@ const (
 
 var (
 	// opAfter finds the op in a signature, in a node's definition or in a note on shapes.
-	opAfter   = pattern(`Op<name=([\w>]+);|(?:Node(?:Def)?:|node) [\w./>{}:()-]+ = ([A-Z_][\w>]*)\[|\(op: '(\w+)'\)`)
+	opAfter   = pattern(`Op<name=([\w>]+);|(?:Node(?:Def)?:|node) [\w./>{}:()-]+ = ([A-Z_][\w>]*)\[|\(op: '(\w+)'\)|\[Op:([A-Z]\w*)\]`)
 	nodeAfter = pattern(`\{\{node ([\w./>-]+)\}\}|Node(?:Def)?: ([\w./>-]+) = [A-Z_]|\[\[node ([\w./>-]+)\(|used by node ([\w./>-]+)\(`)
 	// nodeBefore ends where the error's own words begin.
 	nodeBefore = pattern(`(?:Node '([\w./>-]+)'[^']{0,30}|invalid at node u?'([\w./>-]+)':.{0,300}|of node ([\w./>-]+?) was passed [^']{0,600})$`)
@@ -130,7 +155,7 @@ var (
 // find returns the messages in a log, in order.
 func find(log squeezed) []message {
 	var found []message
-	for _, form := range forms {
+	for _, form := range slices.Concat(forms, kernelForms()) {
 		f := form.expression()
 		for _, at := range f.FindAllStringSubmatchIndex(log.text, maxRepeats) {
 			group := func(name string) string {
@@ -140,6 +165,9 @@ func find(log squeezed) []message {
 				return ""
 			}
 			m := message{rule: form.rule, op: group("op"), attr: group("attr"), value: group("value"), node: group("node"), start: at[0], end: at[1]}
+			if form.symptom != nil {
+				m.symptoms = []*symptom{form.symptom}
+			}
 			m.line, _ = log.line(m.start)
 			if m.cutShort = f.SubexpIndex("whole") >= 0 && group("whole") == ""; m.cutShort {
 				start := at[2*f.SubexpIndex("op")]
@@ -149,9 +177,7 @@ func find(log squeezed) []message {
 			found = append(found, m)
 		}
 	}
-	// Where two forms match at one place, the earlier in the list is the more exact.
-	slices.SortStableFunc(found, func(a, b message) int { return a.start - b.start })
-	found = slices.CompactFunc(found, func(a, b message) bool { return a.start == b.start })
+	found = merged(found)
 	for i := range found {
 		m, before, end := &found[i], max(0, found[i].start-700), min(len(log.text), found[i].end+longestRest)
 		if i > 0 {
@@ -166,20 +192,32 @@ func find(log squeezed) []message {
 	return found
 }
 
+// merged sorts messages, and makes one of those that share a place. Where two
+// forms match at one place, the earlier in the list is the more exact.
+func merged(found []message) (kept []message) {
+	slices.SortStableFunc(found, func(a, b message) int { return a.start - b.start })
+	for _, m := range found {
+		if len(kept) == 0 {
+			kept = append(kept, m)
+		} else if last := &kept[len(kept)-1]; m.start < last.end && m.symptoms != nil && last.symptoms != nil {
+			last.symptoms, last.op = append(last.symptoms, m.symptoms...), cmp.Or(last.op, m.op)
+		} else if m.start >= last.end || m.start > last.start && m.rule != graph.OutsideFile && m.symptoms == nil {
+			kept = append(kept, m)
+		}
+	}
+	return kept
+}
+
 // complete adds what the text around a message says of its node.
 func (m *message) complete(before string) {
 	if m.rule == graph.UnknownOp {
 		return
 	}
-	if _, plain := plainAdvice[m.rule]; !plain || m.rule == graph.WrongInputCount {
-		m.op = cmp.Or(m.op, firstGroup(opAfter, m.rest))
+	if m.rule == graph.OutsideFile && strings.Contains(before[max(0, len(before)-200):], "/assets/") {
+		m.rule = graph.MissingAsset
 	}
-	if m.rule == graph.KernelBehaviour { // It names the kernel's class, or nothing.
-		m.op = cmp.Or(firstGroup(opAfter, m.rest), strings.Replace(m.op, "Pooling", "Pool", 1))
-		m.op = strings.Replace(m.op, "Pool3d", "Pool3D", 1)
-		if m.value != "grouped" {
-			m.attr = "data_format"
-		}
+	if _, plain := plainAdvice[m.rule]; !plain && m.symptoms == nil || m.rule == graph.WrongInputCount {
+		m.op = cmp.Or(m.op, firstGroup(opAfter, m.rest))
 	}
 	m.node = cmp.Or(m.node, firstGroup(nodeBefore, before), firstGroup(nodeAfter, m.rest))
 }
