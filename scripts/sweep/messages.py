@@ -1,6 +1,6 @@
-"""Prints each wording with which a witness fails in some release, in full, as JSON lines. diagnose is tested on them.
+"""Prints each wording with which a witness fails in some release, in full, as JSON lines. diagnose knows them by these.
 
-    TF_DIR/eVERSION/bin/python scripts/sweep/messages.py TF_DIR CACHE > internal/job/diagnose/testdata/behaviours.jsonl
+    TF_DIR/eVERSION/bin/python scripts/sweep/messages.py TF_DIR CACHE > internal/job/diagnose/wordings.jsonl
 """
 
 import json

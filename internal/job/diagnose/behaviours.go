@@ -2,6 +2,8 @@ package diagnose
 
 import (
 	"cmp"
+	_ "embed" // for the wordings
+	"encoding/json"
 	"regexp"
 	"slices"
 	"strings"
@@ -16,27 +18,38 @@ import (
 // The errors of kernels are not listed in this package. They are what the
 // witnesses of the behaviours printed, less what belongs to a witness's own data.
 
-// otherWordings has what a behaviour says for another op than its witness has, or
-// in a release whose words the witness did not keep.
+// A witness keeps one message for all the releases that fail alike. This file has
+// the other ways in which they word it. scripts/sweep/messages.py writes it.
+//
+//go:embed wordings.jsonl
+var wordingsFile string
+
+// afterCause is what follows the first sentence of a message, and a node's name in it.
+var afterCause = pattern(`(?:\s\[\[|\sfor\s'|\.\s).*|\{\{.*?\}\}|^\[_Derived_\]`)
+
+// wordings returns the first sentence of each message in the file, by behaviour.
+func wordings() map[string][]string {
+	all := map[string][]string{}
+	for line := range strings.Lines(wordingsFile) {
+		var w struct{ Behaviour, Text string }
+		if err := json.Unmarshal([]byte(line), &w); err != nil {
+			panic(err) // The file is part of the program, and a test reads it.
+		}
+		all[w.Behaviour] = append(all[w.Behaviour], afterCause().ReplaceAllString(w.Text, ""))
+	}
+	return all
+}
+
+// otherWordings has what a behaviour says for another op or graph than its witness has.
 var otherWordings = map[string][]string{
 	"convolution-channels-first": {
-		"The Conv2D op currently only supports the NHWC tensor format", "Depthwise convolution on CPU is only supported for NHWC format",
-		"CPU implementation of Conv3D currently only supports the NHWC tensor format",
+		"Depthwise convolution on CPU is only supported for NHWC format", "CPU implementation of Conv3D currently only supports the NHWC tensor format",
 	},
 	"convolution-groups": {
 		"The Conv2D op currently does not support grouped convolutions", "Generic conv implementation does not support grouped convolutions",
 	},
-	"batch-norm-channels-first":    {"The CPU implementation of FusedBatchNorm only supports NHWC tensor format"},
-	"batch-norm-bfloat16":          {"Op does not support bfloat16 inputs"},
-	"batch-norm-given-mean":        {"estimated_mean must be empty for training"},
-	"bias-gradient-rank":           {"NCHW format supports only 4D input/output tensor"},
-	"format-map-rank":              {"Source format must of length 4, received src_format"},
-	"pooling-channels-first":       {"Default Pooling3DOp only supports NDHWC"},
-	"sparse-split-negative":        {"num_dim must be in the interval"},
-	"tile-narrow":                  {"TileOp : The input data type is not supported, DataType : int8"},
-	"tile-uint16":                  {"TileOp : The input data type is not supported, DataType : uint16"},
-	"tile-unsigned":                {"TileOp : The input data type is not supported, DataType : uint32"},
-	"transposed-convolution-sizes": {"Shape must be rank 4 but is rank 2"},
+	"batch-norm-channels-first": {"The CPU implementation of FusedBatchNorm only supports NHWC tensor format"},
+	"pooling-channels-first":    {"Default Pooling3DOp only supports NDHWC"},
 }
 
 // runsOf returns the ways in which the releases of an outcome ran a witness.
@@ -73,8 +86,12 @@ func worksIn(b *behaviour.Behaviour, r *registry.Registry) bool {
 }
 
 var kernelForms = sync.OnceValue(func() (forms []form) {
+	recorded := wordings()
 	for _, b := range behaviour.All() {
-		var texts []string
+		if len(failing(b)) == 0 {
+			continue
+		}
+		texts := recorded[b.ID]
 		for _, o := range b.Witnessed().Outcomes {
 			texts = append(texts, messagesOf(o)...)
 		}
@@ -131,6 +148,8 @@ func formsOf(b *behaviour.Behaviour, text string) (forms []form) {
 			parts = append(parts, part{regexp.QuoteMeta(t), true, len(t) > 1 || t == "a"})
 		}
 	}
+	// A kernel that crashes in one release may fail with any words in the next.
+	common := anyShape().MatchString(text) || slices.ContainsFunc(failing(b), func(o behaviour.Outcome) bool { return o.Ending == behaviour.Crashes })
 	words := 0
 	for start := len(parts) - 1; start >= 0; start-- {
 		if !parts[start].isWord {
@@ -147,7 +166,7 @@ func formsOf(b *behaviour.Behaviour, text string) (forms []form) {
 				kept = source
 			}
 		}
-		forms = append(forms, form{graph.KernelBehaviour, pattern(kept), &symptom{b, words, whole, words < distinctive || anyShape().MatchString(text)}})
+		forms = append(forms, form{graph.KernelBehaviour, pattern(kept), &symptom{b, words, whole, common || words < distinctive}})
 	}
 	return forms
 }

@@ -48,13 +48,11 @@ func TestEveryBehaviourThatFailsIsKnownByItsMessage(t *testing.T) {
 	}
 }
 
-// scripts/sweep/messages.py writes the file.
 func TestEveryWordingOfEveryReleaseIsKnown(t *testing.T) {
-	for _, m := range readRecorded(t, "testdata/behaviours.jsonl") {
-		// Where a witness crashes, it may also fail with any words.
-		if b := behaviour.ByID(m.Behaviour); b != nil && slices.ContainsFunc(b.Witnessed().Outcomes, func(o behaviour.Outcome) bool {
-			return diagnose.Covers(o, releaseOf(m.Release)) && diagnose.MessagesOf(o) != nil
-		}) {
+	for _, m := range readRecorded(t, "wordings.jsonl") {
+		// Where a witness also crashes, what fails may be the node after it.
+		if b := behaviour.ByID(m.Behaviour); b != nil && len(diagnose.Failing(b)) > 0 &&
+			!slices.ContainsFunc(diagnose.Failing(b), func(o behaviour.Outcome) bool { return o.Ending == behaviour.Crashes }) {
 			wantBehaviour(t, b, m.Release, m.Text)
 		}
 	}

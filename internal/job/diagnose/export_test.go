@@ -9,7 +9,6 @@ import (
 var (
 	OtherWordings = otherWordings
 	MessagesOf    = messagesOf
-	Covers        = covers
 	Failing       = failing
 )
 
