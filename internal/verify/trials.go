@@ -68,7 +68,8 @@ func (v *verifier) findTrials(ctx context.Context) (err error) {
 	for input, value := range v.given {
 		samples.MendExamples(v.old.main, input, value.Strings)
 	}
-	v.maker = &samples.Maker{Main: v.old.main, Seed: v.Seed, Words: samples.Vocabulary(v.old.main.Graph, v.old.assets(), v.new.assets())}
+	v.maker = &samples.Maker{Main: v.old.main, Load: v.old.model.Load, Seed: v.Seed}
+	v.maker.LearnWords(v.old.assets(), v.new.assets())
 	held := 0
 	for _, e := range v.entries {
 		s := search{verifier: v, entry: e, seed: maphash.MakeSeed(), tried: map[uint64]bool{}}

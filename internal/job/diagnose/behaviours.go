@@ -234,7 +234,7 @@ func (e *explainer) describeBehaviour() {
 	}
 	line, _ := releasename.ParseLine(failing(b)[0].First)
 	text := strings.TrimSuffix(b.Text(b.SideOf(line)), ".")
-	e.Op, e.Behaviour, e.Problem = e.message.settledOp, b.ID, strings.ToLower(text[:1])+text[1:]
+	e.Op, e.Behaviour, e.Problem = e.message.settledOp, b.ID, "runs into "+b.ID+": it "+strings.ToLower(text[:1])+text[1:]
 	if strings.HasSuffix(b.ID, "channels-first") {
 		e.Attr = "data_format"
 	}

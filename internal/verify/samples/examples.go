@@ -22,18 +22,16 @@ type feature struct {
 }
 
 // features reads a parser's keys from its attrs or its constant inputs.
-func features(n reader) []feature {
+func (m *Maker) features(n reader) []feature {
 	sparse, dense := n.Attrs.Get("sparse_types").DataTypes(), n.Attrs.Get("Tdense").DataTypes()
 	ragged := n.Attrs.Get("ragged_value_types").DataTypes()
 	var keys []string // sparse, then dense, then ragged
 	for _, key := range append(n.Attrs.Get("sparse_keys").Elements(), n.Attrs.Get("dense_keys").Elements()...) {
 		keys = append(keys, key.Text())
 	}
-	if inputs := n.scope.InputFacts(n.id); n.Op != "ParseSingleExample" && len(inputs) > 2 { // The keys follow the examples and their names.
+	if inputs := n.scope.Inputs(n.id); n.Op != "ParseSingleExample" && len(inputs) > 2 { // The keys follow the examples and their names.
 		for _, in := range inputs[2:] {
-			for _, key := range in.Elements {
-				keys = append(keys, key.Text())
-			}
+			keys = append(keys, m.stringsOf(n.scope, in)...)
 		}
 	}
 	var found []feature
@@ -63,7 +61,7 @@ func features(n reader) []feature {
 // examples returns a source of serialized tf.Examples that have every feature
 // that a parser looks for. The numbers are those of example.proto and feature.proto.
 func (d draw) examples(parser reader, depth int) func() []byte {
-	wanted := features(parser)
+	wanted := d.features(parser)
 	sources := make([]func() []byte, len(wanted))
 	for i, f := range wanted {
 		if f.dtype.String() == "string" {

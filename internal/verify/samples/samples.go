@@ -93,9 +93,11 @@ func OtherRanges() []Range {
 // Maker makes the inputs of one graph.
 type Maker struct {
 	Main *ir.Scope
+	// Load reads a large constant from the model's file.
+	Load func(registry.Value) (registry.Value, error)
 	Seed uint64
-	// Words are strings that the model knows, such as the lines of its vocabularies.
-	Words []string
+
+	words []string
 }
 
 // draw is the making of one tensor.

@@ -20,8 +20,8 @@ import (
 	"github.com/opcompat/opcompat/registry"
 )
 
-// read returns a main graph whose input is x.
-func read(t *testing.T, text string) *ir.Scope {
+// makerOf reads a graph whose input is x.
+func makerOf(t *testing.T, text string) *samples.Maker {
 	t.Helper()
 	model, err := graph.Read("test", strings.NewReader(`node { name: "x" op: "Placeholder" }`+text))
 	if err != nil {
@@ -31,13 +31,17 @@ func read(t *testing.T, text string) *ir.Scope {
 	if err != nil {
 		t.Fatal(err)
 	}
-	return model.Graphs[0].View(ir.Env{Define: func(n *ir.Node) []*registry.Op { return []*registry.Op{ops.Op(n.Op)} }}).Main
+	main := model.Graphs[0].View(ir.Env{Define: func(n *ir.Node) []*registry.Op { return []*registry.Op{ops.Op(n.Op)} }}).Main
+	return &samples.Maker{Main: main, Load: model.Load}
 }
 
 func makeX(t *testing.T, text, dtype string, shape infer.Shape, seed uint64) (tfrun.Tensor, error) {
 	in := samples.Input{Tensor: ir.Input{Node: "x"}, Shape: shape}
 	in.Type, _ = registry.ParseDataType(dtype)
-	made, err := (&samples.Maker{Main: read(t, text), Seed: seed}).Make([]samples.Input{in}, samples.Guesses()[0], samples.Unit)
+	maker := makerOf(t, text)
+	maker.Seed = seed
+	maker.LearnWords()
+	made, err := maker.Make([]samples.Input{in}, samples.Guesses()[0], samples.Unit)
 	if err != nil {
 		return tfrun.Tensor{}, err
 	}
@@ -87,6 +91,21 @@ func TestAnExampleHasEachFeatureInTheFormThatIsRead(t *testing.T) {
 	}
 }
 
+// A model leaves a constant of more than 256 bytes in its file.
+func TestLongListsOfKeysAreRead(t *testing.T) {
+	long := strings.Repeat("k", 150)
+	keys := `node { name: "keys" op: "Const" attr { key: "dtype" value { type: DT_STRING } } attr { key: "value" value { tensor {
+		dtype: DT_STRING tensor_shape { dim { size: 2 } } string_val: ["` + long + `1", "` + long + `2"] } } } }`
+	for _, reader := range []string{
+		`node { name: "y" op: "ParseExample" input: ["x", "x", "keys"] attr { key: "sparse_types" value { list { type: [DT_INT64, DT_INT64] } } } }`,
+		`node { name: "fill" op: "InitializeTableV2" input: ["x", "keys", "keys"] }`,
+	} {
+		if x, err := makeX(t, keys+reader, "string", infer.Shaped(20), 0); err != nil || !bytes.Contains(bytes.Join(x.Strings, nil), []byte(long+"2")) {
+			t.Errorf("%s: got %q, %v", reader, x.Strings, err)
+		}
+	}
+}
+
 func TestAConvolutionGivesTheShapeAndASeedTheValues(t *testing.T) {
 	const text = `
 		node { name: "w" op: "Const" attr { key: "value" value { tensor { dtype: DT_FLOAT tensor_shape { dim [{size: 3}, {size: 3}, {size: 5}, {size: 2}] } } } } }
@@ -103,7 +122,7 @@ func TestAConvolutionGivesTheShapeAndASeedTheValues(t *testing.T) {
 func TestOnlyExamplesGetTheirLastZerosBack(t *testing.T) {
 	for op, want := range map[string]string{"ParseExample": "\n\x03a\x00\x00", "StringSplit": "\n\x03a"} {
 		given := [][]byte{[]byte("\n\x03a")}
-		samples.MendExamples(read(t, `node { name: "y" op: "`+op+`" input: "x" }`), ir.Input{Node: "x"}, given)
+		samples.MendExamples(makerOf(t, `node { name: "y" op: "`+op+`" input: "x" }`).Main, ir.Input{Node: "x"}, given)
 		if string(given[0]) != want {
 			t.Errorf("%s: got %q", op, given[0])
 		}
@@ -128,7 +147,7 @@ func TestInputsPastTheLimitAreNotMade(t *testing.T) {
 		} {
 			in := samples.Input{Tensor: ir.Input{Node: "x"}, Shape: c.shape}
 			in.Type, _ = registry.ParseDataType(c.dtype)
-			_, err := (&samples.Maker{Main: read(t, parser)}).Make(slices.Repeat([]samples.Input{in}, c.inputs), samples.Guesses()[0], samples.Unit)
+			_, err := makerOf(t, parser).Make(slices.Repeat([]samples.Input{in}, c.inputs), samples.Guesses()[0], samples.Unit)
 			if err == nil || !strings.Contains(err.Error(), "past the limit of 67108864 elements") {
 				t.Errorf("%v: got %v", c, err)
 			}
@@ -153,7 +172,7 @@ func TestAStringIsFollowedThroughFunctionsToItsOwnParser(t *testing.T) {
 }
 
 func TestPlainInputsCanBeThePartsOfASparseTensor(t *testing.T) {
-	maker := &samples.Maker{Main: read(t, `node { name: "y" op: "Identity" input: "x" }`)}
+	maker := makerOf(t, `node { name: "y" op: "Identity" input: "x" }`)
 	for _, c := range []struct {
 		shape infer.Shape
 		want  []int64

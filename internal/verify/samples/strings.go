@@ -46,8 +46,8 @@ func (d draw) strings(from ir.Scoped, depth int) func() []byte {
 var plainWords = strings.Fields("the a of and to in is it model graph red green blue one two three 0 1 Yes No")
 
 func (d draw) word() []byte {
-	if len(d.Words) > 0 && d.IntN(4) > 0 {
-		return []byte(d.Words[d.IntN(len(d.Words))])
+	if len(d.words) > 0 && d.IntN(4) > 0 {
+		return []byte(d.words[d.IntN(len(d.words))])
 	}
 	return []byte(plainWords[d.IntN(len(plainWords))])
 }

@@ -9,25 +9,46 @@ import (
 
 	"github.com/opcompat/opcompat/internal/graphdef/infer"
 	"github.com/opcompat/opcompat/internal/graphdef/ir"
+	"github.com/opcompat/opcompat/internal/ops/attrvalue"
+	"github.com/opcompat/opcompat/registry"
 )
 
 // wordsPerTable keeps one large vocabulary from crowding out the others.
 const wordsPerTable = 20
 
-// Vocabulary returns some keys of a model's lookup tables: the first lines of
-// the files in some folders of assets, which may be "", and the first of the keys
-// in its graph. Without them, every string that is fed would be an unknown word.
-func Vocabulary(g *ir.Graph, assets ...string) []string {
-	var words []string
-	for _, s := range g.Scopes() {
+// stringsOf returns the elements of a constant of strings, or nil.
+func (m *Maker) stringsOf(s *ir.Scope, v ir.Value) (texts []string) {
+	fact := s.Fact(v)
+	for _, e := range fact.Elements {
+		if e.Kind == infer.String {
+			texts = append(texts, e.Text())
+		}
+	}
+	if n := s.Node(s.Computes(v)); texts == nil && n != nil && n.Op == "Const" && fact.DType.String() == "string" {
+		value, _ := m.Load(n.Attrs.Get("value")) // TensorFlow has loaded the same file.
+		for _, text := range attrvalue.Unwrap(value).GetTensor().GetStringVal() {
+			texts = append(texts, string(text))
+		}
+	}
+	return texts
+}
+
+// LearnWords reads some keys of the model's lookup tables: the first of those in
+// its graph, and the first lines of the files in some folders of assets, which may
+// be "". Without them, every string that is fed would be an unknown word.
+func (m *Maker) LearnWords(assets ...string) {
+	passes := func(r reader, _ registry.Port) bool { return r.Op == "Identity" }
+	for _, s := range m.Main.Graph.Scopes() {
 		for id, n := range s.Body.Nodes {
-			if op := strings.TrimSuffix(n.Op, "V2"); op != "InitializeTable" && op != "LookupTableImport" {
+			if n.Op != "Const" || n.Attrs.Get("dtype").DataType().String() != "string" {
 				continue
 			}
-			keys := infer.At(s.InputFacts(ir.ID(id)), 1).Elements
-			for _, key := range keys[:min(len(keys), wordsPerTable)] {
-				if key.Kind == infer.String {
-					words = append(words, key.Text())
+			keys := ir.Value{Node: ir.ID(id)}
+			for r := range readersOf(ir.Scoped{Scope: s, Value: keys}, passes) {
+				if op := strings.TrimSuffix(r.Op, "V2"); r.position == 1 && (op == "InitializeTable" || op == "LookupTableImport") {
+					words := m.stringsOf(s, keys)
+					m.words = append(m.words, words[:min(len(words), wordsPerTable)]...)
+					break
 				}
 			}
 		}
@@ -46,10 +67,9 @@ func Vocabulary(g *ir.Graph, assets ...string) []string {
 		}
 		for i, lines := 0, bufio.NewScanner(f); i < wordsPerTable && lines.Scan(); i++ {
 			if line := lines.Text(); len(line) < 200 && utf8.ValidString(line) {
-				words = append(words, line)
+				m.words = append(m.words, line)
 			}
 		}
 		_ = f.Close()
 	}
-	return words
 }
