@@ -39,6 +39,7 @@ func (s *survey) findLoading(m *Model) (found loading) {
 		if wire, objects := first(m.Objects(s.graph)), new(tfpb.SavedObjectGraph); proto.Unmarshal(wire, objects) == nil {
 			found.python = loader.PythonNeeds(objects)
 		}
+		found.checkSteps(l)
 		found.checkState(l, slices.Contains(s.graph.Meta.Tags, loader.ServeTag))
 		found.checkAssets(m, l)
 	}

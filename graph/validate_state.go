@@ -2,6 +2,7 @@ package graph
 
 import (
 	"errors"
+	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
@@ -41,6 +42,19 @@ func (l *loading) add(rule RuleID, at loader.Place, message, hint string) *loadi
 }
 
 func first[T any](value T, _ error) T { return value }
+
+// checkSteps finds what stops both loaders before they run anything.
+func (l *loading) checkSteps(m *loader.Model) {
+	steps := m.Session()
+	if len(steps.Init) > 1 {
+		l.add(LoaderFails, loader.Place{}, fmt.Sprintf("the SavedModel lists %d init ops, and its loaders take only one", len(steps.Init)), "")
+	}
+	for _, name := range steps.Names() {
+		if name != "" && !m.Main.Owner(name).IsNode() {
+			l.add(LoaderFails, loader.Place{}, fmt.Sprintf("loading runs or feeds %q, and the graph has no such node", name), "")
+		}
+	}
+}
 
 // checkState finds the variables and tables that a signature reads and loading
 // leaves empty. Serving takes only a graph with its tag.

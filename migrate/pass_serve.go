@@ -39,6 +39,10 @@ func makeSavedModel(u *unit) error {
 		u.log.warnings = append(u.log.warnings, "The signature has no input for "+words.Few(result.Defaulted, 5)+
 			", as each has a default. To set one, list all inputs with --feed.")
 	}
+	if result.NoDefault {
+		u.log.warnings = append(u.log.warnings, "None of the model's signatures is a default, so each request must name one. "+
+			"To make one serving_default too, list them with --signature, that one first.")
+	}
 	for _, s := range u.graph.Meta.Signatures {
 		if s.Key != loader.InitSignature {
 			u.log.served = append(u.log.served, s)

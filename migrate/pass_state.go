@@ -123,7 +123,11 @@ func (u *unit) noteTaken(files []string) {
 func filterWarmup(model *graph.Model, before []string, options Options, l *log) error {
 	stays := map[string]bool{}
 	for _, key := range prune.Signatures(model.Graphs...) {
-		stays[key] = key != loader.DefaultSignature || options.As == "" || len(options.Outputs) == 0 && slices.Contains(before, key)
+		stays[key] = true
+	}
+	// A new default signature has only the name of the old one.
+	if options.As != "" && (len(options.Outputs) > 0 || len(options.Signatures) > 0 && !slices.Contains(options.Signatures, loader.DefaultSignature)) {
+		delete(stays, loader.DefaultSignature)
 	}
 	if !slices.ContainsFunc(before, func(key string) bool { return !stays[key] }) {
 		return nil

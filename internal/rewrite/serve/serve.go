@@ -43,6 +43,8 @@ type Result struct {
 	// Defaulted is the placeholders that keep their defaults, and Taken the files
 	// that became assets.
 	Defaulted, Taken []string
+	// NoDefault says that nothing tells which of several signatures is the default.
+	NoDefault bool
 }
 
 // Fault is why a node, or with a nil one the model, cannot be served.
@@ -117,21 +119,35 @@ func (b *builder) settleSignatures(options Options) error {
 		// Python's objects have their own signatures. Without them it loads the graph as a Session does.
 		b.graph.Meta.NewObjects, b.HasObjects = []byte{}, false
 		b.model.EditFiles(graph.FileEdit{Name: "keras_metadata.pb"})
-	} else if key, err := DefaultOf(b.model, b.keys); err != nil {
+		b.keys = append(slices.Clip(b.keys), loader.DefaultSignature)
+	} else if err := b.chooseDefault(options); err != nil {
 		return err
-	} else if key != loader.DefaultSignature {
-		signatures[loader.DefaultSignature] = proto.CloneOf(signatures[key])
-		if err := b.aliasInObjects(key); err != nil {
-			return err
-		}
 	}
-	b.keys = slices.Compact(slices.Sorted(slices.Values(append(slices.Clip(b.keys), loader.DefaultSignature))))
+	b.keys = slices.Compact(slices.Sorted(slices.Values(b.keys)))
 	for _, key := range b.keys {
 		if signatures[key].GetMethodName() == "" { // as in a Hub module; Serving up to 2.2 asks for one
 			signatures[key].MethodName = predictMethod
 		}
 	}
 	return b.model.StoreBindings(b.graph, b.Bindings)
+}
+
+// chooseDefault makes one of the model's signatures the default too. Of several
+// that are alike, that is the first which the user named, or else none.
+func (b *builder) chooseDefault(options Options) error {
+	key, err := DefaultOf(b.model, b.keys)
+	switch {
+	case len(b.keys) == 0 || key == loader.DefaultSignature:
+		return err
+	case err != nil && len(options.Signatures) == 0:
+		b.NoDefault = true
+		return nil
+	case err != nil:
+		key = options.Signatures[0]
+	}
+	signatures := b.Bindings.GetSignatureDef()
+	signatures[loader.DefaultSignature], b.keys = proto.CloneOf(signatures[key]), append(slices.Clip(b.keys), loader.DefaultSignature)
+	return b.aliasInObjects(key)
 }
 
 // aliasInObjects makes a signature the default one for tf.saved_model.load too.
