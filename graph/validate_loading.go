@@ -58,6 +58,10 @@ func (s *survey) findLoading(m *Model) (found loading) {
 		found.add(UninitializedTable, at, at.Node().Op+" cannot fill a table that is not mutable before "+loader.ImportsIntoAnyTable.String(), "").
 			before = loader.ImportsIntoAnyTable
 	}
+	for _, at := range l.ReturnedTables() {
+		found.add(LoaderFails, at, "a function returns the mutable table that it makes, on which the importer can crash before "+loader.KeepsReturnedShapes.String(), "").
+			before = loader.KeepsReturnedShapes
+	}
 	for _, file := range first(l.Outside()) {
 		found.add(OutsideFile, file.By, file.By.Node().Op+" "+file.Describe(), "").severity = finding.Warning
 	}

@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/opcompat/opcompat/internal/wire/tfpb"
+
 	"github.com/opcompat/opcompat/graph"
 	"github.com/opcompat/opcompat/internal/base/finding"
 	"github.com/opcompat/opcompat/internal/base/words"
@@ -25,11 +27,13 @@ var (
 		Doc: "Names an anonymous table that loading fills, so that a Session keeps it from one run to the next."}
 	initializeTable = &Rule{ID: "import-to-initialize",
 		Doc: "Fills a table that is not mutable with InitializeTable, for a release before 1.11, in which LookupTableImport cannot."}
+	hideTableShapes = &Rule{ID: "hide-table-shapes",
+		Doc: "Passes a mutable table that a function returns through an IdentityN, as the importer can otherwise crash before 2.3."}
 	dropWarmup = &Rule{ID: "drop-warmup-requests",
 		Doc:     "Drops the warm-up requests that are not known to be for a signature which stays. Serving would not load the model with them.",
 		warning: "some of Serving's warm-up requests were left out, as they are not known to be for a signature that stays"}
 
-	stateRules = []*Rule{makeServable, addSaver, addInitOp, nameTable, initializeTable, dropWarmup}
+	stateRules = []*Rule{makeServable, addSaver, addInitOp, nameTable, initializeTable, hideTableShapes, dropWarmup}
 )
 
 // The IDs of the caveats about state.
@@ -63,14 +67,25 @@ func mendLoading(u *unit) error {
 	return u.model.StoreBindings(u.graph, l.Bindings)
 }
 
-// fitTables initializes tables in the way that an old target knows.
+// fitTables makes and initializes tables in ways that an old target can handle.
 func fitTables(u *unit) error {
-	if provenance.LineOf(u.target.Release) >= loader.ImportsIntoAnyTable || u.target.GraphDefVersion == 0 || !u.hasOp(loader.Concerns) {
+	line := provenance.LineOf(u.target.Release)
+	if line >= loader.KeepsReturnedShapes || u.target.GraphDefVersion == 0 || !u.hasOp(loader.Concerns) {
 		return nil
 	}
 	l, err := u.model.Loading(u.graph, u.view)
 	if err != nil {
 		return err
+	}
+	for _, at := range l.ReturnedTables() {
+		// Unlike Identity, it does not hand on what is known of a handle.
+		dtype, _ := at.Scope.Type(at.Value)
+		types := attrvalue.List(&tfpb.AttrValue_ListValue{Type: []tfpb.DataType{tfpb.DataType(dtype)}})
+		at.Scope.Redirect(at.Value, ir.Value{Node: at.Scope.Emit(at.Node().Name+"/unshaped", "IdentityN", attrvalue.With(nil, "T", types), []ir.Value{at.Value})})
+		u.log.count(hideTableShapes, 1)
+	}
+	if l.Forget(); line >= loader.ImportsIntoAnyTable {
+		return nil
 	}
 	for _, at := range l.StaticImports() {
 		if !strings.HasPrefix(at.Node().Op, "LookupTableImport") {

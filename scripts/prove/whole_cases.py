@@ -286,6 +286,19 @@ def anonymous_table() -> Calls:
     return recorded(words=WORDS)
 
 
+@model
+def saved_again() -> Calls:
+    """Once it is loaded and saved again, a model makes its tables in functions."""
+    m = tf.Module()
+    m.rows = tf.lookup.experimental.MutableHashTable(tf.string, tf.float32, [-1.0, 2.0])
+    m.rows.insert(["b"], noise(1, 2))
+    serve = tf.function(lambda words: {"y": m.rows.lookup(words)}, input_signature=[tf.TensorSpec([4], tf.string)])
+    tf.saved_model.save(m, "first", serve)
+    first = tf.saved_model.load("first")
+    tf.saved_model.save(first, "model", dict(first.signatures))
+    return recorded(words=WORDS)
+
+
 def embedded(words: Tensor) -> Tensor:
     table = tf.lookup.StaticHashTable(tf.lookup.KeyValueTensorInitializer(["a", "b"], [1, 2]), 0)
     rows = v1.get_variable("rows", [3, 2], partitioner=v1.fixed_size_partitioner(2))

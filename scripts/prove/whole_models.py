@@ -68,6 +68,7 @@ RULES = [
     Case("hub", "1.15.5", ["1.10.1", "2.22.0"], ["--freeze"], runs_as_it_is=True),
     Case("hub", "1.15.5", ["1.10.1", "2.22.0"], ["--as", "saved-model"], runs_as_it_is=True),
     Case("training", "1.15.5", ["1.10.1", "2.22.0"], ["--as", "saved-model", "--feed", "words=batch", "--outputs", "vectors"], True),
+    Case("saved_again", "2.19.1", ["1.15.5"], runs_as_it_is=True),  # The crash is not certain.
     Case("anonymous_table", "2.19.1", ["2.22.0"]),
 ]
 
@@ -175,7 +176,8 @@ def cc_loader(tf_dir: Path, release: str) -> str:
         return ""
     if not program.exists() or program.stat().st_mtime < source.stat().st_mtime:
         libraries = [f"-L{package}", f"-Wl,-rpath,{package}", "-l:libtensorflow_cc.so.2", "-l:libtensorflow_framework.so.2"]
-        flags = ["-std=c++17", "-DNDEBUG", "-w", f"-I{package}/include", "-Wl,--allow-shlib-undefined"]
+        # No symbol is taken from the library that has the kernels, so the linker would leave it out.
+        flags = ["-std=c++17", "-DNDEBUG", "-w", f"-I{package}/include", "-Wl,--allow-shlib-undefined,--no-as-needed"]
         subprocess.run(["g++", str(source), "-o", str(program), *flags, *libraries], check=True)
     return str(program)
 

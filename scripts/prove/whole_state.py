@@ -122,14 +122,15 @@ class Parts:
         return self._filled(self._mutable(-1.0))
 
     def _mutable(self, default: Any) -> Any:
-        return lookup_ops.MutableHashTable(tf.string, tf.float32, default)
+        return lookup_ops.MutableHashTable(tf.string, tf.float32, default, name=self._name())
 
     def vectors(self) -> Part:
         return self._filled(self._mutable([-1.0, 2.0]), 2)
 
     def dense(self) -> Part:
-        row = self.choices.choice([(), (2,)])
-        return self._filled(tf.lookup.experimental.DenseHashTable(tf.string, tf.float32, np.ones(row, np.float32), "", "$", 8), *row)
+        row, name = self.choices.choice([(), (2,)]), self._name()
+        table = tf.lookup.experimental.DenseHashTable(tf.string, tf.float32, np.ones(row, np.float32), "", "$", 8, name)
+        return self._filled(table, *row)
 
     def memory(self) -> Part:
         """Each call leaves its input in a table."""

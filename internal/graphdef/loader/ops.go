@@ -42,7 +42,9 @@ func IsAnonymous(n *ir.Node) bool {
 
 // Concerns reports whether an op makes a table or opens a file. Outside a
 // SavedModel, a graph without either has nothing that loading could leave out.
-func Concerns(op string) bool { return OpensFile(op) || creators[op] == Table }
+func Concerns(op string) bool {
+	return OpensFile(op) || creators[op] == Table || creators[op] == MutableTable
+}
 
 // Act is what a node does.
 type Act int

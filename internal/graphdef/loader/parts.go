@@ -1,12 +1,14 @@
 package loader
 
 import (
+	"slices"
 	"strings"
 
 	"google.golang.org/protobuf/proto"
 	"google.golang.org/protobuf/types/known/anypb"
 
 	"github.com/opcompat/opcompat/internal/base/releasename"
+	"github.com/opcompat/opcompat/internal/graphdef/ir"
 	"github.com/opcompat/opcompat/internal/wire/tfpb"
 )
 
@@ -47,6 +49,24 @@ func (m *Model) StaticImports() (nodes []Place) {
 		}
 	}
 	return nodes
+}
+
+// KeepsReturnedShapes is the first line whose importer can take a mutable table that a
+// function makes and returns, as in a model that was loaded and saved again. Earlier
+// ones free the shapes of its keys and values, read them, and often crash.
+var KeepsReturnedShapes = releasename.NewLine(2, 3)
+
+// ReturnedTables returns the nodes that make such a table.
+func (m *Model) ReturnedTables() (creators []Place) {
+	for _, f := range m.Main.Graph.Scopes()[1:] {
+		first := len(creators)
+		for _, v := range f.Results() {
+			if at := (Place{f, ir.Value{Node: f.Computes(v)}}); at.State().Kind == MutableTable && !slices.Contains(creators[first:], at) {
+				creators = append(creators, at)
+			}
+		}
+	}
+	return creators
 }
 
 // SessionNeeds returns what a Session's loader must handle in a MetaGraph's bindings.
