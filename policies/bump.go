@@ -22,13 +22,13 @@ func (b Bump) String() string { return [...]string{"none", "patch", "minor", "ma
 // MarshalText writes the bump's name.
 func (b Bump) MarshalText() ([]byte, error) { return []byte(b.String()), nil }
 
-// BumpBetween returns what a step from one version to another may change. A
+// bumpBetween returns what a step from one version to another may change. A
 // step down may change nothing.
 //
 // Leading zeros move every place up by one, as in Cargo and npm: 0.3 to 0.4 is
 // major, and 0.3.1 to 0.3.2 is minor. A pre-release promises nothing beyond the
 // release before it, so from 2.0.0-rc1 the step is still major.
-func BumpBetween(oldVersion, newVersion string) (Bump, error) {
+func bumpBetween(oldVersion, newVersion string) (Bump, error) {
 	from, err := releasename.ParseVersion(oldVersion)
 	if err != nil {
 		return None, fmt.Errorf("the old version: %w", err)

@@ -182,7 +182,7 @@ func (j *judge) checkVersions(v *Verdict, couldExcuse bool) error {
 		}
 		return nil
 	}
-	bump, err := BumpBetween(j.OldVersion, j.NewVersion)
+	bump, err := bumpBetween(j.OldVersion, j.NewVersion)
 	switch {
 	case err != nil || !j.enforceBump || bump >= v.RequiredBump:
 	case j.Harmless != nil:

@@ -110,25 +110,6 @@ func TestWaivers(t *testing.T) {
 	expect(t, judge(t, mustLoad(t, unused), policies.Context{}, narrowed("B", "x"), removed("A")), "failed major: error error waiver-unused")
 }
 
-func TestBumpBetween(t *testing.T) {
-	for step, want := range map[string]policies.Bump{
-		"1.9.0 1.10.0": policies.Minor, "1.2.3 2.0.0": policies.Major, "v1.2 1.2.1": policies.Patch, "1.2.3 1.2.3.1": policies.Patch,
-		"1.2.3 1.2.3": policies.None, "2.0.0 1.4.1": policies.None, "1.0.0+a 1.0.0+b": policies.None,
-		"0.3.1 0.4.0": policies.Major, "0.3.1 0.3.2": policies.Minor, "0.0.1 0.0.2": policies.Major, "0.9.0 1.0.0": policies.Major,
-		"1.4.0 2.0.0-rc1": policies.Major, "2.0.0-rc1 2.0.0-rc2": policies.Major, "2.0.0-rc1 2.0.0": policies.Major,
-		"1.4.0-rc1 1.4.0": policies.Minor, "1.4.1-rc1 1.4.1": policies.Patch, "0.4.0-rc1 0.4.0": policies.Major, "2.0.0 2.0.0-rc1": policies.None,
-		"1.4.0 1.4.0.post1": policies.Patch, "2.0.0.post1 2.0.1": policies.Patch, "2.0.0rc2 2.0.0rc10": policies.Major, "2.0.0.dev3 2.0.0a1": policies.Major,
-	} {
-		from, to, _ := strings.Cut(step, " ")
-		if got, err := policies.BumpBetween(from, to); got != want || err != nil {
-			t.Errorf("%s: got %s, %v, want %s", step, got, err, want)
-		}
-	}
-	if _, err := policies.BumpBetween("1.0", "next"); err == nil {
-		t.Error("next passed for a version")
-	}
-}
-
 func TestVersionRules(t *testing.T) {
 	p := mustLoad(t, "major_allows_breaks: true\nenforce_bump: true\nrules: {docs-changed: error}")
 	step := func(from, to string) policies.Context { return policies.Context{OldVersion: from, NewVersion: to} }

@@ -72,7 +72,7 @@ func (p *Policy) DeprecationWindow() int { return p.deprecationWindow }
 // Excuses reports whether the policy allows breaks between two versions,
 // because a major release lies between them.
 func (p *Policy) Excuses(oldVersion, newVersion string) bool {
-	bump, err := BumpBetween(oldVersion, newVersion)
+	bump, err := bumpBetween(oldVersion, newVersion)
 	return p.majorAllowsBreaks && err == nil && bump == Major
 }
 

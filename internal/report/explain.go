@@ -43,7 +43,7 @@ func Explanations() ([]Explanation, error) {
 			return nil, err
 		}
 	}
-	return slices.Concat(all, ValidationRules(), migrationRules(), engineCaveats, modelRules("diagnose", diagnose.OwnRules()), behaviourExplanations()), nil
+	return slices.Concat(all, validationRules(), migrationRules(), engineCaveats, modelRules("diagnose", diagnose.OwnRules()), behaviourExplanations()), nil
 }
 
 // checkRules starts with compat.Rules, in their order, and has no examples.
@@ -55,8 +55,8 @@ func checkRules() []Explanation {
 	return all
 }
 
-// ValidationRules describes the rules of validate.
-func ValidationRules() []Explanation { return modelRules("validate", graph.Rules()) }
+// validationRules describes the rules of validate.
+func validationRules() []Explanation { return modelRules("validate", graph.Rules()) }
 
 func modelRules(command string, rules []finding.Rule) []Explanation {
 	var all []Explanation

@@ -19,7 +19,7 @@ var unreadableModel = Explanation{
 func ValidationFindings(v *models.Validation) Findings {
 	f := Findings{
 		Command: "validate", Title: "Models on " + v.Target.String(), Passed: v.Passed(),
-		Facts: []Fact{{"Target", targetWithOrigin(v)}}, Notes: v.Notes, Rules: append(ValidationRules(), unreadableModel),
+		Facts: []Fact{{"Target", targetWithOrigin(v)}}, Notes: v.Notes, Rules: append(validationRules(), unreadableModel),
 	}
 	var paths []string
 	for _, m := range v.Models {

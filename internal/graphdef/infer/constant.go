@@ -9,8 +9,8 @@ import (
 	"github.com/opcompat/opcompat/registry"
 )
 
-// MaxElements is the size of the largest constant whose elements are read.
-const MaxElements = 1024
+// maxElements is the size of the largest constant whose elements are read.
+const maxElements = 1024
 
 // Constant returns the fact of a tensor message.
 func Constant(pb *tfpb.TensorProto) Fact {
@@ -27,7 +27,7 @@ func Constant(pb *tfpb.TensorProto) Fact {
 	}
 	if f.Size() == 0 {
 		f.Elements = []Element{}
-	} else if raw, ok := tensor.Elements(pb, MaxElements); ok {
+	} else if raw, ok := tensor.Elements(pb, maxElements); ok {
 		f.Elements = make([]Element, len(raw))
 		for i, bytes := range raw {
 			f.Elements[i] = decode(f.DType, bytes)
@@ -44,20 +44,20 @@ func decode(dtype registry.DataType, raw []byte) Element {
 	bits := binary.LittleEndian.Uint64(word[:])
 	switch tfpb.DataType(dtype) {
 	case tfpb.DataType_DT_STRING:
-		return StringElement(string(raw))
+		return stringElement(string(raw))
 	case tfpb.DataType_DT_BOOL:
-		return BoolElement(bits != 0)
+		return boolElement(bits != 0)
 	case tfpb.DataType_DT_DOUBLE:
-		return FloatElement(math.Float64frombits(bits))
+		return floatElement(math.Float64frombits(bits))
 	case tfpb.DataType_DT_FLOAT:
-		return FloatElement(float64(math.Float32frombits(uint32(bits))))
+		return floatElement(float64(math.Float32frombits(uint32(bits))))
 	case tfpb.DataType_DT_BFLOAT16:
-		return FloatElement(float64(math.Float32frombits(uint32(bits) << 16)))
+		return floatElement(float64(math.Float32frombits(uint32(bits) << 16)))
 	case tfpb.DataType_DT_HALF:
-		return FloatElement(halfValue(uint16(bits)))
+		return floatElement(halfValue(uint16(bits)))
 	case tfpb.DataType_DT_COMPLEX64, tfpb.DataType_DT_COMPLEX128:
 		if bits == 0 && binary.LittleEndian.Uint64(raw[len(raw)-8:]) == 0 {
-			return FloatElement(0)
+			return floatElement(0)
 		}
 		return Element{}
 	}
@@ -65,7 +65,7 @@ func decode(dtype registry.DataType, raw []byte) Element {
 	if spare := max(0, 64-8*len(raw)); t.least < 0 {
 		n = n << spare >> spare
 	}
-	return t.exactly(IntElement(n))
+	return t.exactly(intElement(n))
 }
 
 // halfValue decodes an IEEE 754 binary16.

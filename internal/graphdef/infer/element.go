@@ -26,17 +26,17 @@ type Element struct {
 	text string
 }
 
-// IntElement returns a known integer.
-func IntElement(n int64) Element { return Element{Kind: Int, bits: uint64(n)} }
+// intElement returns a known integer.
+func intElement(n int64) Element { return Element{Kind: Int, bits: uint64(n)} }
 
-// FloatElement returns a known float.
-func FloatElement(x float64) Element { return Element{Kind: Float, bits: math.Float64bits(x)} }
+// floatElement returns a known float.
+func floatElement(x float64) Element { return Element{Kind: Float, bits: math.Float64bits(x)} }
 
-// StringElement returns a known string.
-func StringElement(s string) Element { return Element{Kind: String, text: s} }
+// stringElement returns a known string.
+func stringElement(s string) Element { return Element{Kind: String, text: s} }
 
-// BoolElement returns a known bool.
-func BoolElement(b bool) Element {
+// boolElement returns a known bool.
+func boolElement(b bool) Element {
 	if b {
 		return Element{Kind: Bool, bits: 1}
 	}
@@ -48,7 +48,7 @@ func sizeElement(size int64) Element {
 	if size < 0 {
 		return Element{}
 	}
-	return IntElement(size)
+	return intElement(size)
 }
 
 // Int returns the value of an Int.

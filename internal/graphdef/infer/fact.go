@@ -36,8 +36,8 @@ func (f Fact) IsConstant() bool {
 	return f.Elements != nil && !slices.Contains(f.Elements, Element{})
 }
 
-// Ints returns the elements of a constant of integers.
-func (f Fact) Ints() ([]int, bool) {
+// ints returns the elements of a constant of integers.
+func (f Fact) ints() ([]int, bool) {
 	if f.Elements == nil {
 		return nil, false
 	}

@@ -24,11 +24,11 @@ func awkwardFact(r *rand.Rand) Fact {
 		f.Dims[i] = max(Unknown, awkwardInt(r))
 	}
 	f.DType = dtypeNamed(pick(r, "int32", "int32", "int64", "float", "bool", "none"))
-	if size := f.Size(); size >= 0 && size <= MaxElements && r.IntN(4) > 0 {
+	if size := f.Size(); size >= 0 && size <= maxElements && r.IntN(4) > 0 {
 		f.Elements = make([]Element, size)
 		for i := range f.Elements {
-			f.Elements[i] = pick(r, IntElement(awkwardInt(r)), IntElement(awkwardInt(r)), IntElement(int64(i)), Element{},
-				pick(r, BoolElement(true), FloatElement(pick(r, 0, 0.5, math.NaN(), math.Inf(1)))))
+			f.Elements[i] = pick(r, intElement(awkwardInt(r)), intElement(awkwardInt(r)), intElement(int64(i)), Element{},
+				pick(r, boolElement(true), floatElement(pick(r, 0, 0.5, math.NaN(), math.Inf(1)))))
 		}
 	}
 	if r.IntN(4) == 0 {
@@ -74,7 +74,7 @@ func damaged(r *rand.Rand, n Node, others []*registry.Op) Node {
 			n.Inputs = n.Inputs[:at]
 		case r.IntN(2) == 0 && len(n.Inputs[at].Elements) > 0:
 			elements := slices.Clone(n.Inputs[at].Elements)
-			elements[r.IntN(len(elements))], n.Inputs[at].Elements = IntElement(awkwardInt(r)), elements
+			elements[r.IntN(len(elements))], n.Inputs[at].Elements = intElement(awkwardInt(r)), elements
 		default:
 			n.Inputs[at] = awkwardFact(r)
 		}
@@ -111,7 +111,7 @@ func FuzzOutputs(f *testing.F) {
 			before := deepCopy(n.Inputs)
 			for _, out := range Outputs(n) {
 				if len(out.Dims) > maxRank || !out.Ranked && len(out.Dims) > 0 || slices.Min(append([]int64{0}, out.Dims...)) < Unknown ||
-					out.Elements != nil && (int64(len(out.Elements)) != out.Size() || len(out.Elements) > MaxElements) {
+					out.Elements != nil && (int64(len(out.Elements)) != out.Size() || len(out.Elements) > maxElements) {
 					t.Fatalf("%s %v of %v gives %#v", n.Def.Name, n.Attrs, n.Inputs, out)
 				}
 			}

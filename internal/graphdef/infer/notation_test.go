@@ -48,13 +48,13 @@ func parseShape(text string) Shape {
 // parseElement also returns the dtype that goes without saying.
 func parseElement(text string) (Element, string) {
 	if n, err := strconv.ParseInt(text, 10, 64); err == nil {
-		return IntElement(n), "int32"
+		return intElement(n), "int32"
 	} else if x, err := strconv.ParseFloat(text, 64); err == nil {
-		return FloatElement(x), "float"
+		return floatElement(x), "float"
 	} else if s, err := strconv.Unquote(text); err == nil {
-		return StringElement(s), "string"
+		return stringElement(s), "string"
 	} else if text != "?" {
-		return BoolElement(must(strconv.ParseBool(text))), "bool"
+		return boolElement(must(strconv.ParseBool(text))), "bool"
 	}
 	return Element{}, ""
 }

@@ -66,12 +66,12 @@ func arithmetic(apply func(z, a, b *big.Rat) *big.Rat) func(a, b Element) Elemen
 		switch {
 		case a.Kind == Int && b.Kind == Int:
 			if n := apply(&x, x.SetInt64(a.Int()), y.SetInt64(b.Int())).Num(); n.IsInt64() {
-				return IntElement(n.Int64())
+				return intElement(n.Int64())
 			}
 		case a.Kind == Float && b.Kind == Float:
 			// The sign of a zero depends on more than the value.
 			if z, exact := apply(&x, x.SetFloat64(a.Float()), y.SetFloat64(b.Float())).Float64(); exact && z != 0 {
-				return FloatElement(z)
+				return floatElement(z)
 			}
 		}
 		return Element{}
@@ -95,7 +95,7 @@ func division(result func(q, r, b int64) int64) func(a, b Element) Element {
 		if a.Kind != Int || b.Kind != Int || b.Int() == 0 || a.Int() == math.MinInt64 {
 			return Element{}
 		}
-		return IntElement(result(a.Int()/b.Int(), a.Int()%b.Int(), b.Int()))
+		return intElement(result(a.Int()/b.Int(), a.Int()%b.Int(), b.Int()))
 	}
 }
 
@@ -134,7 +134,7 @@ func extreme(sign int) func(a, b Element) Element {
 func comparison(holds func(order int) bool) func(a, b Element) Element {
 	return func(a, b Element) Element {
 		if order, ok := compare(a, b); ok {
-			return BoolElement(holds(order))
+			return boolElement(holds(order))
 		}
 		return Element{}
 	}
@@ -154,7 +154,7 @@ func equality(equal bool) inference {
 // logical folds the operator whose result one decisive operand settles.
 func logical(decisive bool) func(a, b Element) Element {
 	return func(a, b Element) Element {
-		if settled := BoolElement(decisive); a == settled || b == settled {
+		if settled := boolElement(decisive); a == settled || b == settled {
 			return settled
 		}
 		if a != b {
@@ -179,9 +179,9 @@ func selection(c *context, s Shape, condition func(at []int64) Element) Fact {
 	f := folded(s, func(at []int64) Element {
 		yes, no := c.in(1).broadcastAt(at), c.in(2).broadcastAt(at)
 		switch e := condition(at); {
-		case e == BoolElement(true) || yes == no:
+		case e == boolElement(true) || yes == no:
 			return yes
-		case e == BoolElement(false):
+		case e == boolElement(false):
 			return no
 		}
 		return Element{}

@@ -50,7 +50,7 @@ func gatherV2(c *context) Fact {
 }
 
 func gather(params, indices Fact, axis, batch int) Fact {
-	axis, ok := params.Axis(axis)
+	axis, ok := params.axis(axis)
 	if !ok {
 		return Fact{}
 	}
@@ -79,7 +79,7 @@ func listDiff(c *context, out []Fact) {
 	values, indices := []Element{}, []Element{}
 	for i, e := range x.Elements {
 		if !slices.Contains(y.Elements, e) {
-			values, indices = append(values, e), append(indices, IntElement(int64(i)))
+			values, indices = append(values, e), append(indices, intElement(int64(i)))
 		}
 	}
 	s := Shaped(int64(len(values)))

@@ -32,7 +32,7 @@ func joinOps() family {
 
 func pack(c *context) Fact {
 	s := common(c.Inputs...).inserted(c.number("axis"), int64(len(c.Inputs)))
-	axis, _ := s.Axis(c.number("axis"))
+	axis, _ := s.axis(c.number("axis"))
 	f := folded(s, func(at []int64) Element {
 		part := c.in(int(at[axis]))
 		return part.at(slices.Delete(at, axis, axis+1))
@@ -44,7 +44,7 @@ func pack(c *context) Fact {
 func concatenate(c *context, parts []Fact, axisInput int) Fact {
 	s, f := common(parts...), Fact{}
 	named, known := c.integer(axisInput)
-	if axis, ok := s.Axis(named); ok && known {
+	if axis, ok := s.axis(named); ok && known {
 		var total int64
 		for _, part := range parts {
 			total = sum(total, part.Dim(axis))
@@ -68,7 +68,7 @@ func concatenate(c *context, parts []Fact, axisInput int) Fact {
 func unpack(c *context, out []Fact) {
 	x := c.in(0)
 	s := x.without(c.number("axis"))
-	axis, _ := x.Axis(c.number("axis"))
+	axis, _ := x.axis(c.number("axis"))
 	for i := range out {
 		out[i] = moved(x, s, func(at []int64) []int64 { return slices.Insert(slices.Clone(at), axis, int64(i)) })
 	}
@@ -77,7 +77,7 @@ func unpack(c *context, out []Fact) {
 // split cuts x into parts whose sizes come from a function of the whole's.
 func split(c *context, out []Fact, x Fact, axisInput int, size func(part int, whole int64) int64) {
 	named, known := c.integer(axisInput)
-	axis, ok := x.Axis(named)
+	axis, ok := x.axis(named)
 	var offset int64
 	for i := range out {
 		if !known || !ok {
@@ -139,7 +139,7 @@ func pad(c *context) Shape {
 
 func reverse(c *context) Fact {
 	x := c.in(0)
-	axes, known := c.in(1).Ints()
+	axes, known := c.in(1).ints()
 	return moved(x, x.Shape, func(at []int64) []int64 {
 		if !known {
 			return nil
@@ -160,7 +160,7 @@ func stitch(c *context) Shape {
 	n := len(c.Inputs) / 2
 	for i, indices := range c.Inputs[:n] {
 		row = row.refined(c.in(n + i).from(indices.Rank()))
-		values, known := indices.Ints()
+		values, known := indices.ints()
 		if !known {
 			rows = Unknown
 		} else if rows != Unknown && len(values) > 0 {

@@ -73,7 +73,7 @@ func factor(axis int) func(*context) Shape {
 
 // band returns the lowest and highest diagonal that input 1 names.
 func band(c *context) (lower, upper int64, ok bool) {
-	k, ok := c.in(1).Ints()
+	k, ok := c.in(1).ints()
 	if !ok || len(k) == 0 {
 		return 0, 0, false
 	}
@@ -91,7 +91,7 @@ func matrixDiag(c *context) Shape {
 	}
 	leastRows, leastColumns := sum(length, -min(upper, 0)), sum(length, max(lower, 0))
 	rows, columns := c.size(2), c.size(3)
-	openRows, openColumns := c.in(2).element(0) == IntElement(-1), c.in(3).element(0) == IntElement(-1)
+	openRows, openColumns := c.in(2).element(0) == intElement(-1), c.in(3).element(0) == intElement(-1)
 	switch {
 	case openRows && openColumns && min(leastRows, leastColumns) != Unknown:
 		rows = max(leastRows, leastColumns)

@@ -8,12 +8,12 @@ import (
 func reduceOps() family {
 	signed := func(c *context) Special { return when(c.isFloat(), c.in(0).excluded()&Negative) }
 	return family{
-		"Sum":  reduction(IntElement(0), arithmetic((*big.Rat).Add)).excluding(signed).excluding(given(NaN | Negative)),
-		"Prod": reduction(IntElement(1), arithmetic((*big.Rat).Mul)).excluding(signed),
+		"Sum":  reduction(intElement(0), arithmetic((*big.Rat).Add)).excluding(signed).excluding(given(NaN | Negative)),
+		"Prod": reduction(intElement(1), arithmetic((*big.Rat).Mul)).excluding(signed),
 		"Max":  reduction(Element{}, extreme(1)).excluding(extremeExcludes),
 		"Min":  reduction(Element{}, extreme(-1)).excluding(extremeExcludes),
-		"All":  reduction(BoolElement(true), logical(false)),
-		"Any":  reduction(BoolElement(false), logical(true)),
+		"All":  reduction(boolElement(true), logical(false)),
+		"Any":  reduction(boolElement(false), logical(true)),
 
 		"Mean":          each(reduced).excluding(signed),
 		"EuclideanNorm": each(reduced).excluding(ofFloats(Negative)),
@@ -37,7 +37,7 @@ func reduceOps() family {
 // reduced returns the shape that is left when the axes at input 1 are reduced.
 func reduced(c *context) Shape {
 	x, keep := c.shape(0), c.flag("keep_dims")
-	axes, known := c.in(1).Ints()
+	axes, known := c.in(1).ints()
 	switch {
 	case x.Rank() == 0:
 		return x

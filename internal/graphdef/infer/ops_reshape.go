@@ -53,7 +53,7 @@ func broadcastArgs(c *context) Fact {
 }
 
 func invertPermutation(c *context) Fact {
-	order, _ := c.in(0).Ints()
+	order, _ := c.in(0).ints()
 	f := folded(Shaped(c.dim(0, 0)), func(at []int64) Element {
 		return sizeElement(int64(slices.Index(order, int(at[0]))))
 	}, c.in(0))
@@ -98,7 +98,7 @@ func squeeze(c *context) Fact {
 
 func transpose(c *context) Fact {
 	x := c.in(0)
-	order, ok := c.in(1).Ints()
+	order, ok := c.in(1).ints()
 	if !ok || len(order) > maxRank {
 		return reshaped(Fact{DType: x.DType, Excludes: x.excluded()}, OfRank(x.Rank()).refined(OfRank(c.spelled(1).Rank())))
 	}
@@ -109,7 +109,7 @@ func transpose(c *context) Fact {
 	return moved(x, s, func(at []int64) []int64 {
 		source := slices.Repeat([]int64{Unknown}, len(at))
 		for i, axis := range order {
-			if axis, ok := s.Axis(axis); ok {
+			if axis, ok := s.axis(axis); ok {
 				source[axis] = at[i]
 			}
 		}

@@ -16,7 +16,7 @@ func slice(c *context) Fact {
 	x := c.in(0)
 	s := OfRank(x.Rank()).refined(OfRank(c.spelled(2).Rank()))
 	for axis := range s.Dims {
-		if s.Dims[axis] = c.sizeAt(2, axis); c.in(2).element(axis) == IntElement(-1) {
+		if s.Dims[axis] = c.sizeAt(2, axis); c.in(2).element(axis) == intElement(-1) {
 			s.Dims[axis] = difference(x.Dim(axis), c.sizeAt(1, axis))
 		}
 	}

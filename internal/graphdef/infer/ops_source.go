@@ -49,7 +49,7 @@ func zerosLike(c *context) Fact {
 }
 
 func filledWith(c *context, n int64) Fact {
-	value := single(convert(IntElement(n), typeOf(c.dtype)))
+	value := single(convert(intElement(n), typeOf(c.dtype)))
 	if typeOf(c.dtype).kind == String {
 		value = Fact{}
 	}
@@ -70,7 +70,7 @@ func rangeOp(c *context) Fact {
 			span, step = -span, -step
 		}
 		f = folded(Shaped(quotientUp(span, step)), func(at []int64) Element {
-			return IntElement(int64(start) + at[0]*int64(delta))
+			return intElement(int64(start) + at[0]*int64(delta))
 		}, c.in(0))
 	}
 	f.Excludes = excludedByAll(c.in(0), c.in(2)) & Negative

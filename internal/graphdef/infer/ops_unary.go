@@ -18,7 +18,7 @@ func unaryOps() family {
 		"Bucketize": same.counting(),
 
 		"Cast":         every(cast),
-		"LogicalNot":   unary(func(e Element) Element { return BoolElement(!e.Bool()) }),
+		"LogicalNot":   unary(func(e Element) Element { return boolElement(!e.Bool()) }),
 		"Neg":          unary(negate).excluding(keeping(nonFinite | Zero)),
 		"Abs":          unary(absolute).excluding(keeping(anySpecial)).excluding(ofFloats(Negative)),
 		"Floor":        unary(rounding(math.Floor)).excluding(keeping(nonFinite | Negative)),
@@ -78,9 +78,9 @@ func mapped(x Fact, apply func(Element) Element) Fact {
 func negate(e Element) Element {
 	switch {
 	case e.Kind == Float:
-		return FloatElement(-e.Float())
+		return floatElement(-e.Float())
 	case e.Kind == Int && e.Int() != math.MinInt64:
-		return IntElement(-e.Int())
+		return intElement(-e.Int())
 	}
 	return Element{}
 }
@@ -97,7 +97,7 @@ func rounding(round func(float64) float64) func(Element) Element {
 		if math.Abs(e.Float()) < 0x1p-126 && e.Float() != 0 { // A kernel may flush it to zero first.
 			return Element{}
 		}
-		return FloatElement(round(e.Float()))
+		return floatElement(round(e.Float()))
 	}
 }
 
@@ -140,17 +140,17 @@ func convert(e Element, to numberType) Element {
 	case e.Kind != Int && e.Kind != Bool:
 		return Element{}
 	case to.kind == Int:
-		return to.exactly(IntElement(e.Int()))
+		return to.exactly(intElement(e.Int()))
 	default:
 		x = float64(e.Int())
 	}
 	switch {
 	case to.kind == Bool:
-		return BoolElement(x != 0)
+		return boolElement(x != 0)
 	case math.Abs(x) >= exact:
 		return Element{}
 	case to.kind == Int && x > -1 || to.kind == Int && to.least < 0:
-		return to.exactly(IntElement(int64(x)))
+		return to.exactly(intElement(int64(x)))
 	}
-	return to.exactly(FloatElement(x))
+	return to.exactly(floatElement(x))
 }

@@ -53,9 +53,9 @@ func (s Shape) Rank() int {
 	return len(s.Dims)
 }
 
-// Axis resolves an axis that may count from the end, and reports whether the
+// axis resolves an axis that may count from the end, and reports whether the
 // shape is known to have it.
-func (s Shape) Axis(axis int) (int, bool) {
+func (s Shape) axis(axis int) (int, bool) {
 	if axis < 0 {
 		axis += len(s.Dims)
 	}
@@ -64,7 +64,7 @@ func (s Shape) Axis(axis int) (int, bool) {
 
 // Dim returns the size of an axis, which may count from the end, or Unknown.
 func (s Shape) Dim(axis int) int64 {
-	if axis, ok := s.Axis(axis); ok {
+	if axis, ok := s.axis(axis); ok {
 		return s.Dims[axis]
 	}
 	return Unknown
@@ -142,7 +142,7 @@ func (s Shape) joined(other Shape) Shape {
 
 // with returns s with one size replaced.
 func (s Shape) with(axis int, size int64) Shape {
-	axis, ok := s.Axis(axis)
+	axis, ok := s.axis(axis)
 	if !ok {
 		return Shape{}
 	}
@@ -155,7 +155,7 @@ func (s Shape) with(axis int, size int64) Shape {
 func (s Shape) without(axes ...int) Shape {
 	var gone [maxRank]bool
 	for _, axis := range axes {
-		axis, ok := s.Axis(axis)
+		axis, ok := s.axis(axis)
 		if !ok || axis >= maxRank {
 			return Shape{}
 		}

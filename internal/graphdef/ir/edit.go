@@ -150,12 +150,6 @@ func (s *Scope) SetRet(ret map[string]string) {
 	s.Body.Ret = ret
 }
 
-// SetSignature replaces a function's signature, which keeps its name.
-func (s *Scope) SetSignature(signature *registry.Op) {
-	s.Body.Signature = signature
-	s.reset()
-}
-
 // SetNodes replaces all nodes, and so ends every ID and Value of the scope.
 func (s *Scope) SetNodes(nodes []*Node) {
 	s.Body.Nodes, s.owned = nodes, true

@@ -1,8 +1,6 @@
 package ir
 
 import (
-	"slices"
-
 	"github.com/opcompat/opcompat/registry"
 )
 
@@ -83,12 +81,6 @@ func (g *Graph) Callees(n *Node) []*Scope {
 		}
 	}
 	return callees
-}
-
-// AddFunction appends a function, whose name must be new, to the library.
-func (g *Graph) AddFunction(function *Body) *Scope {
-	*g.library = append(slices.Clip(*g.library), function)
-	return g.view(function)
 }
 
 // KeepFunctions takes all other functions out of the library, and returns how
