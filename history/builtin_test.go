@@ -39,6 +39,10 @@ func TestBuiltInReleases(t *testing.T) {
 			i > 0 && releasename.Compare(releases[i-1].Version, release.Version) >= 0 {
 			t.Errorf("got %+v", release)
 		}
+		if line, _ := releasename.ParseLine(release.Version); i > 0 && !strings.HasSuffix(line.String(), ".0") &&
+			!strings.HasPrefix(releases[i-1].Version, (line-1).String()+".") {
+			t.Errorf("the line before %s is missing", release)
+		}
 		loading.Go(func() {
 			for _, op := range must(history.Load(release.Version)).Ops() {
 				if op.WithoutDocs() != op {
@@ -48,7 +52,7 @@ func TestBuiltInReleases(t *testing.T) {
 		})
 	}
 	loading.Wait()
-	if size := must(os.Stat("releases.bin")).Size(); len(releases) != 46 || approximate != 9 || size > 490_000 {
+	if size := must(os.Stat("releases.bin")).Size(); approximate != 9 || size > int64(10_700*len(releases)) {
 		t.Errorf("got %d releases, %d of them approximate, in %d bytes", len(releases), approximate, size)
 	}
 	if _, err := history.Load("2.19"); err == nil {
@@ -91,7 +95,9 @@ func TestBuiltInReleasesEqualTheirSources(t *testing.T) {
 	for _, row := range sharedtest.Rows(t, "registries", "releases.tsv") {
 		graphDefVersions[row[0]] = row[1]
 	}
-	for _, row := range sharedtest.Rows(t, "registries", "wheels.tsv") {
+	wheels := sharedtest.Rows(t, "registries", "wheels.tsv")
+	lastWheel := wheels[len(wheels)-1][0]
+	for _, row := range wheels {
 		graphDefVersions["wheels/tf-"+row[0]+".ops.pb.gz"] = row[1]
 	}
 	for _, release := range history.Releases() {
@@ -100,6 +106,10 @@ func TestBuiltInReleasesEqualTheirSources(t *testing.T) {
 			file = "source/tf-" + release.Version + ".pbtxt"
 		} else if release.Version == "1.2.1" {
 			file = "runtime/tf-1.2.1.pb"
+		}
+		if releasename.Compare(release.Version, lastWheel) > 0 {
+			t.Logf("%s is later than the real data", release)
+			continue
 		}
 		same := func(got, want *registry.Op) bool {
 			return got.Equal(want.WithoutDocs()) != (misnamed[release.Version] == want.Name)

@@ -10,6 +10,8 @@ import (
 
 	"github.com/rogpeppe/go-internal/testscript"
 
+	"github.com/opcompat/opcompat/history"
+	"github.com/opcompat/opcompat/internal/base/releasename"
 	"github.com/opcompat/opcompat/internal/cli"
 	"github.com/opcompat/opcompat/internal/testkit/fakepython"
 )
@@ -22,7 +24,8 @@ func TestMain(m *testing.M) {
 }
 
 // TestScripts runs testdata/script. A script finds the checkout at $ROOT and
-// the real data at $SHARED, and has one command of ours:
+// the real data at $SHARED. There are $RELEASES built-in releases, the last is
+// $NEWEST, of $NEWEST_LINE, and $NEXT_LINE follows it. One command is ours:
 //
 //	exits CODE PROGRAM ARG...    run it and require that exit code
 func TestScripts(t *testing.T) {
@@ -30,11 +33,18 @@ func TestScripts(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
+	releases := history.Releases()
+	newest := releases[len(releases)-1].Version
+	line, _ := releasename.ParseLine(newest)
 	testscript.Run(t, testscript.Params{
 		Dir: "testdata/script",
 		Setup: func(env *testscript.Env) error {
 			env.Setenv("ROOT", root)
 			env.Setenv("SHARED", filepath.Join(filepath.Dir(root), "shared"))
+			env.Setenv("RELEASES", strconv.Itoa(len(releases)))
+			env.Setenv("NEWEST", newest)
+			env.Setenv("NEWEST_LINE", line.String())
+			env.Setenv("NEXT_LINE", (line + 1).String())
 			return nil
 		},
 		Condition: func(name string) (bool, error) {

@@ -7,6 +7,7 @@ import (
 	"sync"
 	"testing"
 
+	"github.com/opcompat/opcompat/history"
 	"github.com/opcompat/opcompat/internal/job/registries"
 	"github.com/opcompat/opcompat/internal/job/resolve"
 )
@@ -26,13 +27,15 @@ func resolverWith(t testing.TB, ids ...string) *resolve.Resolver {
 
 func TestReleaseNames(t *testing.T) {
 	r := resolverWith(t, "lib@1.10.0", "lib@1.9.0", "lib@1.9.12", "lib@2.0.0-rc1", "next@1.0.0-rc1", "n@2", "n@2.1",
-		"tf@1.15.5", "tf@2.5.0", "tf@2.19.1", "tf@2.30.0")
+		"tf@1.15.5", "tf@2.5.0", "tf@2.19.1", "tf@2.99.0")
+	builtIn := history.Releases()
+	newest := builtIn[len(builtIn)-1].String()
 	var resolving sync.WaitGroup
 	for name, want := range map[string]string{
 		"tf@2.19.1":       "tf@2.19.1: built in",
 		"tf@2.19":         "tf@2.19.1: built in",
-		"tf@latest":       "tf@2.22.0: built in",
-		"TF@Latest":       "tf@2.22.0: built in",
+		"tf@latest":       newest + ": built in",
+		"TF@Latest":       newest + ": built in",
 		"tf@v1.1":         "tf@1.1.0 (approximate): built in",
 		"tf@1":            "tf@1.15.5: built in",
 		"tf@1.15":         "tf@1.15.5: built in",
@@ -40,17 +43,17 @@ func TestReleaseNames(t *testing.T) {
 		"tf@2.5":          "tf@2.5.3: built in",
 		"tf@2.5.0":        "tf@2.5.0: snapshot in",
 		"tf@2.5.1":        "tf@2.5.3: built in",
-		"tf@2.30":         "tf@2.30.0: snapshot in",
+		"tf@2.99":         "tf@2.99.0: snapshot in",
 		"store:tf@2.19":   "tf@2.19.1: snapshot in",
-		"store:tf@latest": "tf@2.30.0: snapshot in",
+		"store:tf@latest": "tf@2.99.0: snapshot in",
 		"lib@1.9":         "lib@1.9.12: snapshot in",
 		"lib@1.9.0":       "lib@1.9.0: snapshot in",
 		"lib@latest":      "lib@1.10.0: snapshot in",
 		"lib@2.0":         "lib@2.0.0-rc1: snapshot in",
 		"n@2":             "n@2: snapshot in",
 
-		"tf@2.23.0":     "The nearest are tf@2.22.0 and tf@2.30.0.",
-		"tf@2.24":       "opcompat snapshot add tf@2.24.0 DUMP",
+		"tf@2.97.0":     "The nearest are " + newest + " and tf@2.99.0.",
+		"tf@2.98":       "opcompat snapshot add tf@2.98.0 DUMP",
 		"tf@0.5":        "The nearest is tf@0.6.0.",
 		"lib@1.1":       "no such snapshot",
 		"lib@2.0.0":     "The nearest is lib@2.0.0-rc1.",
@@ -87,7 +90,7 @@ func TestReleasesMergeTheStoreIntoTheBuiltInOnes(t *testing.T) {
 			t.Errorf("%s comes from %s", release, release.Origin)
 		}
 	}
-	if len(releases) != 47 || !strings.Contains(versions, "2.4.4 2.5.0 2.5.3 2.6.5 2.7.4") {
+	if len(releases) != len(history.Releases())+1 || !strings.Contains(versions, "2.4.4 2.5.0 2.5.3 2.6.5 2.7.4") {
 		t.Errorf("got%s", versions)
 	}
 }
