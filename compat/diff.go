@@ -42,7 +42,10 @@ func Diff(before, after *registry.Registry) []Change {
 		c := &changes[i]
 		if c.Location.File = fileOf(after, c.Op); c.Rule == opRemovedID {
 			c.Location.File = fileOf(before, c.Op)
-			if c.Successor = successors.of(before.Op(c.Op)); c.Successor != "" {
+			if after.MayHideOpsOf(before.Release) {
+				c.Message = "op was not found, and may have moved into code that is skipped"
+				c.Effect = "If it is gone, graphs with " + c.Op + " stop loading. If not, skip it by its name too."
+			} else if c.Successor = successors.of(before.Op(c.Op)); c.Successor != "" {
 				c.Message += "; its likely successor is " + c.Successor
 			}
 		}

@@ -193,7 +193,8 @@ func (t *tracer) kernelChanges(op string, release *registry.Registry, isNew bool
 	if isNew {
 		t.withKernels = nil
 	}
-	if !release.HasKernels() {
+	// C++ that registers no kernel has no list of them, and yet that is known.
+	if !release.HasKernels() && !release.KernelsAreSource() {
 		return nil
 	}
 	if t.withKernels != nil {

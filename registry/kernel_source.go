@@ -19,6 +19,9 @@ type Source struct {
 	// Aside names the ops that files and registrations which were left out seem
 	// to register.
 	Aside []string `json:"aside,omitempty"`
+	// Unread counts the registrations that were left out unread. Their ops may
+	// have any name.
+	Unread int `json:"unread,omitempty"`
 }
 
 // KernelsAreSource reports whether the release's kernels were read from C++, and
@@ -37,6 +40,12 @@ func (r *Registry) LeavesOut(op string, other Release) bool {
 	})
 	// If the other has such a copy too, the copy is not what became of its op.
 	return byName || slices.Contains(r.Source.Aside, op) && (other.Source == nil || !slices.Contains(other.Source.Aside, op))
+}
+
+// MayHideOpsOf reports whether an op of an earlier release that this one lacks may
+// have moved into a registration that was not read.
+func (r Release) MayHideOpsOf(earlier Release) bool {
+	return r.Source != nil && r.Source.Unread > 0 && (earlier.Source == nil || r.Source.Unread > earlier.Source.Unread)
 }
 
 // A KernelDef has no field for what C++ leaves open, so that travels as a

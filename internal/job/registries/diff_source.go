@@ -97,13 +97,25 @@ func (r Jobs) withProducer(writer, reader *registry.Registry) (_ *registry.Regis
 }
 
 // withSkipped returns a registry that has, for each op that it skips, the version
-// in an earlier one. In a history, such an op then stays as it was.
+// and the kernels in an earlier one. In a history, such an op then stays as it was.
 func withSkipped(reg, earlier *registry.Registry) *registry.Registry {
 	if reg.Source == nil || earlier == nil {
 		return reg
 	}
 	kept := slices.DeleteFunc(slices.Clone(earlier.Ops()), func(op *registry.Op) bool { return !reg.LeavesOut(op.Name, earlier.Release) })
 	whole := registry.New(reg.Release, slices.Concat(kept, reg.Ops()))
+	if len(kept) > 0 && reg.KernelsAreSource() && earlier.KernelsAreSource() {
+		whole.Release = reg.WithKernels(func() *registry.Kernels {
+			byOp := map[string][]*registry.Kernel{}
+			for _, op := range reg.Ops() {
+				byOp[op.Name] = reg.Kernels().Of(op.Name)
+			}
+			for _, op := range kept {
+				byOp[op.Name] = earlier.Kernels().Of(op.Name)
+			}
+			return registry.NewKernels(byOp, true)
+		})
+	}
 	whole.Extra = reg.Extra
 	return whole
 }

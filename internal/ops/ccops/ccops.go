@@ -102,7 +102,9 @@ type reader struct {
 	kernels map[string]int
 	left    map[leftOut]bool
 	aside   map[string]bool
-	decoder registry.Decoder
+	// unreadAside counts the registrations in skipped files that gave no name.
+	unreadAside int
+	decoder     registry.Decoder
 }
 
 func newReader(source Source, options Options) (*reader, error) {
@@ -176,6 +178,7 @@ func (r *reader) noteAside(names []string) {
 		}
 	}
 	maps.Copy(r.aside, other.aside)
+	r.unreadAside = len(other.left)
 	for name := range other.sighted {
 		r.aside[name] = true
 	}

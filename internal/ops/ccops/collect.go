@@ -69,6 +69,7 @@ func (r *reader) collect() (*registry.Registry, error) {
 		return nil, nil
 	}
 	source := &registry.Source{Kernels: r.readsKernels, Skipped: slices.Compact(slices.Sorted(slices.Values(r.Skip))), Aside: slices.Sorted(maps.Keys(r.aside))}
+	source.Unread = len(r.left) + r.unreadAside
 	reg := registry.New(registry.Release{Origin: r.Origin, Source: source}, ops)
 	if !slices.ContainsFunc(ops, func(op *registry.Op) bool { return op.File != ops[0].File }) {
 		reg.File = ops[0].File

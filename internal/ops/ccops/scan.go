@@ -34,6 +34,8 @@ func (u *unit) scan() error {
 		}
 		if err != nil && (!u.lenient || limitOnly(err) != nil) {
 			return err
+		} else if err != nil {
+			u.leaveOut(t, nil)
 		}
 	}
 	return nil
