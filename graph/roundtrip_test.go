@@ -31,7 +31,7 @@ func eachRealModel(t *testing.T, test func(t *testing.T, m *Model, wire []byte))
 				defer func() { _ = m.Close() }()
 				wire, err := os.ReadFile(path)
 				if err == nil && m.Encoding == Text {
-					wire, err = parseText(m.Kind, wire)
+					wire, err = parseText(newMessage(m.Kind), wire, 0)
 				}
 				if err != nil {
 					t.Fatal(err)
@@ -59,7 +59,7 @@ func written(t *testing.T, m *Model) []byte {
 	if m.Encoding == Binary {
 		return out.Bytes()
 	}
-	wire, err := parseText(m.Kind, out.Bytes())
+	wire, err := parseText(newMessage(m.Kind), out.Bytes(), 0)
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -2,8 +2,6 @@ package graph
 
 import (
 	"bytes"
-	"errors"
-	"fmt"
 	"io"
 	"regexp"
 	"strconv"
@@ -46,9 +44,9 @@ func (t anyTypes) FindMessageByURL(url string) (protoreflect.MessageType, error)
 	return t.FindMessageByName(name)
 }
 
-func parseText(kind Kind, text []byte) ([]byte, error) {
-	m := newMessage(kind)
-	options := prototext.UnmarshalOptions{Resolver: anyTypes{protoregistry.GlobalTypes}, RecursionLimit: maxTextDepth}
+// parseText fills an empty message that lies at some depth in a model, and returns it as binary.
+func parseText(m proto.Message, text []byte, depth int) ([]byte, error) {
+	options := prototext.UnmarshalOptions{Resolver: anyTypes{protoregistry.GlobalTypes}, RecursionLimit: maxTextDepth - depth}
 	if err := options.Unmarshal(pbtext.Normalize(text), m); err != nil {
 		return nil, err
 	}
@@ -61,7 +59,7 @@ func textToBinary(name string, kind Kind, r io.Reader) ([]byte, error) {
 		return nil, err
 	}
 	text = filekind.WithLineFeeds(text)
-	wire, err := parseText(kind, text)
+	wire, err := parseText(newMessage(kind), text, 0)
 	if err == nil {
 		return wire, nil
 	}
@@ -87,30 +85,4 @@ func textToBinary(name string, kind Kind, r io.Reader) ([]byte, error) {
 func closedAfter(line []byte, column int) bool {
 	end := bytes.LastIndexAny(line, "}>")
 	return end >= 0 && utf8.RuneCount(line[:end])+1 >= column
-}
-
-// ErrLossy reports that text cannot hold all that is in a model.
-var ErrLossy = errors.New("writing the model as text would lose data")
-
-// binaryToText leaves out what the text parser of a TensorFlow release, such
-// as "1.15.5", rejects. With "" it leaves out nothing.
-func binaryToText(kind Kind, wire []byte, release string) ([]byte, error) {
-	m := newMessage(kind)
-	if err := proto.Unmarshal(wire, m); err != nil {
-		return nil, fmt.Errorf("%w: %w", ErrLossy, err)
-	}
-	parser := pbtext.ParserOf(release)
-	parser.Strip(m)
-	text, err := parser.Marshal(m)
-	if err != nil {
-		return nil, fmt.Errorf("%w: %w", ErrLossy, err)
-	}
-	before, err := proto.MarshalOptions{Deterministic: true}.Marshal(m)
-	if err != nil {
-		return nil, err
-	}
-	if after, err := parseText(kind, text); err != nil || !bytes.Equal(before, after) {
-		return nil, fmt.Errorf("%w: a value, such as a NaN with a sign or a payload, would read back with other bits", ErrLossy)
-	}
-	return text, nil
 }

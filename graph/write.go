@@ -65,19 +65,11 @@ func (m *Model) Write(ctx context.Context, w io.Writer, encoding Encoding) error
 	case encoding != Text:
 		return p.writeTo(ctx, w, m.src)
 	}
-	var wire bytes.Buffer
-	if err := p.writeTo(ctx, &wire, m.src); err != nil {
+	wire := bytes.NewBuffer(make([]byte, 0, p.size))
+	if err := p.writeTo(ctx, wire, m.src); err != nil {
 		return err
 	}
-	text, err := binaryToText(m.Kind, wire.Bytes(), m.textRelease())
-	if err != nil {
-		return err
-	}
-	if len(text) > maxSize {
-		return ErrTooLarge
-	}
-	_, err = w.Write(text)
-	return err
+	return writeText(ctx, w, m.Kind, wire.Bytes(), m.textRelease())
 }
 
 // textRelease returns the release whose parser must take the model as text: the
