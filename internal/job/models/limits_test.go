@@ -123,6 +123,34 @@ func TestANodeWithTooManyOutputsIsNotRewritten(t *testing.T) {
 	})
 }
 
+func TestARuleThatIsTooLargeOrEndlessIsRefused(t *testing.T) {
+	doubling := "a0: 'list(1)'"
+	for i := range 60 {
+		doubling += fmt.Sprintf(", a%d: 'list(a%d, a%[2]d)'", i+1, i)
+	}
+	for name, c := range map[string]struct{ rule, want string }{
+		"file":       {"outputs: t}\n#" + strings.Repeat("x", 4<<20), "limit of 4 MiB"},
+		"expression": {"outputs: '" + strings.Repeat("-(", 100_000) + "'}", "limit of 4096 bytes"},
+		"steps":      {"outputs: 'each(i, 2000000000, i)'}", "too large"},
+		"lists":      {"let: {" + doubling + "}, outputs: t + a60}", "too large"},
+		"depth":      {"let: {v: v}, outputs: v}", "refers to itself"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			capped.Run(t, func(t *testing.T) {
+				rules := fileOf(t, "rules.yaml", "format: 1\nrules:\n  - {id: mine, op: SelectV2, "+c.rule)
+				model := fileOf(t, "m.pbtxt", placeholder("x")+nodeOf("c", "Placeholder", "dtype=type: DT_BOOL")+nodeOf("y", "SelectV2", "c", "x", "x", ofFloat))
+				migrator, err := new(opcompat.Resolver).Migrator("tf@1.10", models.MigrateOptions{DryRun: true, RuleFiles: []string{rules}})
+				if err == nil {
+					err = migrator.Migrate(t.Context(), model, "").Err
+				}
+				if err == nil || !strings.Contains(err.Error(), c.want) {
+					t.Errorf("got %v, want %q", err, c.want)
+				}
+			})
+		})
+	}
+}
+
 func TestAConvolutionWithTooManyGroupsIsNotSplit(t *testing.T) {
 	capped.Run(t, func(t *testing.T) {
 		const groups = 100_000_000
