@@ -77,6 +77,21 @@ def constants(count: int) -> list[str]:
     return migrate(graph(f"constants-{count}.pb", (node(f"k{i}", "Const", dtype=FLOAT, value=v) for i, v in enumerate(values))))
 
 
+def calls(depth: int) -> list[str]:
+    """Functions that each call the one before, which are inlined."""
+    floats = field(1, field(6, b"\x01"))
+
+    def call(i: int) -> bytes:
+        return node("y", "PartitionedCall", "x", Tin=floats, Tout=floats, f=field(10, field(1, f"f{i}")))
+
+    def function(i: int) -> bytes:
+        signature = field(1, field(1, f"f{i}"), field(2, field(1, "x"), integer(3, 1)), field(3, field(1, "r"), integer(3, 1)))
+        body = call(i - 1) if i else node("y", "Identity", "x", T=FLOAT)
+        return field(1, signature, field(3, body), field(4, field(1, "r"), field(2, "y:output:0")))
+
+    return migrate(graph(f"calls-{depth}.pb", [call(depth - 1)], b"".join(map(function, range(depth)))), "1.10")
+
+
 def unknown_ops(count: int) -> list[str]:
     """Distinct unknown ops, inspected."""
     return ["inspect", graph(f"unknown-{count}.pb", (node(f"y{i}", f"Custom{i}", "x") for i in range(count)))]
