@@ -23,25 +23,25 @@ func init() {
 	if room := memoryRoom(); os.Getenv("GOGC") == "" && room >= 2*firstBlock*margin {
 		debug.SetGCPercent(800)
 		useHugePages(firstBlock)
-		afterCollection(func() {
-			pace(room)
-			if room >= laterBlock*margin {
-				useHugePages(laterBlock)
-			}
-		})
+		afterCollection(func() { pace(room, room >= laterBlock*margin) })
 	}
 }
 
 // pace sets when the next collection starts, and goes back to Go's default for
-// good once the heap is large for its room.
-func pace(room uint64) {
+// good once the heap is large for its room. A second block of huge pages costs a
+// collection, which only a large heap repays.
+func pace(room uint64, mayHaveBlock bool) {
 	live := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
 	if metrics.Read(live); live[0].Value.Uint64() > room/margin {
 		debug.SetGCPercent(100)
 		return
 	}
 	debug.SetGCPercent(200)
-	afterCollection(func() { pace(room) })
+	if mayHaveBlock && live[0].Value.Uint64() > 2*firstBlock {
+		useHugePages(laterBlock)
+		mayHaveBlock = false
+	}
+	afterCollection(func() { pace(room, mayHaveBlock) })
 }
 
 func afterCollection(f func()) { runtime.AddCleanup(new([64]byte), func(f func()) { f() }, f) }

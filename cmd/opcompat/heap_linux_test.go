@@ -49,7 +49,7 @@ func TestNothingIsTunedUnderALimitOfTheProcess(t *testing.T) {
 
 func TestAHeapThatIsLargeForItsRoomGetsTheUsualPace(t *testing.T) {
 	runtime.GC()
-	if pace(1); debug.SetGCPercent(100) != 100 {
+	if pace(1, false); debug.SetGCPercent(100) != 100 {
 		t.Error("it may still triple")
 	}
 }
