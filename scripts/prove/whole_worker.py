@@ -3,6 +3,7 @@
 It reads a JSON list of requests, {"build": NAME or SEED, "folder": ...} or {"run": MODEL, "folder": ..., ...}, and
 prints a list with a verdict for each. Each is served by a process of its own, so a crash costs only that one.
 """
+import gc
 import json
 import os
 import signal
@@ -13,6 +14,7 @@ from pathlib import Path
 from typing import Any, Callable, Dict, Iterator, List, Tuple
 
 os.environ.update(TF_CPP_MIN_LOG_LEVEL="3", TF_ENABLE_ONEDNN_OPTS="0", OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1")
+gc.disable()  # A collection would make each child copy all of TensorFlow's objects.
 import numpy as np  # noqa: E402
 import tensorflow as tf  # noqa: E402
 import whole_calls  # noqa: E402
