@@ -189,11 +189,23 @@ func (v Value) DataTypes() []DataType {
 	return types
 }
 
+// isPlain reports whether a value can be compared without being encoded, as most can.
+func isPlain(pb *tfpb.AttrValue) bool {
+	switch pb.GetValue().(type) {
+	case *tfpb.AttrValue_Type, *tfpb.AttrValue_B, *tfpb.AttrValue_I, *tfpb.AttrValue_S:
+		return len(pb.ProtoReflect().GetUnknown()) == 0
+	}
+	return false
+}
+
 // Equal compares as TensorFlow compares defaults: floats by their bits, and a
 // tensor by its elements, however they are encoded.
 func (v Value) Equal(w Value) bool {
 	if v == w || !v.IsSet() || !w.IsSet() {
 		return v == w
+	}
+	if a, b := v.outline(), w.outline(); isPlain(a) && isPlain(b) {
+		return v.Type() == w.Type() && a.GetType() == b.GetType() && a.GetB() == b.GetB() && a.GetI() == b.GetI() && bytes.Equal(a.GetS(), b.GetS())
 	}
 	switch a, b := v.pb(), w.pb(); {
 	case bytes.Equal(v.Encode(), w.Encode()):

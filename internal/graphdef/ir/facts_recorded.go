@@ -92,7 +92,7 @@ func (s *Scope) declared() []infer.Fact {
 			facts[i] = claim(arg.Type, all[i])
 		}
 		if arg.Type == resource {
-			if facts[i].Handle = handleData(arg.HandleData); facts[i].Handle == nil {
+			if facts[i].Handle = s.Graph.handleData(arg.HandleData); facts[i].Handle == nil {
 				facts[i].Handle = heldFacts(attr("_handle_dtypes"), attr("_handle_shapes"))
 			}
 		}
@@ -109,7 +109,17 @@ func heldFacts(dtypes, shapes registry.Value) []infer.Fact {
 	return []infer.Fact{{Shape: infer.Shapes(shapes)[0]}}
 }
 
-func handleData(text string) []infer.Fact {
+// handleData parses each text once, since a variable is an arg of many functions.
+func (g *Graph) handleData(text string) []infer.Fact {
+	facts, ok := g.handles[text]
+	if !ok {
+		facts = parseHandleData(text)
+		g.handles[text] = facts
+	}
+	return facts
+}
+
+func parseHandleData(text string) []infer.Fact {
 	var arg tfpb.OpDef_ArgDef
 	if text == "" || prototext.Unmarshal([]byte(text), &arg) != nil || len(arg.GetHandleData()) != 1 {
 		return nil

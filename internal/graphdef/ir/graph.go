@@ -1,6 +1,7 @@
 package ir
 
 import (
+	"github.com/opcompat/opcompat/internal/graphdef/infer"
 	"github.com/opcompat/opcompat/registry"
 )
 
@@ -45,13 +46,14 @@ type Graph struct {
 	functions []*Scope
 	byName    map[string]*Scope
 	forms     map[Kind][]Form
+	handles   map[string][]infer.Fact
 	facts     graphFacts
 }
 
 // New returns a view. Edits of the list of functions are stored in *library.
 func New(main *Body, library *[]*Body, env Env) *Graph {
 	g := &Graph{Env: env, Exposure: main.exposure, library: library, byName: map[string]*Scope{}, forms: map[Kind][]Form{}}
-	g.Main = &Scope{Graph: g, Body: main}
+	g.Main, g.handles = &Scope{Graph: g, Body: main}, map[string][]infer.Fact{}
 	for _, f := range *library {
 		g.view(f)
 	}
