@@ -20,7 +20,7 @@ var (
 )
 
 func loadKernels(position int, row releasedata.Row) *registry.Kernels {
-	ops := embedded(Load(row.Version)).Ops()
+	ops := loaded().namesIn(position)
 	decodingKernels.Lock()
 	defer decodingKernels.Unlock()
 	return embedded(kernelDecoder().Decode(position, ops, row.Known == releasedata.AllKernels))

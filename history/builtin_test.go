@@ -120,3 +120,17 @@ func TestBuiltInReleasesEqualTheirSources(t *testing.T) {
 		}
 	}
 }
+
+func TestAnOpByNameIsTheOneThatItsReleaseLists(t *testing.T) {
+	var all []*registry.Registry
+	for _, release := range history.Releases() {
+		all = append(all, must(history.Load(release.Version)))
+	}
+	names := append(history.Names(all), "", "NoSuchOp")
+	for _, r := range all {
+		listed := registry.New(r.Release, r.Ops())
+		if !slices.Equal(listed.Ops(), r.Ops()) || slices.ContainsFunc(names, func(name string) bool { return listed.Op(name) != r.Op(name) }) {
+			t.Errorf("%s lists other ops than it finds, or in another order", r)
+		}
+	}
+}

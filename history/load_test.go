@@ -12,14 +12,11 @@ func BenchmarkLoad(b *testing.B) {
 	} {
 		b.Run(name, func(b *testing.B) {
 			for b.Loop() {
-				c, err := newCache()
+				c := newCache()
 				for position, release := range releases() {
-					if err == nil && wanted(release.Version) {
-						_, err = c.decode(position)
+					if wanted(release.Version) {
+						c.opsIn(position)
 					}
-				}
-				if err != nil {
-					b.Fatal(err)
 				}
 			}
 		})

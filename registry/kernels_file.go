@@ -54,7 +54,7 @@ func readKernels(r io.Reader, of *Registry) (*Kernels, error) {
 		}
 		data = encode(list)
 	}
-	k := &Kernels{byOp: make(map[string][]*Kernel, len(of.ops)), borrowed: map[string]bool{}}
+	k := &Kernels{byOp: make(map[string][]*Kernel, len(of.Ops())), borrowed: map[string]bool{}}
 	if err := k.decode(data); err != nil {
 		return nil, err
 	}
@@ -72,7 +72,7 @@ func readKernels(r io.Reader, of *Registry) (*Kernels, error) {
 	// A build of TensorFlow for CPUs lists some GPU kernels too, but not MatMul's.
 	// A library has just the kernels that it lists.
 	k.gpu = !k.Covers("MatMul") || slices.ContainsFunc(k.byOp["MatMul"], func(kernel *Kernel) bool { return kernel.Device == GPU })
-	for _, op := range of.ops {
+	for _, op := range of.Ops() {
 		k.byOp[op.Name] = slices.SortedFunc(slices.Values(k.byOp[op.Name]), compareKernels)
 	}
 	return k, nil

@@ -7,6 +7,7 @@ import (
 	"reflect"
 	"slices"
 	"strings"
+	"sync"
 )
 
 // Registry is a set of ops with unique names.
@@ -22,6 +23,13 @@ type Registry struct {
 
 	ops    []*Op
 	byName map[string]*Op
+	// deferred, unless nil, stands in for those two.
+	deferred *deferredOps
+}
+
+type deferredOps struct {
+	find func(name string) *Op
+	all  func() []*Op
 }
 
 // Release says which release a registry describes and how well. For a plain
@@ -86,8 +94,26 @@ func New(release Release, ops []*Op) *Registry {
 	return r
 }
 
+// Deferred returns a registry that asks for its ops only when they are needed. A
+// model uses a few dozen of a release's thousands. find returns the op with a name
+// or nil, and all, which is called once at most, returns those same ops sorted by
+// name. Both must be safe for concurrent use.
+func Deferred(release Release, find func(name string) *Op, all func() []*Op) *Registry {
+	return &Registry{Release: release, deferred: &deferredOps{find, sync.OnceValue(all)}}
+}
+
 // Ops returns the ops sorted by name. The slice must not be modified.
-func (r *Registry) Ops() []*Op { return r.ops }
+func (r *Registry) Ops() []*Op {
+	if r.deferred != nil {
+		return r.deferred.all()
+	}
+	return r.ops
+}
 
 // Op returns the op with that name, or nil.
-func (r *Registry) Op(name string) *Op { return r.byName[name] }
+func (r *Registry) Op(name string) *Op {
+	if r.deferred != nil {
+		return r.deferred.find(name)
+	}
+	return r.byName[name]
+}

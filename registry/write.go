@@ -39,7 +39,7 @@ func (op *Op) MarshalText() ([]byte, error) {
 // MarshalBinary returns the registry as a binary OpList, sorted by name.
 func (r *Registry) MarshalBinary() ([]byte, error) {
 	var out []byte
-	for _, op := range r.ops {
+	for _, op := range r.Ops() {
 		wire, err := op.MarshalBinary()
 		if err != nil {
 			return nil, err
@@ -58,7 +58,7 @@ func (r *Registry) MarshalBinary() ([]byte, error) {
 // its Header if it has one.
 func (r *Registry) MarshalText() ([]byte, error) {
 	out := formatHeader(r.Header)
-	for _, op := range r.ops {
+	for _, op := range r.Ops() {
 		text, err := op.MarshalText()
 		if err != nil {
 			return nil, err

@@ -68,8 +68,15 @@ func (r *Resolver) ResolvePair(oldName, newName string) (before, after *registry
 	}
 	var wait sync.WaitGroup
 	var newErr error
-	wait.Go(func() { after, newErr = r.resolve(newName) })
-	before, err = r.resolve(oldName)
+	whole := func(name string) (*registry.Registry, error) {
+		reg, err := r.resolve(name)
+		if err == nil {
+			reg.Ops() // Those of a built-in release are decoded now, beside the other's.
+		}
+		return reg, err
+	}
+	wait.Go(func() { after, newErr = whole(newName) })
+	before, err = whole(oldName)
 	wait.Wait()
 	if err = cmp.Or(err, newErr); err != nil {
 		return nil, nil, err

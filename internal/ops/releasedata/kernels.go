@@ -97,8 +97,8 @@ func NewKernelDecoder(t *Table) *KernelDecoder {
 	return &KernelDecoder{table: t, kernels: make([]*registry.Kernel, len(t.parts)), rows: make([][]*registry.Kernel, len(t.ops))}
 }
 
-// Decode returns the kernels of the release at a position, given its ops.
-func (d *KernelDecoder) Decode(position int, ops []*registry.Op, gpu bool) (*registry.Kernels, error) {
+// Decode returns the kernels of the release at a position, given the names of its ops.
+func (d *KernelDecoder) Decode(position int, ops []string, gpu bool) (*registry.Kernels, error) {
 	indexes := d.table.Release(position)
 	if len(indexes) != len(ops) {
 		return nil, errDamaged
@@ -119,7 +119,7 @@ func (d *KernelDecoder) Decode(position int, ops []*registry.Op, gpu bool) (*reg
 			}
 			d.rows[index] = row
 		}
-		byOp[ops[i].Name] = d.rows[index]
+		byOp[ops[i]] = d.rows[index]
 	}
 	return registry.NewKernels(byOp, gpu), nil
 }

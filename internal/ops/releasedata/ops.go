@@ -109,6 +109,22 @@ func (t *Table) AppendOp(wire []byte, index int) []byte {
 	return wire
 }
 
+// Names returns the distinct names of the ops, and for each op's index the place
+// of its name among them.
+func (t *Table) Names() (names []string, places []int32) {
+	places, ofPart := make([]int32, len(t.ops)), make([]int32, len(t.parts))
+	for index, parts := range t.ops {
+		first, _ := binary.Uvarint(parts)
+		if ofPart[first] == 0 {
+			name, _ := protowire.ConsumeString(t.parts[first][1:])
+			names = append(names, name)
+			ofPart[first] = int32(len(names))
+		}
+		places[index] = ofPart[first] - 1
+	}
+	return names, places
+}
+
 // Ops returns a release as it was given to Pack, or nil past the last one.
 func (t *Table) Ops(position int) [][]byte {
 	var ops [][]byte
