@@ -5,6 +5,7 @@ package filekind
 import (
 	"bytes"
 	"regexp"
+	"sync"
 )
 
 // HeadSize is how many of a file's first bytes Of looks at.
@@ -107,6 +108,20 @@ var firstFields = map[string]Kind{
 	"model_checkpoint_path": Checkpoint,
 }
 
+type sourcePattern struct {
+	pattern *regexp.Regexp
+	kind    Kind
+}
+
+// sourcePatterns are not compiled on the path that good files take.
+var sourcePatterns = sync.OnceValue(func() []sourcePattern {
+	return []sourcePattern{
+		{regexp.MustCompile(`(?i)^\s*(<\?xml[^>]*>\s*)?(<!--[\s\S]*?-->\s*)*<(!doctype html|html|head|body)`), HTML},
+		{regexp.MustCompile(`(?m)^(package [\w.]+;|import [\w.]+\.[\w*]+;|public (final )?class )`), JavaSource},
+		{regexp.MustCompile(`(?m)^(#include [<"]|#ifndef \w+\s+#define|namespace \w+ \{|REGISTER_OP\()`), CppSource},
+	}
+})
+
 func ofText(head []byte) Kind {
 	if kind, ok := firstFields[string(firstField(head))]; ok {
 		if kind == OpList && bytes.Contains(head, []byte("graph_op_name:")) {
@@ -114,16 +129,8 @@ func ofText(head []byte) Kind {
 		}
 		return kind
 	}
-	// These are compiled only here, off the path that good files take.
-	for _, source := range []struct {
-		pattern string
-		kind    Kind
-	}{
-		{`(?i)^\s*(<\?xml[^>]*>\s*)?(<!--[\s\S]*?-->\s*)*<(!doctype html|html|head|body)`, HTML},
-		{`(?m)^(package [\w.]+;|import [\w.]+\.[\w*]+;|public (final )?class )`, JavaSource},
-		{`(?m)^(#include [<"]|#ifndef \w+\s+#define|namespace \w+ \{|REGISTER_OP\()`, CppSource},
-	} {
-		if regexp.MustCompile(source.pattern).Match(head) {
+	for _, source := range sourcePatterns() {
+		if source.pattern.Match(head) {
 			return source.kind
 		}
 	}
