@@ -7,6 +7,7 @@ import (
 	"sync"
 
 	"github.com/opcompat/opcompat/internal/base/finding"
+	"github.com/opcompat/opcompat/internal/graphdef/provenance"
 	"github.com/opcompat/opcompat/registry"
 )
 
@@ -52,18 +53,24 @@ func ValidateEach(m *Model, targets []*registry.Registry, options ValidateOption
 	if options.Known != nil {
 		known = sync.OnceValue(options.Known)
 	}
-	surveys := make([]*survey, len(m.Graphs))
-	for i := range surveys {
-		surveys[i] = newSurvey(m, i, m.Graphs[i].Source(options.From, known), targets, options.Loader)
+	sources := make([]*provenance.Source, len(m.Graphs))
+	for i, g := range m.Graphs {
+		sources[i] = g.Source(options.From, known)
 	}
+	// A marked function needs kernels in a release that ignores the mark, and only there.
+	marked, surveyed := hasMarks(m), map[bool][]*survey{}
 	// The walk over all edges is the slow part, and most releases agree on all
 	// that it depends on.
 	walked := map[string]*tallies{}
 	results := make([][]Finding, len(targets))
 	for i, target := range targets {
 		v := &validator{tallies: newTallies(options), model: m, target: target, known: known, options: options}
-		checkers, layout := make([]*graphChecker, len(surveys)), []byte(nil)
-		for j, s := range surveys {
+		compiles := marked && obeysMarks(target)
+		for j := len(surveyed[compiles]); j < len(sources); j++ {
+			surveyed[compiles] = append(surveyed[compiles], newSurvey(m, j, sources[j], targets, options.Loader, compiles))
+		}
+		checkers, layout := make([]*graphChecker, len(sources)), strconv.AppendBool(nil, compiles)
+		for j, s := range surveyed[compiles] {
 			checkers[j] = &graphChecker{validator: v, survey: s}
 			checkers[j].checkAgainstOps()
 			if len(targets) > 1 {
@@ -138,6 +145,7 @@ func (c *graphChecker) checkAgainstOps() {
 		c.checkShapes()
 		c.checkPlacements()
 		c.checkBehaviours()
+		c.checkCompiled()
 	}
 }
 

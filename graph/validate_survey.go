@@ -28,6 +28,9 @@ type survey struct {
 	loading    func() loading
 	placed     func() []placedNodes
 	exposures  map[exposureKey]*exposures
+	// compiled holds the functions that the model asks XLA to compile.
+	compiled map[*ir.Scope]bool
+	modules  func() []heldModule
 }
 
 type surveyedBody struct {
@@ -60,7 +63,7 @@ type sampleKey struct {
 	scrutiny
 }
 
-func newSurvey(m *Model, index int, source *provenance.Source, targets []*registry.Registry, loader Loader) *survey {
+func newSurvey(m *Model, index int, source *provenance.Source, targets []*registry.Registry, loader Loader, compiles bool) *survey {
 	g := m.Graphs[index]
 	s := &survey{graph: g, index: g.position, functions: map[string]*ir.Body{}, exposures: map[exposureKey]*exposures{}}
 	if s.source, s.placed = source, sync.OnceValue(s.findPlaced); len(targets) > 0 {
@@ -78,7 +81,11 @@ func newSurvey(m *Model, index int, source *provenance.Source, targets []*regist
 	// Importing a graph checks no body, and running it checks those that the main
 	// graph reaches. tf.saved_model.load rebuilds every function.
 	rebuilt := m.Kind == SavedModel && loader != SessionLoader
-	called, running := view.Called(), view.Running(rebuilt)
+	called, running := view.Called(), view.Reachable(rebuilt)
+	if s.compiled = view.Compiled(rebuilt); compiles {
+		running = view.Running(rebuilt)
+	}
+	s.modules = sync.OnceValue(func() []heldModule { return s.findModules(m) })
 	seen, constants, ops := map[sampleKey]int32{}, constantAttrs{seen: map[constantKey]registry.NodeAttrs{}}, map[string]bool{}
 	floats := floatAttrs{targets, map[[2]string]bool{}, map[floatKey]registry.NodeAttrs{}}
 	for _, scope := range bodies {

@@ -25,14 +25,18 @@ var passes = []func(*unit) error{
 	keepSelected, // early: what is dropped can block nothing
 	mendLoading,
 	forgetStaleShapes, // before any pass trusts a recorded shape
-	liftDemands,       // before any call is inlined, and its mark for XLA with it
+	liftMarks,         // before any call is inlined, and its mark for XLA with it
+	keepCases,
 	freezeGraph,
 	noteOutsideFiles, // after those that take such files in
 	inlineFunctions,
 	replaceLists, // after inlining: a list is not followed through a function
 	fitTables,
 	clearPlacements,
+	judgeModules,
+	assumeCPU,
 	lower,
+	judgeCompiled,
 	extendContexts,
 	fitBindings,
 	fitObjects,
@@ -45,7 +49,8 @@ var engineRules = slices.Concat([]*Rule{
 	dropDefault, dropInert, writeDefault, renameOutput, unknownShape, dropCaptured, carryHandle, castAround, clearPlacement,
 	dropUnneeded, freezeVariable, foldWeight, embedAsset, inlineCall, lowerControlFlow, listToArray,
 	dropStaleShapes, extendContext, listAssets, unlinkSlots, mendConstInput, mendColocation, mendFrozenRead, mendFrozenUpdate, mendLostVariable,
-}, demandRules, stateRules)
+	liftDemand,
+}, stateRules)
 
 // unit is one graph on its way through the passes.
 type unit struct {
@@ -58,6 +63,8 @@ type unit struct {
 	target  *registry.Registry
 	options Options
 	log     *log
+	// uncompiled says that a function has lost its mark for XLA.
+	uncompiled bool
 }
 
 // attempt runs the passes on each graph of a model, and validates the result.
@@ -90,7 +97,10 @@ func (u *unit) targetBefore(major, minor int) bool {
 	return provenance.LineOf(u.target.Release) < releasename.NewLine(major, minor)
 }
 
-// running returns the scopes that the chosen loader may have to run.
-func (u *unit) running() map[*ir.Scope]bool {
-	return u.view.Running(u.options.Loader != graph.SessionLoader && !u.targetBefore(2, 0))
+// exported reports whether Python may call the functions of the model's objects.
+func (u *unit) exported() bool {
+	return u.options.Loader != graph.SessionLoader && !u.targetBefore(2, 0) && !u.options.Freeze
 }
+
+// running returns the scopes that the chosen loader may have to run.
+func (u *unit) running() map[*ir.Scope]bool { return u.view.Running(u.exported()) }

@@ -77,6 +77,21 @@ var engineCaveats = []Explanation{
 		Avoid: "Give --device gpu if the machine has one. --device cpu clears such placements.",
 	},
 	{
+		ID: "compiled-values", Command: "migrate", Summary: "A refusal: an op that XLA compiled would give other values.",
+		Why: "XLA makes other random numbers from a seed than TensorFlow's own kernels do, and has changed them between releases. " +
+			"The distribution is the same.",
+		Avoid: "Choose a target that keeps the numbers, and leave out --freeze. If any numbers will do, pass --accept compiled-values.",
+	},
+	{
+		ID: "uncompiled-checks", Command: "migrate", Summary: "A caveat: a function that XLA no longer compiles is stricter about its inputs.",
+		Why:   "XLA skips assertions, and clamps or ignores an index that is out of range. TensorFlow's own kernels stop with an error.",
+		Avoid: "Nothing needs doing if the model's inputs are in range.",
+	},
+	{
+		ID: "unknown-module", Command: "migrate", Summary: "A refusal: a JAX module has a part that the target is not known to run.",
+		Avoid: "Export it without that part. If you have seen it run in the target, pass --accept unknown-module.",
+	},
+	{
 		ID: "unknown-default", Command: "migrate", Summary: "A caveat: a node leaves out an attr, and nothing says which default its source had.",
 		Avoid: "Name the source with --from.",
 	},

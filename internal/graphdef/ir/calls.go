@@ -50,20 +50,69 @@ func (g *Graph) Needed(entries ...string) map[*Scope]bool {
 	})
 }
 
-// Running returns the scopes whose nodes TensorFlow's own kernels may have to
-// run. What XLA compiles needs none. With exported, the functions that Python can
-// call count too.
-func (g *Graph) Running(exported bool) map[*Scope]bool {
-	var entries []string
-	if exported {
-		entries = slices.Collect(maps.Keys(g.Exported))
+// MustCompile is the attr that marks a call, or a function that Python calls, for XLA.
+const MustCompile = "_XlaMustCompile"
+
+// IsMarked reports whether a function has the attr MustCompile.
+func (s *Scope) IsMarked() bool { return s.Body.header.GetAttr()[MustCompile].GetB() }
+
+// entries returns the functions that Python can call, or none unless exported.
+func (g *Graph) entries(exported bool) []string {
+	if !exported {
+		return nil
 	}
+	return slices.Collect(maps.Keys(g.Exported))
+}
+
+// Reachable returns the scopes that may come to run, compiled or not. With
+// exported, the functions that Python can call count too.
+func (g *Graph) Reachable(exported bool) map[*Scope]bool {
+	return g.called(g.entries(exported), g.Callees)
+}
+
+// Running returns those of Reachable whose nodes TensorFlow's own kernels may
+// have to run. What XLA compiles needs none.
+func (g *Graph) Running(exported bool) map[*Scope]bool {
+	entries := slices.DeleteFunc(g.entries(exported), func(name string) bool { return g.byName[name] != nil && g.byName[name].IsMarked() })
 	return g.called(entries, func(n *Node) []*Scope {
-		if n.Attrs.Get("_XlaMustCompile").Bool() {
+		if n.Attrs.Get(MustCompile).Bool() {
 			return nil
 		}
 		return g.Callees(n)
 	})
+}
+
+// Compiled returns those of Reachable that XLA may have to compile.
+func (g *Graph) Compiled(exported bool) map[*Scope]bool {
+	if len(g.functions) == 0 {
+		return nil
+	}
+	var todo []*Scope
+	for s := range g.Reachable(exported) {
+		if exported && g.Exported[s.Body.Name()] && s.IsMarked() {
+			todo = append(todo, s)
+		}
+		for _, n := range s.Body.Nodes {
+			if n.Attrs.Get(MustCompile).Bool() {
+				todo = append(todo, g.Callees(n)...)
+			}
+		}
+	}
+	return g.Closure(todo)
+}
+
+// Closure returns these functions, and all that they can call.
+func (g *Graph) Closure(todo []*Scope) map[*Scope]bool {
+	found := map[*Scope]bool{}
+	for ; len(todo) > 0; todo = todo[1:] {
+		if s := todo[0]; !found[s] {
+			found[s] = true
+			for _, n := range s.Body.Nodes {
+				todo = append(todo, g.Callees(n)...)
+			}
+		}
+	}
+	return found
 }
 
 // MayBeRead reports whether anyone may want an output of a node: it has a
