@@ -39,6 +39,10 @@ var builtIns = map[string]builtIn{
 		return rulelang.Bool(sumsAlone(equation)), nil
 	}),
 
+	"integers":    binary("a serialized message and the number of a field", integersOf),
+	"combiner":    unary("a function", combinerOf),
+	"elementwise": binary("a function and a list of tensors", elementwise),
+
 	"differs": aboutBehaviour(func(a *application, b *behaviour.Behaviour) (bool, error) {
 		return slices.Contains(b.Ops, a.node.Op) && a.x.verdict(a.node, b).Mend, nil
 	}),

@@ -144,7 +144,7 @@ def call_module(version: int, body: str, prelude: str = "") -> Optional[str]:
     try:
         compiled(lambda x: apply("XlaCallModule", args=[x], **{k: v for k, v in attrs.items() if k in known}))(tf.ones(4))
     except tf.errors.OpError as e:
-        return str(e.message)
+        return "failed: %s" % e.message
     return None
 
 

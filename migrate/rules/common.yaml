@@ -18,3 +18,7 @@ define:
   # The stable order of integers from 0 up. The extra one spares old kernels an empty input.
   ascending(keys): TopKV2(join(-keys, list(-Max(join(keys, list(0)), 0))), Size(keys) + 1).indices[:-1]
   first_column(matrix): int(flat(Slice(matrix, list(0, 0), list(-1, 1))))
+  # Along axis d of n, puts the elements of x a step apart from place low on, in a row of fill that has this length.
+  spread(x, n, d, low, length, step, fill): >-
+    GatherV2(PadV2(x, each(i, n, list(0, choose(i == d, 1, 0))), fill), spread_from(upto(length) - low, step, Shape(x)[d]), d)
+  spread_from(place, step, size): either(place >= 0 && place % step == 0 && place / step < size, place / step, size)
