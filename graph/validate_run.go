@@ -39,13 +39,12 @@ func severityOf(gap behaviour.Gap) finding.Severity {
 
 func (c *graphChecker) checkPlacements() {
 	for _, placed := range c.placed() {
-		if gap := behaviour.PlacementGap(placed.device, c.options.Device); gap != behaviour.NoGap {
-			kind, _ := behaviour.Placement(placed.device)
-			message := fmt.Sprintf("the node is placed on a %s, which the machine lacks", kind)
-			if gap == behaviour.NeedsGPU {
-				message = fmt.Sprintf("the node is placed on a %s, so it needs one", kind)
+		if p := behaviour.Place(placed.device, c.options.Device); p.Gap != behaviour.NoGap {
+			message := fmt.Sprintf("the node is placed on %s, which the machine lacks", p.Asks())
+			if p.Gap == behaviour.NeedsGPU {
+				message = fmt.Sprintf("the node is placed on %s, so it needs one", p.Asks())
 			}
-			t := c.of(cause{rule: DevicePlacement, severity: severityOf(gap), subject: string(kind), message: message})
+			t := c.of(cause{rule: DevicePlacement, severity: severityOf(p.Gap), subject: p.Lacks, message: message})
 			for _, at := range placed.nodes {
 				c.count(t, at, placed.device)
 			}

@@ -181,7 +181,10 @@ func TestKernelsAndPlacementsFollowTheDevice(t *testing.T) {
 		{`op: "Tanh" input: "x" attr { key: "_kernel" value { s: "other" } }`, graph.NoKernel, [3]finding.Severity{finding.Error, finding.Error, finding.Error}},
 		{`op: "Tanh" input: "x" device: "/gpu:0"`, graph.DevicePlacement, [3]finding.Severity{finding.Warning, finding.Error, ""}},
 		{`op: "Tanh" input: "x" device: "/device:TPU:0"`, graph.DevicePlacement, [3]finding.Severity{finding.Warning, finding.Error, finding.Error}},
-		{`op: "Tanh" input: "x" device: "/job:a/device:CPU:0"`, graph.DevicePlacement, [3]finding.Severity{}},
+		{`op: "Tanh" input: "x" device: "/job:a/device:CPU:0"`, graph.DevicePlacement, [3]finding.Severity{finding.Warning, finding.Error, finding.Error}},
+		{`op: "Tanh" input: "x" device: "/task:1"`, graph.DevicePlacement, [3]finding.Severity{finding.Warning, finding.Error, finding.Error}},
+		{`op: "Tanh" input: "x" device: "/cpu:1"`, graph.DevicePlacement, [3]finding.Severity{finding.Warning, finding.Error, finding.Error}},
+		{`op: "Tanh" input: "x" device: "/job:localhost/replica:0/task:0/device:CPU:0"`, graph.DevicePlacement, [3]finding.Severity{}},
 	} {
 		var got [3]finding.Severity
 		for i, device := range []registry.Device{"", registry.CPU, registry.GPU} {

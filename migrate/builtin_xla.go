@@ -90,7 +90,7 @@ const maxScalarNodes = 1000
 
 // elementwiseOps do to each element of a tensor what they do to a scalar.
 var elementwiseOps = strings.Fields(`Abs Add AddV2 BitwiseAnd BitwiseOr BitwiseXor Cast Equal Exp Greater GreaterEqual Invert IsFinite IsInf IsNan
-	Less LessEqual Log Log1p LogicalAnd LogicalNot LogicalOr Maximum Minimum Mul Neg NotEqual OnesLike RealDiv Select SelectV2 Sqrt Square Sub ZerosLike`)
+	LeftShift RightShift Sign Less LessEqual Log Log1p LogicalAnd LogicalNot LogicalOr Maximum Minimum Mul Neg NotEqual OnesLike RealDiv Select SelectV2 Sqrt Square Sub ZerosLike`)
 
 // elementwise applies a function of scalars to tensors, and returns the list of its results.
 func elementwise(a *application, attr rulelang.Opaque, args rulelang.List) (rulelang.Value, error) {

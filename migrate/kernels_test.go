@@ -70,7 +70,7 @@ func TestAnUnknownKernelLabelIsRefused(t *testing.T) {
 
 func TestPlacementsAreClearedForAMachineThatLacksTheDevice(t *testing.T) {
 	text := on("/job:w/device:GPU:0", input("x")) + on("/gpu:1", input("y")) + on("/device:CPU:0", input("z")) + producer(2129)
-	run(t, text, tf("2.19.1"), onCPU).has("x = Placeholder() /job:w", "y = Placeholder()", "z = Placeholder() /device:CPU:0")
+	run(t, text, tf("2.19.1"), onCPU).has("x = Placeholder()", "y = Placeholder()", "z = Placeholder() /device:CPU:0")
 	run(t, text, tf("2.19.1"), onGPU).has("y = Placeholder() /gpu:1")
 	o := run(t, text, tf("2.19.1"), none)
 	o.caveats("device-placement Placeholder")

@@ -9,7 +9,7 @@ import (
 )
 
 var clearPlacement = &Rule{ID: "clear-placement",
-	Doc: "Clears a node's placement on a device that the machine named with --device lacks. Its job and task stay."}
+	Doc: "Clears a node's placement on a device that the machine named with --device lacks, or on a job or task of a cluster."}
 
 // clearPlacements lets TensorFlow choose for each node that asks for a device
 // which the machine lacks. Where no machine is named, the request is a caveat.
@@ -20,11 +20,11 @@ func clearPlacements(u *unit) error {
 			if n.Device == "" || !running[s] {
 				continue
 			}
-			switch kind, rest := behaviour.Placement(n.Device); behaviour.PlacementGap(n.Device, u.options.Device) {
+			switch p := behaviour.Place(n.Device, u.options.Device); p.Gap {
 			case behaviour.NoKernel:
-				u.log.edit(s, ir.ID(id), clearPlacement, func(n *ir.Node) { n.Device = rest })
+				u.log.edit(s, ir.ID(id), clearPlacement, func(n *ir.Node) { n.Device = p.Kept })
 			case behaviour.NeedsGPU:
-				message := fmt.Sprintf("it is placed on a %s, and fails in a Session without one unless placement is soft; --device cpu clears that", kind)
+				message := fmt.Sprintf("it is placed on %s, and fails in a Session without one unless placement is soft; --device cpu clears that", p.Asks())
 				u.log.caveat(s, n, caveat{placedCaveat, message, finding.MayFail})
 			}
 		}

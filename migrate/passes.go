@@ -24,8 +24,10 @@ var passes = []func(*unit) error{
 	makeSavedModel,
 	keepSelected, // early: what is dropped can block nothing
 	mendLoading,
-	forgetStaleShapes, // before any pass trusts a recorded shape
-	liftMarks,         // before any call is inlined, and its mark for XLA with it
+	forgetStaleShapes,  // before any pass trusts a recorded shape
+	callNativeSegments, // this and the next, before any call is inlined
+	loopRecurrences,
+	liftMarks, // before any call is inlined, and its mark for XLA with it
 	keepCases,
 	freezeGraph,
 	noteOutsideFiles, // after those that take such files in
@@ -49,7 +51,7 @@ var engineRules = slices.Concat([]*Rule{
 	dropDefault, dropInert, writeDefault, renameOutput, unknownShape, dropCaptured, carryHandle, castAround, clearPlacement,
 	dropUnneeded, freezeVariable, foldWeight, embedAsset, inlineCall, lowerControlFlow, listToArray,
 	dropStaleShapes, extendContext, listAssets, unlinkSlots, mendConstInput, mendColocation, mendFrozenRead, mendFrozenUpdate, mendLostVariable,
-	liftDemand,
+	liftDemand, callNativeSegment, loopRecurrence,
 }, stateRules)
 
 // unit is one graph on its way through the passes.

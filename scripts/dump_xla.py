@@ -153,14 +153,15 @@ def modules() -> Iterator[Fact]:
         return
     plain = "%y = stablehlo.abs %x : V"
     versions = [v for v in range(1, 20) if "with version %d " % v not in (call_module(v, plain) or "")]
-    if len(versions) < 19:  # The first release with the op does not look at its version.
-        yield "module", "versions", "%d %d" % (versions[0], versions[-1])
+    if len(versions) == 19:  # The first releases with the op look at no version, and promise to read no other's modules.
+        return
+    yield "module", "versions", "%d %d" % (versions[0], versions[-1])
     for header in sorted(Path(tf.sysconfig.get_include()).glob("**/stablehlo/dialect/Version.h"))[:1]:
         pattern = r"get%sVersion\(\) {\s*return Version\((\d+), (\d+), (\d+)\)"
         bounds = [re.findall(pattern % which, header.read_text()) for which in ("Minimum", "Current")]
         if all(bounds):
             yield "module", "stablehlo", " ".join(".".join(found[0]) for found in bounds)
-    if versions[-1] < 4 or call_module(versions[-1], plain):
+    if call_module(versions[-1], plain):
         return
     if not call_module(versions[-1], plain, 'sdy.mesh @mesh = <["a"=1]>'):
         yield "dialect", "sdy", ""

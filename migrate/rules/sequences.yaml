@@ -49,4 +49,4 @@ rules:
 
   - id: no-cudnn
     op: [CudnnRNN, CudnnRNNV2, CudnnRNNV3]
-    refuse: Only cuDNN knows how its weights are laid out. Load them into the matching LSTM or GRU layer of Keras, and export that.
+    refuse: Only cuDNN knows how its weights are laid out, unless the graph puts them together for one layer, as Keras does. Load them into the matching LSTM or GRU layer of Keras, and export that.

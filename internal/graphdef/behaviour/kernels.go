@@ -88,33 +88,3 @@ func KernelMessage(release registry.Release, op *registry.Op, attrs registry.Nod
 	}
 	return subject, message
 }
-
-// Placement splits a node's device into the type that it asks for, in upper
-// case or "", and the job, replica and task.
-func Placement(device string) (kind registry.Device, rest string) {
-	for part := range strings.SplitSeq(device, "/") {
-		switch key, value, _ := strings.Cut(part, ":"); key {
-		case "":
-		case "job", "replica", "task":
-			rest += "/" + part
-		case "device":
-			key, _, _ = strings.Cut(value, ":")
-			fallthrough
-		default:
-			kind = registry.Device(strings.ToUpper(strings.TrimPrefix(key, "*")))
-		}
-	}
-	return kind, rest
-}
-
-// PlacementGap returns what a machine, which is "" for any, lacks for a node's
-// device. NeedsGPU stands for any device but a CPU.
-func PlacementGap(placement string, device registry.Device) Gap {
-	switch kind, _ := Placement(placement); {
-	case kind == "" || kind == registry.CPU || kind == device:
-		return NoGap
-	case device == "":
-		return NeedsGPU
-	}
-	return NoKernel
-}

@@ -1,6 +1,8 @@
 package ir
 
 import (
+	"slices"
+
 	"github.com/opcompat/opcompat/internal/graphdef/infer"
 	"github.com/opcompat/opcompat/registry"
 )
@@ -83,6 +85,12 @@ func (g *Graph) Callees(n *Node) []*Scope {
 		}
 	}
 	return callees
+}
+
+// AddFunction appends a function, whose name must be new, to the library.
+func (g *Graph) AddFunction(function *Body) {
+	*g.library = append(slices.Clip(*g.library), function)
+	g.view(function)
 }
 
 // KeepFunctions takes all other functions out of the library, and returns how

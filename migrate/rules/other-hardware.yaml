@@ -1,0 +1,61 @@
+# Models that were made with a GPU, or with the kernels of TensorFlow Addons.
+format: 1
+
+define:
+  reach(axis): (Shape(filter)[axis - 1] - 1) * dilations[axis]
+  size(axis): input_sizes[axis - choose(dim(input_sizes, 0) == 2, 1, 0)]
+  margin(axis): >-
+    choose(padding == "EXPLICIT", explicit_paddings[2 * axis], choose(padding == "VALID", 0,
+      Maximum((Shape(out_backprop)[axis] - 1) * strides[axis] + reach(axis) + 1 - size(axis), 0) / 2))
+  strewn(x, axis): spread(x, 4, axis, reach(axis) - margin(axis), size(axis) + reach(axis), strides[axis], cast(0, T))
+  zeros(): ZerosLike(features)
+
+rules:
+  - id: conv-transpose-dilation
+    doc: Spreads the input by the strides, and convolves it with the mirrored filter, which a CPU can dilate.
+    op: Conv2DBackpropInput
+    trigger: differs("gradient-dilation")
+    when: data_format == "NHWC"
+    require:
+      - that: dim(input_sizes, 0) == 2 || dim(input_sizes, 0) == 4
+        else: the length of input_sizes is not known
+      - that: dim(input_sizes, 0) == 2 || depth < 0 || depth == dim(filter, 2)
+        else: it has groups
+    let:
+      depth: dim(Fill(input_sizes, 0), 3)
+      mirrored: Transpose(ReverseV2(filter, list(0, 1)), list(0, 1, 3, 2))
+      result: 'Conv2D{strides: list(1, 1, 1, 1), dilations: dilations, padding: "VALID"}(strewn(strewn(out_backprop, 1), 2), mirrored)'
+    outputs: choose(dim(input_sizes, 0) == 2, result, Reshape(result, input_sizes))
+    drop: [data_format, explicit_paddings, padding, strides, use_cudnn_on_gpu]
+
+  - id: addons-mish
+    doc: Spells out the formula.
+    op: Addons>Mish
+    outputs: features * Tanh(Softplus(features))
+
+  - id: addons-lisht
+    doc: Spells out the formula.
+    op: Addons>Lisht
+    outputs: features * Tanh(features)
+
+  - id: addons-tanhshrink
+    doc: Spells out the formula.
+    op: Addons>Tanhshrink
+    outputs: features - Tanh(features)
+
+  - id: addons-hardshrink
+    doc: Selects zero between the bounds.
+    op: Addons>Hardshrink
+    outputs: Select(features < lower || features > upper, features, zeros())
+
+  - id: addons-softshrink
+    doc: Selects zero between the bounds, and takes the bound off elsewhere.
+    op: Addons>Softshrink
+    outputs: Select(features < lower, features - lower, Select(features > upper, features - upper, zeros()))
+
+  - id: addons-gelu
+    doc: Spells out the formula, or its approximation.
+    op: [Gelu, Addons>Gelu]
+    outputs: >-
+      0.5 * features * (1 + choose(approximate,
+        Tanh(0.7978845608028654 * (features + 0.044715 * features * Square(features))), Erf(features * 0.7071067811865476)))
