@@ -15,7 +15,7 @@ define:
   from_tail(q): Select(q == 0, q + infinity, refined(refined(guess(Sqrt(-2 * Log(q))), q), q))
   quantile(p): Sign(p - 0.5) * from_tail(in_domain(Select(p < 0.5, p, 1 - p)))
   # Before 2.15 a number outside the domain gives an infinity.
-  in_domain(q): choose(made_before(1645), Select(q < 0, ZerosLike(q), q), q)
+  in_domain(q): choose(source_before("erfinv-domain"), Select(q < 0, ZerosLike(q), q), q)
 
 rules:
   - id: real-fft-double
