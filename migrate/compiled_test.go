@@ -84,6 +84,17 @@ func TestAnUncompiledGatherMayFail(t *testing.T) {
 	run(t, gather, tf("2.9.3"), none).caveats()
 }
 
+func TestWhatOnlyXLAComputesIsRefusedOrNamed(t *testing.T) {
+	size := node("size", "Const", "dtype=type: DT_INT32", "value=tensor { dtype: DT_INT32 tensor_shape {} int_val: 2 }")
+	list := node("list", "EmptyTensorList", "two:output:0", "size:output:0", "element_dtype=type: DT_FLOAT", "shape_type=type: DT_INT32")
+	stack := marked("tensor", pairOfInts("two"), size, list, node("y", "TensorListStack", "list:handle:0", "two:output:0", "element_dtype=type: DT_FLOAT"))
+	run(t, stack, tf("1.15.5"), none).refuses("y", "unfilled places")
+	same(t, run(t, stack, tf("2.4.4"), none).isMarked(), true)
+	run(t, marked("output", node("y", "MatrixDeterminant", "x", float)), tf("1.15.5"), none).refuses("y", "[non-finite]")
+	vectors := run(t, marked("u", node("y", "Svd", "x", float)), tf("2.19.1"), migrate.Options{Freeze: true})
+	vectors.caveats("uncompiled-choice Svd")
+}
+
 func TestAnEngineWithoutItsFunctionIsRefused(t *testing.T) {
 	engine := node("y", "TRTEngineOp", "x", "InT=list { type: DT_FLOAT }", "OutT=list { type: DT_FLOAT }", `serialized_segment=s: ""`,
 		`precision_mode=s: "FP32"`, "workspace_size_bytes=i: 1")

@@ -9,12 +9,17 @@ import (
 
 	"github.com/opcompat/opcompat/internal/base/finding"
 	"github.com/opcompat/opcompat/internal/graphdef/ir"
+	"github.com/opcompat/opcompat/internal/graphdef/rulelang"
 	"github.com/opcompat/opcompat/internal/graphdef/xla"
+	"github.com/opcompat/opcompat/internal/ops/attrvalue"
 	"github.com/opcompat/opcompat/internal/wire/tfpb"
 	"github.com/opcompat/opcompat/registry"
 )
 
-const checksCaveat = "uncompiled-checks"
+const checksCaveat, choiceCaveat = "uncompiled-checks", "uncompiled-choice"
+
+var addInFloat = &Rule{ID: "uncompiled-sum",
+	Doc: "In a function that has lost its mark for XLA, computes a sum or product of 16-bit floats in float, as XLA did."}
 
 // liftMarks lets TensorFlow's own kernels run the functions that are marked for
 // XLA, where the target needs that or is safer with it.
@@ -71,7 +76,7 @@ func chooseLifted(u *unit, compiled map[*ir.Scope]bool) (map[*ir.Scope]bool, err
 	p, fault := newPlanner(&plain, u.target), error(nil)
 	needXLA := callersOf(compiled, func(s *ir.Scope, id ir.ID) bool {
 		n := s.Node(id)
-		if differs := xla.Uncompiled(n); differs.Message != "" || u.view.Function(n.Op) != nil {
+		if differs := xla.Uncompiled(s, id); differs.Message != "" || u.view.Function(n.Op) != nil {
 			return differs.Message != "" && !u.log.accepted.Has(differs.Accept)
 		}
 		plan, err := p.planFor(site{scope: s, id: id, runs: true})
@@ -127,18 +132,44 @@ func (u *unit) kept() map[*ir.Scope]bool {
 	return u.view.Closure(called)
 }
 
-// noteUncompiled reports what a function does otherwise, now that XLA does not compile it.
+// noteUncompiled mends or reports what a function does otherwise, now that XLA does not compile it.
 func noteUncompiled(u *unit, s *ir.Scope) {
 	for _, id := range xla.Live(s) {
 		n := s.Node(id)
-		if fault := xla.Uncompiled(n); fault.Message != "" {
+		if fault := xla.Uncompiled(s, id); fault.Message != "" {
 			fault.Message += ", and the mark of its function cannot stay"
 			u.log.fault(s, n, fault)
 		} else if xla.ChecksMore(n.Op) {
 			u.log.caveat(s, n, caveat{id: checksCaveat, kind: finding.MayFail,
 				message: "XLA no longer compiles it, so it stops on a failed check or an index out of range, which XLA let pass"})
+		} else if choice := xla.OpenChoice(s, id); choice != "" {
+			u.log.caveat(s, n, caveat{id: choiceCaveat, kind: finding.Unstable,
+				message: "XLA no longer compiles it, which can change what it leaves open: " + choice})
+		} else if xla.AddsInFloat(n) && (n.Op != "Einsum" || sumsAlone(rulelang.Text(n.Attrs.Get("equation").Text()))) {
+			u.log.change(s, n, computeInFloat(s, id), addInFloat)
 		}
 	}
+}
+
+// computeInFloat puts casts around a node, and returns the nodes that stand for it.
+func computeInFloat(s *ir.Scope, id ir.ID) (made []*ir.Node) {
+	n, inputs := s.Node(id), s.Inputs(id)
+	narrow, float := n.Attrs.Get("T"), attrvalue.Type(registry.DataType(tfpb.DataType_DT_FLOAT))
+	cast := func(from, to registry.Value) registry.NodeAttrs {
+		return registry.NodeAttrs{{Name: "DstT", Value: to}, {Name: "SrcT", Value: from}}
+	}
+	emit := func(op string, attrs registry.NodeAttrs, inputs ...ir.Value) ir.Value {
+		added := s.Emit(n.Name+"/"+op, op, attrs, inputs, s.Controls(id)...)
+		made = append(made, s.Node(added))
+		return ir.Value{Node: added}
+	}
+	for i, v := range inputs {
+		if i == 0 || n.Op == "Einsum" {
+			inputs[i] = emit("Cast", cast(narrow, float), v)
+		}
+	}
+	s.Become(id, "Cast", cast(float, narrow), []ir.Value{emit(n.Op, attrvalue.With(n.Attrs, "T", float), inputs...)})
+	return append(made, s.Node(id))
 }
 
 // unmarkObjects keeps tf.saved_model.load from marking the functions again.

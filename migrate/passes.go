@@ -51,7 +51,7 @@ var engineRules = slices.Concat([]*Rule{
 	dropDefault, dropInert, writeDefault, renameOutput, unknownShape, dropCaptured, carryHandle, castAround, clearPlacement,
 	dropUnneeded, freezeVariable, foldWeight, embedAsset, inlineCall, lowerControlFlow, listToArray,
 	dropStaleShapes, extendContext, listAssets, unlinkSlots, mendConstInput, mendColocation, mendFrozenRead, mendFrozenUpdate, mendLostVariable,
-	liftDemand, callNativeSegment, loopRecurrence,
+	liftDemand, addInFloat, callNativeSegment, loopRecurrence,
 }, stateRules)
 
 // unit is one graph on its way through the passes.

@@ -88,6 +88,11 @@ var engineCaveats = []Explanation{
 		Avoid: "Nothing needs doing if the model's inputs are in range.",
 	},
 	{
+		ID: "uncompiled-choice", Command: "migrate", Summary: "A caveat: an op that XLA no longer compiles may settle otherwise what it leaves open.",
+		Why:   "That is the sign of a singular vector or an eigenvector, a shift by more bits than there are, or whether a NaN wins an ArgMax.",
+		Avoid: "Nothing needs doing if the model does not rely on such a choice.",
+	},
+	{
 		ID: "unknown-module", Command: "migrate", Summary: "A refusal: a JAX module has a part that the target is not known to run.",
 		Avoid: "Export it without that part. If you have seen it run in the target, pass --accept unknown-module.",
 	},

@@ -246,4 +246,4 @@ rules:
       - cast(in_order(choose(is_max_k, top.values, -top.values), inverse(moved)), T)
       - in_order(top.indices, inverse(moved))
     drop: [aggregate_to_topk, recall_target, reduction_input_size_override]
-    caveat: The op leaves open the order of ties and of NaN, and a TPU may miss some of the top k.
+    warn: ApproxTopK leaves the order of ties open, and its rewrite puts the lower index first.

@@ -208,3 +208,11 @@ def xla_uniform_numbers(g: Graph) -> List[Tensor]:
 @case("2.22.0", ["2.9.3"], refused_on=["2.4.4"])
 def xla_normal_numbers(g: Graph) -> List[Tensor]:
     return compiled(lambda seed: tf.random.stateless_normal([5], seed), whole(g, [1, 2]))
+
+
+@case("2.22.0", ["2.4.4", "1.15.5"])
+def xla_half_sums(g: Graph) -> List[Tensor]:
+    def function(x: Tensor) -> List[Tensor]:
+        return [tf.reduce_sum(x, 0), tf.reduce_mean(x, 0), tf.cumsum(x)[-1], tf.einsum("ab->b", x)]
+
+    return compiled(function, whole(g, np.ones([5000, 2]), np.float16))

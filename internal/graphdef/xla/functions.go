@@ -116,10 +116,10 @@ func drawKeys(s *ir.Scope, id ir.ID) []string {
 func (r Route) Faults(s *ir.Scope) iter.Seq2[ir.ID, Fault] {
 	return func(yield func(ir.ID, Fault) bool) {
 		for _, id := range Live(s) {
-			fault := Uncompiled(s.Node(id))
+			var fault Fault
 			if Of(r.Line).ObeysMarks() {
 				fault = cmp.Or(r.Lacks(s, id), r.redraws(s, id))
-			} else if fault.Message != "" {
+			} else if fault = Uncompiled(s, id); fault.Message != "" {
 				fault.Message += fmt.Sprintf(", and %s ignores the mark of its function", r.Line)
 			}
 			if fault.Message != "" && !yield(id, fault) {

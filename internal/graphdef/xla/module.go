@@ -1,12 +1,12 @@
 package xla
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strconv"
 	"strings"
 
-	"github.com/opcompat/opcompat/internal/base/releasename"
 	"github.com/opcompat/opcompat/registry"
 )
 
@@ -79,7 +79,7 @@ func (c Compiler) bounds(what string) (oldest, newest string, known bool) {
 // refuses says which of a module's versions the release does not read.
 func (c Compiler) refuses(m *Module) string {
 	outside := func(version, oldest, newest string) bool {
-		return releasename.Compare(version, oldest) < 0 || releasename.Compare(version, newest) > 0
+		return compareVersions(version, oldest) < 0 || compareVersions(version, newest) > 0
 	}
 	if oldest, newest, known := c.bounds("versions"); known && outside(strconv.FormatInt(m.version, 10), oldest, newest) {
 		return fmt.Sprintf("has version %d, and %s takes %s to %s", m.version, c.line, oldest, newest)
@@ -104,7 +104,7 @@ func (c Compiler) exportAdvice(m *Module) string {
 	settings := "JAX_EXPORT_CALLING_CONVENTION_VERSION=" + version + " JAX_USE_SHARDY_PARTITIONER=0"
 	if newest < oldestAfterJAX04 {
 		return fmt.Sprintf("Export it again with a JAX 0.4 whose StableHLO is at most %s, and JAX_SERIALIZATION_VERSION=%s", stableHLO, version)
-	} else if releasename.Compare(m.stableHLO, stableHLO) <= 0 {
+	} else if compareVersions(m.stableHLO, stableHLO) <= 0 {
 		return "Export it again with " + settings
 	}
 	return fmt.Sprintf("Export it again with %s, and with its module written by jaxlib's stablehlo.serialize_portable_artifact_str(module, %q)", settings, stableHLO)
@@ -135,4 +135,13 @@ func (r Route) doubts(m *Module) string {
 		}
 	}
 	return ""
+}
+
+// compareVersions orders numbers with dots between them, whatever a model holds there.
+func compareVersions(a, b string) int {
+	return slices.CompareFunc(strings.Split(a, "."), strings.Split(b, "."), func(x, y string) int {
+		first, _ := strconv.Atoi(x)
+		second, _ := strconv.Atoi(y)
+		return cmp.Compare(first, second)
+	})
 }

@@ -100,6 +100,7 @@ func TestModulesAreJudged(t *testing.T) {
 		{old, "CPU", "2.15", 9, "", Fault{Message: "JAX_SERIALIZATION_VERSION=8"}},
 		{old, "CPU", "2.19", 10, "", Fault{Message: "JAX_EXPORT_CALLING_CONVENTION_VERSION=9"}},
 		{old, "CPU", "2.22", 3, "", Fault{Message: "takes 4 to 10"}},
+		{"", "CPU", "2.22", -1, "", Fault{Message: "has version -1"}},
 		{recent, "CPU", "2.18", 9, "", Fault{Message: `serialize_portable_artifact_str(module, "1.7.3")`}},
 		{old, "CUDA", "2.22", 9, registry.CPU, Fault{Message: "for CUDA alone"}},
 		{old, "TPU", "2.22", 9, registry.GPU, Fault{Message: "for TPU alone"}},

@@ -156,6 +156,7 @@ func TestExplanations(t *testing.T) {
 		"MetaGraphDef associated with tags 'train' could not be found":                                                                             "missing-tags .*inspect M",
 		"Cannot deserialize computation: UNKNOWN: <unknown>:0: error: failed to deserialize portable artifact":                                     "compiler-fails XlaCallModule .*Export it again",
 		"No registered 'Where' OpKernel for XLA_CPU_JIT devices compatible with node {{node Where}}":                                               "no-kernel Where .*XLA .*migrate M",
+		"JIT session error: Symbols not found: [ lapack_sgetrf, blas_strsm ]":                                                                      "compiler-fails XlaCallModule .*validate",
 		"java.lang.IllegalArgumentException: Invalid GraphDef":                                                                                     "not-a-graph .*inspect",
 	} {
 		got := ""

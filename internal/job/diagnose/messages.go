@@ -103,6 +103,7 @@ var forms = []form{
 	says(graph.CompilerFails, `Cannot (?P<value>deserialize|parse) computation`),
 	says(graph.CompilerFails, `No (?:registered implementation for (?:FFI|untyped)? custom call to|FFI handler registered for) (?P<value>[a-zA-Z]\w*?) (?:for Host|on a platform)`),
 	says(graph.CompilerFails, `Custom call target (?P<value>[a-zA-Z]\w*?) is not implemented`),
+	says(graph.CompilerFails, `JIT session error: Symbols not found: \[ (?P<value>[a-zA-Z][\w.]*?)(?:,| \])`),
 	says(MissingTags, `MetaGraphDef associated with tags (?P<value>.{0,200}?) could not be found`),
 	says(MissingTags, `Could not find meta graph def matching supplied tags(?:: (?P<value>\{[^}]{0,200}\}))?`),
 	says(NotASavedModel, `SavedModel file does not exist at`),
