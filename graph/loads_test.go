@@ -35,7 +35,8 @@ func TestValidateAgreesWithRealReleases(t *testing.T) {
 			findings := graph.Validate(open(t, sharedtest.Path(t, folder, row[0])), release(t, row[1]), withKnown(t))
 			// The verdicts are on the graphs, and one has no checkpoint.
 			findings = slices.DeleteFunc(findings, func(f graph.Finding) bool { return f.Rule == graph.BrokenCheckpoint && row[0] == "bert" })
-			agrees := graph.Valid(findings)
+			// A graph that loads may still compute otherwise than in its own release.
+			agrees := graph.Valid(slices.DeleteFunc(slices.Clone(findings), func(f graph.Finding) bool { return f.Rule == graph.KernelBehaviour }))
 			if row[2] == "rejected" {
 				agrees = slices.ContainsFunc(findings, func(f graph.Finding) bool { return f.IsError() && slices.Contains(causes[row[3]], f.Rule) })
 			}

@@ -36,6 +36,8 @@ type ValidateOptions struct {
 	Loader Loader
 	// From is the registry for which the model was written, or nil to infer it.
 	From *registry.Registry
+	// Accept lists the IDs of differences that are to be warnings, and no errors.
+	Accept []string
 	// SignaturesOnly leaves out shapes, kernels, placements and what kernels compute.
 	SignaturesOnly bool
 }

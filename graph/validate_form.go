@@ -2,6 +2,7 @@ package graph
 
 import (
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -167,13 +168,13 @@ func (c *formChecker) checkValues() {
 		}
 		if c.node.Op == "Const" && a.Value.Type() == registry.TensorAttr {
 			if declared := c.node.Attrs.Get("dtype").DataType(); declared != 0 && declared != types[0] {
-				c.add(ConstTypeMismatch, finding.Warning, a.Name, fmt.Sprintf("dtype is %s but the tensor holds %s, so the node fails when it runs", declared, types[0]))
+				c.add(ConstTypeMismatch, errorIf(c.runs), a.Name, fmt.Sprintf("dtype is %s but the tensor holds %s, so the node fails when it runs", declared, types[0]))
 			}
 		}
 	}
 	for _, name := range c.node.FuncNames() {
 		if c.functions[name] == nil && c.target.Op(name) == nil {
-			c.add(UnknownFunction, finding.Warning, name, fmt.Sprintf("function %s is not in the library, so the node fails when it runs", name))
+			c.add(UnknownFunction, errorIf(c.runs), name, fmt.Sprintf("function %s is not in the library, so the node fails when it runs", name))
 		}
 	}
 }
@@ -186,7 +187,7 @@ func (c *formChecker) checkDefaults() {
 	for _, was := range listed.Attrs {
 		now := c.op.AttrValue(nil, was.Name)
 		if was.Default.IsSet() && now.IsSet() && !c.node.Attrs.Get(was.Name).IsSet() && !was.Default.Equal(now) {
-			c.add(DefaultDiffers, finding.Warning, was.Name, fmt.Sprintf("attr %s is left out, which meant %s and in the target means %s", was.Name, was.Default, now))
+			c.add(DefaultDiffers, errorIf(c.runs && !slices.Contains(c.options.Accept, string(DefaultDiffers))), was.Name, fmt.Sprintf("attr %s is left out, which meant %s and in the target means %s", was.Name, was.Default, now))
 		}
 	}
 }

@@ -98,11 +98,11 @@ var rules = []finding.Rule{
 		Explanation: "An int attr, or the length of a list attr, is less than the op demands."},
 	{ID: DefaultDiffers, Summary: "The node relies on a default that differs in this release",
 		Explanation: "The node leaves an attr out, and the model's own op list gives that attr another default than the release does. " +
-			"The graph loads and may compute something else. This is a warning. opcompat migrate writes the old default into the node."},
+			"The graph loads and may compute something else. opcompat migrate writes the old default into the node."},
 	{ID: UnknownDataType, Summary: "The release does not have the dtype",
 		Explanation: "An attr or a tensor has a dtype that came with a later release. The check is skipped where a release's dtypes are not known."},
 	{ID: ConstTypeMismatch, Summary: "A constant's tensor is not of the node's dtype",
-		Explanation: "The graph imports, and the node fails when it runs. This is a warning."},
+		Explanation: "The graph imports, and the node fails when it runs."},
 	{ID: WrongInputCount, Summary: "The node has too few or too many inputs",
 		Explanation: "TensorFlow says \"NodeDef expected inputs\". The number follows from the op and from attrs such as N. Control inputs do not count."},
 	{ID: ControlInputOrder, Summary: "A control input comes before a data input",
@@ -127,7 +127,7 @@ var rules = []finding.Rule{
 	{ID: FunctionNameTaken, Summary: "A function has the name of an op or of another function",
 		Explanation: "TensorFlow says \"Cannot add function\", whether or not the function is called. Rename it."},
 	{ID: UnknownFunction, Summary: "An attr names a function that is not in the library",
-		Explanation: "The graph imports, and the node fails when it runs. This is a warning. It usually comes from a tool that copied nodes without the library."},
+		Explanation: "The graph imports, and the node fails when it runs. It usually comes from a tool that copied nodes without the library."},
 	{ID: WrongReturn, Summary: "A function does not return what its signature says",
 		Explanation: "Each output of a function needs an entry in ret that names a tensor of its dtype. In a SavedModel each entry in control_ret must name a node."},
 	{ID: NoKernel, Summary: "The release has no kernel for the node on the machine",
@@ -139,8 +139,8 @@ var rules = []finding.Rule{
 			"Without --device this is a warning. opcompat migrate --device cpu clears such placements."},
 	{ID: KernelBehaviour, Summary: "The release's kernel fails on the node, or computes something else than the model's release",
 		Explanation: "The signature is the same, and the kernel is not. The finding's subject names the behaviour, which opcompat explain describes. " +
-			"It is an error where the graph shows that the node goes wrong, and a warning where that depends on the data " +
-			"or on which release made the model. opcompat migrate rewrites the node where it can."},
+			"It is an error where the node is sure to fail, or finite inputs can make it crash or give another result. It is a warning where the release " +
+			"stops on some inputs, where only a NaN or an infinity differs, or where the source is unclear or had no one answer. opcompat migrate rewrites the node where it can."},
 	{ID: CompilerFails, Summary: "The release's XLA cannot compile the function, or read the JAX module",
 		Explanation: "A function that is marked for compiling needs XLA to know each of its ops, and an XlaCallModule needs a release that reads " +
 			"its version of StableHLO on this platform. opcompat migrate rewrites the ops, or lifts the mark where the values stay the same. " +

@@ -30,11 +30,13 @@ func (c *formChecker) checkKernel() {
 	c.add(NoKernel, severityOf(gap), subject, message)
 }
 
-func severityOf(gap behaviour.Gap) finding.Severity {
-	if gap == behaviour.NeedsGPU {
-		return finding.Warning
+func severityOf(gap behaviour.Gap) finding.Severity { return errorIf(gap != behaviour.NeedsGPU) }
+
+func errorIf(condition bool) finding.Severity {
+	if condition {
+		return finding.Error
 	}
-	return finding.Error
+	return finding.Warning
 }
 
 func (c *graphChecker) checkPlacements() {
@@ -82,24 +84,40 @@ func (c *graphChecker) checkBehaviours() {
 			continue
 		}
 		if route.Source == nil {
-			route = behaviour.RouteOf(c.source, c.graph.Producer, c.target.Release, c.options.Device)
+			route = behaviour.RouteOf(c.source, c.graph.Producer, c.target.Release, c.options.Device, c.options.Accept)
 		}
+		c.checkTested(route, op)
 		for _, b := range behaviour.OfOp(op) {
 			if !b.Concerns(route) {
 				continue
 			}
 			for exposure, nodes := range c.exposed(b, op) {
 				v := b.Judge(route, behaviour.Exposure(exposure), false)
-				if len(nodes) == 0 || !v.Fatal && !v.Caveat {
+				if len(nodes) == 0 || !v.Differs {
 					continue
 				}
-				why := cause{rule: KernelBehaviour, severity: finding.Warning, op: op, subject: b.ID, message: op + " " + b.Message(route, v)}
-				if v.Fatal && !v.Unclear {
-					why.severity = finding.Error
-				}
+				// Nearly every network has a node that treats a NaN otherwise in some release. That
+				// does not make it invalid there, and migrate keeps even those results.
+				severity := errorIf(v.Kind == "" && !v.Unclear && (v.Certain || !b.NonFinite))
+				why := cause{rule: KernelBehaviour, severity: severity, op: op, subject: b.ID, message: b.Message(op, route, v)}
 				for t, i := c.of(why), 0; i < len(nodes); i++ {
 					c.count(t, nodes[i], "")
 				}
+			}
+		}
+	}
+}
+
+// checkTested reports the nodes of an op of which no witness tells on this route.
+func (c *graphChecker) checkTested(route behaviour.Route, op string) {
+	why := cause{rule: UntestedRelease, severity: errorIf(!route.Accepted.Has(behaviour.UntestedID)), op: op, message: route.UntestedMessage(op)}
+	if why.message == "" {
+		return
+	}
+	for _, body := range c.bodies {
+		for _, n := range body.Nodes {
+			if n.Op == op && body.runs {
+				c.count(c.of(why), place{c.index, body.Body, n}, "")
 			}
 		}
 	}

@@ -96,6 +96,20 @@ func requireSettled(t *testing.T, model *graph.Model, target *registry.Registry,
 	}
 }
 
+// requireMigrated lets a model be refused only for not telling which release made it.
+// It then names one that accepts all of these models.
+func requireMigrated(t *testing.T, model *graph.Model, target *registry.Registry, options migrate.Options) {
+	t.Helper()
+	report := must(migrate.Migrate(t.Context(), model, target, options))
+	if report.Refused() && !slices.ContainsFunc(report.Blockers, func(b migrate.Blocker) bool { return !strings.Contains(b.Reason, "--from") }) {
+		options.From = tf("1.14.0")
+		report = must(migrate.Migrate(t.Context(), model, target, options))
+	}
+	if report.Refused() {
+		t.Fatal(report.Blockers)
+	}
+}
+
 func TestEveryRuleWasProven(t *testing.T) {
 	var ids, proven []string
 	var wholeModels []struct{ Rules []string } // as scripts/prove/whole_models.py ran them
@@ -153,9 +167,7 @@ func TestRealModelsMigrateWithTheirTensors(t *testing.T) {
 			defer func() { _ = model.Close() }()
 			model.Checkpoint = "" // Not every graph comes with its weights.
 			before := tensors(model)
-			if report := must(migrate.Migrate(t.Context(), model, tf("2.19.1"), options)); report.Refused() {
-				t.Fatal(report.Blockers)
-			}
+			requireMigrated(t, model, tf("2.19.1"), options)
 			after := tensors(reread(t, model))
 			for name, value := range before {
 				if after[name] != value {
@@ -183,9 +195,7 @@ func TestRealCasesMigrateAndSettle(t *testing.T) {
 			model := must(graph.Open(filepath.Join(filepath.Dir(path), spec.Model)))
 			defer func() { _ = model.Close() }()
 			options := migrate.Options{Known: allReleases(), Modernize: slices.Contains(spec.Flags, "--modernize")}
-			if report := must(migrate.Migrate(t.Context(), model, tf(spec.To), options)); report.Refused() {
-				t.Fatal(report.Blockers)
-			}
+			requireMigrated(t, model, tf(spec.To), options)
 			requireSettled(t, model, tf(spec.To), options)
 		})
 	}
@@ -219,7 +229,7 @@ func TestRulesPage(t *testing.T) {
 }
 
 func TestBuiltInRulesNameOnlyWhatExists(t *testing.T) {
-	for _, fault := range migrate.CheckRules(migrate.BuiltInRules(), allReleases()) {
+	for _, fault := range must(migrate.CheckRules(migrate.BuiltInRules(), allReleases())) {
 		t.Error(fault)
 	}
 }

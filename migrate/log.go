@@ -66,9 +66,7 @@ func (l *log) count(rule *Rule, nodes int) {
 // change records that rules replaced a node.
 func (l *log) change(s *ir.Scope, before *ir.Node, after []*ir.Node, rules ...*Rule) {
 	for _, rule := range rules {
-		if l.counts[rule]++; rule.caveat != "" {
-			l.caveat(s, before, caveat{rule.ID, rule.caveat, finding.Unstable})
-		}
+		l.counts[rule]++
 	}
 	if l.keepChanges {
 		change := Change{Function: s.Body.Name(), Before: before, After: slices.Clone(after)}
@@ -91,6 +89,8 @@ type caveat struct {
 	id, message string
 	// kind is "" for a difference that is refused unless the user accepts it.
 	kind finding.CaveatKind
+	// ofResults marks one about what the node computes, which is void if it never runs.
+	ofResults bool
 }
 
 // fewNodes is how many nodes a caveat names.

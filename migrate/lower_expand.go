@@ -29,6 +29,8 @@ type expansion struct {
 	facts  map[int]infer.Fact // of the external tensors
 	fired  []*Rule
 	active []*Rule // the rules being applied, outermost first
+	// kept has the caveats of the rules that fired, and of the nodes that they replaced.
+	kept   []caveat
 	budget rulelang.Budget
 	// premises are the answers that the graph around the node has given. Another
 	// node of its kind gets the same result if they hold there too, unless local
@@ -66,7 +68,10 @@ func (x *expansion) lower(n *rulelang.Node) (rulelang.Outputs, error) {
 		result, tried, err := x.try(a.run)
 		switch {
 		case !tried:
-		case err == nil || !rulelang.IsCannot(err):
+		case err == nil:
+			x.kept = slices.Concat(x.kept, rule.caveats(), x.untested(n))
+			return result, nil
+		case !rulelang.IsCannot(err):
 			return result, err
 		default:
 			mustGo = mustGo || rule.marksAFault()
@@ -81,7 +86,7 @@ func (x *expansion) lower(n *rulelang.Node) (rulelang.Outputs, error) {
 	if mustGo {
 		return rulelang.Outputs{}, cmp.Or(x.malformed(n), refusal(rejected, reasons))
 	}
-	caveats, wrong := x.judgeBehaviours(n)
+	caveats, wrong := x.judgeBehaviours(n, reasons)
 	if wrong != nil {
 		return rulelang.Outputs{}, refusal(wrong, reasons)
 	}
@@ -96,9 +101,9 @@ func (x *expansion) lower(n *rulelang.Node) (rulelang.Outputs, error) {
 
 // try takes back all that a rewrite did, unless it succeeds.
 func (x *expansion) try(rewrite func() (rulelang.Outputs, bool, error)) (result rulelang.Outputs, tried bool, err error) {
-	drafts, fired := len(x.drafts), len(x.fired)
+	drafts, fired, kept := len(x.drafts), len(x.fired), len(x.kept)
 	if result, tried, err = rewrite(); !tried || err != nil {
-		x.drafts, x.fired = x.drafts[:drafts], x.fired[:fired]
+		x.drafts, x.fired, x.kept = x.drafts[:drafts], x.fired[:fired], x.kept[:kept]
 	}
 	return result, tried || err != nil, err
 }

@@ -2,6 +2,7 @@ package migrate
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/opcompat/opcompat/internal/base/finding"
 	"github.com/opcompat/opcompat/internal/graphdef/behaviour"
@@ -33,7 +34,7 @@ func (x *expansion) judgeKernel(n *rulelang.Node, attrs registry.NodeAttrs) kern
 	}
 	target, device := x.planner.target, x.planner.options.Device
 	_, message := behaviour.KernelMessage(target.Release, target.Op(n.Op), x.withFree(n, attrs), device, gap)
-	v := kernelVerdict{caveats: []caveat{{gpuCaveat, message + "; --device cpu rewrites or refuses such a node", finding.MayFail}}}
+	v := kernelVerdict{caveats: []caveat{{id: gpuCaveat, message: message + "; --device cpu rewrites or refuses such a node", kind: finding.MayFail}}}
 	// What needed a GPU in the source may go on needing one. What did not should
 	// not come to, and no rule may make it so.
 	if gap == behaviour.NoKernel || x.ranOnCPU() {
@@ -74,6 +75,9 @@ func (x *expansion) ranOnCPU() bool {
 // verdict judges a node by one behaviour, unless a rule at work has settled it.
 func (x *expansion) verdict(n *rulelang.Node, b *behaviour.Behaviour) behaviour.Verdict {
 	route := x.planner.route()
+	if !slices.Contains(b.Ops, x.origin.Op) { // A rule's helper has no past, so it cannot be unclear.
+		route.Source = route.Source[len(route.Source)-1:]
+	}
 	if !b.Concerns(route) || slices.ContainsFunc(x.active, func(r *Rule) bool { return slices.Contains(r.settles, b.ID) }) {
 		return behaviour.Verdict{}
 	}
@@ -81,25 +85,40 @@ func (x *expansion) verdict(n *rulelang.Node, b *behaviour.Behaviour) behaviour.
 }
 
 // judgeBehaviours returns the caveats of a node that no rule rewrote, or else
-// why it will go wrong.
-func (x *expansion) judgeBehaviours(n *rulelang.Node) ([]caveat, error) {
+// why it will go wrong. The reasons say why each rule that was tried failed.
+func (x *expansion) judgeBehaviours(n *rulelang.Node, reasons []string) ([]caveat, error) {
 	if !x.site.runs {
 		return nil, nil
 	}
-	var caveats []caveat
+	caveats := x.untested(n)
 	for _, b := range behaviour.OfOp(n.Op) {
 		v := x.verdict(n, b)
-		if !v.Caveat && !v.Fatal {
+		if !v.Differs {
 			continue
 		}
-		message := n.Op + " " + b.Message(x.planner.route(), v)
-		if v.Fatal {
-			return nil, rulelang.Cannotf("%s [%s]", message, b.ID)
+		c := caveat{id: b.ID, message: b.Message(n.Op, x.planner.route(), v), kind: v.Kind, ofResults: true}
+		if v.Certain && (b.Fails != "" || n != x.first) { // Another rule may do without this node.
+			return nil, rulelang.Cannotf("%s [%s]", c.message, b.ID)
 		}
 		if n != x.first {
-			message = "its rewrite uses " + message
+			c.message = "Its rewrite needs " + n.Op + ". " + c.message
 		}
-		caveats = append(caveats, caveat{b.ID, message, finding.Unstable})
+		if c.kind == "" {
+			c.message = strings.Join(append([]string{c.message}, reasons...), "; ")
+		}
+		caveats = append(caveats, c)
 	}
 	return caveats, nil
+}
+
+// untested returns a caveat if no witness tells what a node computes at one end of the route.
+func (x *expansion) untested(n *rulelang.Node) []caveat {
+	if !x.site.runs || behaviour.OfOp(n.Op) == nil {
+		return nil
+	}
+	message := x.planner.route().UntestedMessage(n.Op)
+	if message == "" {
+		return nil
+	}
+	return []caveat{{id: behaviour.UntestedID, message: message + "; --verify compares the two", ofResults: true}}
 }

@@ -42,7 +42,7 @@ func newPlanner(u *unit, target *registry.Registry) *planner {
 		trains: u.model.Kind == graph.MetaGraph, templates: map[string]*opTemplates{},
 	}
 	p.route = sync.OnceValue(func() behaviour.Route {
-		return behaviour.RouteOf(p.source, p.producer, target.Release, u.options.Device)
+		return behaviour.RouteOf(p.source, p.producer, target.Release, u.options.Device, u.options.Accept)
 	})
 	return p
 }
@@ -165,10 +165,13 @@ func (x *expansion) plan() (*plan, error) {
 	live := x.live(result.Node)
 	for i, d := range x.drafts[:len(live)] {
 		for _, c := range d.caveats {
-			if live[i] && !slices.ContainsFunc(p.caveats, func(other caveat) bool { return other.id == c.id }) {
-				p.caveats = append(p.caveats, c)
+			if live[i] {
+				p.note(c)
 			}
 		}
+	}
+	for _, c := range x.kept {
+		p.note(c)
 	}
 	p.caveats = append(p.caveats, x.unknownDefaults(n)...)
 	if len(p.rules) > 0 {
@@ -179,6 +182,13 @@ func (x *expansion) plan() (*plan, error) {
 		}
 	}
 	return p, err
+}
+
+// note adds a caveat, unless the plan has one with its ID.
+func (p *plan) note(c caveat) {
+	if !slices.ContainsFunc(p.caveats, func(other caveat) bool { return other.id == c.id }) {
+		p.caveats = append(p.caveats, c)
+	}
 }
 
 // live marks the drafts on which root depends, and ends with root.

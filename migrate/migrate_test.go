@@ -71,7 +71,7 @@ func TestConsumerLimitsAreNeverEdited(t *testing.T) {
 }
 
 func TestRefusalListsEveryNodeAndTheNearestRelease(t *testing.T) {
-	text := input("x") + node("a", "Erfinv", "x", float) + node("b", "Erfinv", "x", float) + node("c", "AddV2", "x", "x", float)
+	text := input("x") + node("a", "Erfinv", "x", float) + node("b", "Erfinv", "x", float) + node("c", "AddV2", "x", "x", float) + producer(2129)
 	o := run(t, text, tf("1.14.0"), none)
 	same(t, len(o.report.Blockers), 2)
 	o.refuses("b", "has no op Erfinv")
@@ -106,9 +106,8 @@ func TestKernelThatChangedNeedsAKnownSource(t *testing.T) {
 	run(t, text, tf("2.19.1"), none).refuses("y", "--from")
 
 	quantize := input("x") + node("y", "QuantizeAndDequantize", "x", float) + producer(21)
-	same(t, len(run(t, quantize, tf("2.19.1"), none).report.Caveats), 1)
-	run(t, quantize, tf("2.19.1"), migrate.Options{From: tf("1.1.0")}).refuses("y", "other steps")
-	run(t, `meta_info_def { tensorflow_version: "1.8.0" } graph_def {`+quantize+"}", tf("2.19.1"), none).refuses("y", "other steps")
+	run(t, quantize, tf("2.19.1"), none).needs("quantize-and-dequantize-any-source")
+	run(t, quantize, tf("2.19.1"), migrate.Options{From: tf("1.1.0")}).does("quantize-and-dequantize", "quantize-spelt-out")
 }
 
 func TestPlaceholderAttrsInFunctions(t *testing.T) {
@@ -118,7 +117,9 @@ func TestPlaceholderAttrsInFunctions(t *testing.T) {
 	}
 	const u = `T=placeholder: "U"`
 	run(t, generic(node("y", "AddV2", "x", "x", u)), tf("1.3.0"), none).has("y = Add(x, x)")
-	run(t, generic(node("y", "LeakyRelu", "x", u)), tf("1.10.0"), none).has("y/Cast_1 = Cast(y/Const_0:output:0) DstT=$U SrcT=float")
+	run(t, generic(node("y", "LeakyRelu", "x", u)), tf("1.10.0"), none).needs("bfloat16-rounding") // U may be bfloat16.
+	run(t, generic(node("y", "LeakyRelu", "x", u)), tf("1.10.0"), accepting("bfloat16-rounding", "narrow-cast-overflow", "rare-casts", "bfloat16-casts", "unsigned-folding")).
+		has("y/Cast_1 = Cast(y/Const_0:output:0) DstT=$U SrcT=float")
 	run(t, generic(node("y", "LeakyRelu", "x", u, `alpha=placeholder: "A"`)), tf("1.10.0"), none).refuses("y", "$A is not known")
 }
 
@@ -161,7 +162,7 @@ func TestShapesAreFollowedDownALongChain(t *testing.T) {
 		text.WriteString(node(fmt.Sprint("n", i+1), "Relu", fmt.Sprint("n", i), float))
 	}
 	text.WriteString(node("y", "Softmax", fmt.Sprint("n", length), float) + producer(2000))
-	same(t, run(t, text.String(), tf("1.10.0"), none).report.Rewrites, nil)
+	run(t, text.String(), tf("1.10.0"), none).does("softmax-keeps-nan") // and not softmax-any-rank
 }
 
 func TestObjectsAreFittedToTheLoader(t *testing.T) {

@@ -1,6 +1,8 @@
 package migrate
 
 import (
+	"sync"
+
 	"github.com/opcompat/opcompat/internal/graphdef/ir"
 )
 
@@ -13,11 +15,12 @@ import (
 // functions, and the new nodes go in only if nothing is refused.
 func lower(u *unit) error {
 	p, running := newPlanner(u, u.target), u.running()
+	seen := sync.OnceValue(u.observed)
 	var writers []*bodyWriter
 	blockers := len(u.log.blockers)
 	for _, s := range u.view.Scopes() {
 		w := newBodyWriter(s, u.log)
-		if err := lowerScope(u, p, w, running[s]); err != nil {
+		if err := lowerScope(u, p, w, running[s], seen); err != nil {
 			return err
 		}
 		w.relink(u)
@@ -31,7 +34,7 @@ func lower(u *unit) error {
 	return nil
 }
 
-func lowerScope(u *unit, p *planner, w *bodyWriter, runs bool) error {
+func lowerScope(u *unit, p *planner, w *bodyWriter, runs bool, seen func() observed) error {
 	s := w.scope
 	toResource := findFamilies(p, s, u.log)
 	for i, n := range s.Body.Nodes {
@@ -54,7 +57,7 @@ func lowerScope(u *unit, p *planner, w *bodyWriter, runs bool) error {
 			continue
 		}
 		for _, c := range plan.caveats {
-			if !u.log.caveat(s, n, c) {
+			if (!c.ofResults || seen().has(s, at.id)) && !u.log.caveat(s, n, c) {
 				u.log.noteStuck(u, at)
 			}
 		}

@@ -25,7 +25,7 @@ func clearPlacements(u *unit) error {
 				u.log.edit(s, ir.ID(id), clearPlacement, func(n *ir.Node) { n.Device = p.Kept })
 			case behaviour.NeedsGPU:
 				message := fmt.Sprintf("it is placed on %s, and fails in a Session without one unless placement is soft; --device cpu clears that", p.Asks())
-				u.log.caveat(s, n, caveat{placedCaveat, message, finding.MayFail})
+				u.log.caveat(s, n, caveat{id: placedCaveat, message: message, kind: finding.MayFail})
 			}
 		}
 	}

@@ -6,7 +6,10 @@ import (
 
 	"github.com/opcompat/opcompat/history"
 	"github.com/opcompat/opcompat/internal/base/releasename"
+	"github.com/opcompat/opcompat/internal/graphdef/behaviour"
+	"github.com/opcompat/opcompat/internal/graphdef/ir"
 	"github.com/opcompat/opcompat/internal/graphdef/provenance"
+	"github.com/opcompat/opcompat/internal/ops/attrvalue"
 	"github.com/opcompat/opcompat/registry"
 )
 
@@ -14,8 +17,12 @@ import (
 // in a MetaGraph the op list and the writer's name. Otherwise a later migration
 // would read the nodes as the source's, and mend them twice.
 func stampVersions(u *unit) error {
+	moved := u.graph.Producer != u.resultProducer() || len(u.log.counts) > 0
 	u.graph.Producer = u.resultProducer()
 	meta := u.graph.Meta
+	if moved {
+		stampLine(u)
+	}
 	if meta == nil {
 		return nil
 	}
@@ -33,6 +40,28 @@ func stampVersions(u *unit) error {
 		}
 	}
 	return nil
+}
+
+// stampLine names the target in a graph whose producer alone would leave open
+// what one of its ops computes.
+func stampLine(u *unit) {
+	main, line := u.view.Main, provenance.LineOf(u.target.Release)
+	if main.Len() == 0 {
+		return
+	}
+	siblings := behaviour.Route{Source: provenance.LinesOfVersion(u.graph.Producer), Target: line}
+	splits := func(b *behaviour.Behaviour) bool {
+		some, _ := b.Crossing(siblings)
+		return some && b.Concerns(siblings)
+	}
+	named := u.graph.Meta != nil && releasename.LineOf(u.graph.Meta.TensorFlowVersion) != 0
+	if !named && u.target.GraphDefVersion != 0 && u.hasOp(func(op string) bool { return slices.ContainsFunc(behaviour.OfOp(op), splits) }) {
+		main.Edit(0, func(n *ir.Node) {
+			n.Attrs = attrvalue.With(n.Attrs, provenance.StampAttr, attrvalue.Text(line.String()))
+		})
+	} else if main.Node(0).Attrs.Get(provenance.StampAttr).IsSet() {
+		main.Edit(0, func(n *ir.Node) { n.Attrs = attrvalue.Without(n.Attrs, provenance.StampAttr) })
+	}
 }
 
 // opList returns the op list for a MetaGraph: the current one if it is true.

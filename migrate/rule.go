@@ -7,8 +7,10 @@ import (
 	"io/fs"
 	"maps"
 	"slices"
+	"strings"
 	"sync"
 
+	"github.com/opcompat/opcompat/internal/base/finding"
 	"github.com/opcompat/opcompat/internal/base/inputerr"
 	"github.com/opcompat/opcompat/internal/base/yamlfile"
 	"github.com/opcompat/opcompat/internal/graphdef/behaviour"
@@ -30,9 +32,9 @@ type Rule struct {
 	// Refuses is true for a rule that only explains a refusal.
 	Refuses bool
 
-	text            *rulelang.Rule // nil for a rewrite of the engine's
-	builtIn         bool
-	warning, caveat string
+	text    *rulelang.Rule // nil for a rewrite of the engine's
+	builtIn bool
+	warning string
 	// mends lists the behaviours in the trigger. They and those that the rule
 	// settles do not count for the nodes that it makes.
 	mends, settles []string
@@ -45,6 +47,15 @@ func (r *Rule) file() string {
 		return ""
 	}
 	return r.text.File
+}
+
+// caveats returns what the rule gives up.
+func (r *Rule) caveats() []caveat {
+	all := []caveat{{id: r.ID, message: r.text.Caveat}, {id: r.ID, message: r.text.MayFail, kind: finding.MayFail}}
+	for i := range all {
+		all[i].message, all[i].ofResults = strings.TrimSuffix(all[i].message, "."), true
+	}
+	return slices.DeleteFunc(all, func(c caveat) bool { return c.message == "" })
 }
 
 // marksAFault reports whether a node that triggers the rule must not stay. For
@@ -65,7 +76,7 @@ func readRules(library *rulelang.Library, name string, r io.Reader) ([]*Rule, er
 	for i, t := range texts {
 		mends := rulelang.Asked("differs", t.Lets, t.Trigger)
 		rules[i] = &Rule{
-			ID: t.ID, Ops: t.Ops, Doc: t.Doc, Refuses: t.Refuses, text: t, warning: t.Warning, caveat: t.Caveat,
+			ID: t.ID, Ops: t.Ops, Doc: t.Doc, Refuses: t.Refuses, text: t, warning: t.Warning,
 			mends: mends, settles: slices.Concat(mends, t.Settles),
 			reads: rulelang.Reads(t.Lets, slices.AppendSeq(slices.Clone(t.Outputs), maps.Values(t.Attrs))...),
 		}
@@ -73,9 +84,11 @@ func readRules(library *rulelang.Library, name string, r io.Reader) ([]*Rule, er
 	return rules, nil
 }
 
-// CheckRules returns a warning for each op, input, attr or behaviour that the
-// rules name and that none of the registries or known packages has.
-func CheckRules(rules []*Rule, registries []*registry.Registry) []error {
+// CheckRules looks for each op, input, attr or behaviour that the rules name and
+// that none of the registries or known packages has. Such a rule may be meant for
+// another run, which is worth a warning. A near miss of a known name is an error,
+// since a misspelt rule is off.
+func CheckRules(rules []*Rule, registries []*registry.Registry) (warnings []error, err error) {
 	catalogue := rulelang.Catalogue{Elsewhere: func(op string) *registry.Op {
 		from, _ := outside.Lookup(op)
 		return from.Op()
@@ -83,21 +96,32 @@ func CheckRules(rules []*Rule, registries []*registry.Registry) []error {
 	for _, r := range registries {
 		catalogue.Add(r.Ops())
 	}
-	var warnings []error
 	for _, rule := range rules {
 		if rule.text == nil {
 			continue
 		}
-		for _, fault := range catalogue.Check(rule.text) {
+		for _, fault := range slices.Concat(catalogue.Check(rule.text), rule.unknownBehaviours()) {
+			if rulelang.IsNearMiss(fault) {
+				return nil, fault
+			}
 			warnings = append(warnings, fault)
 		}
-		for _, id := range rule.settles {
-			if behaviour.ByID(id) == nil {
-				warnings = append(warnings, inputerr.At(rule.file(), rule.text.Line, "rule %s: there is no behaviour %s", rule.ID, id).Try("For the list, run: opcompat explain"))
-			}
+	}
+	return warnings, nil
+}
+
+func (r *Rule) unknownBehaviours() (faults []*inputerr.Error) {
+	var known []string
+	for _, b := range behaviour.All() {
+		known = append(known, b.ID)
+	}
+	for _, id := range r.settles {
+		if !slices.Contains(known, id) {
+			faults = append(faults, inputerr.At(r.file(), r.text.Line, "rule %s: there is no behaviour %s", r.ID, id).
+				Try("%s", rulelang.Suggest(id, known, "For the list, run: opcompat explain")))
 		}
 	}
-	return warnings
+	return faults
 }
 
 //go:embed rules/*.yaml

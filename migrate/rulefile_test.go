@@ -113,12 +113,20 @@ func TestRulesAreCheckedAgainstTheRegistries(t *testing.T) {
 		"op: LeakyRelu, outputs: 'Maxmum(features, 0)'":       "Did you mean Maximum?",
 		"op: LeakyRelu, outputs: 'Maximum(feetures, 0)'":      "has no input or attr feetures\n  Did you mean features?",
 		"op: LeakyRelu, outputs: Maximum(features)":           "Maximum takes 2 inputs, not 1",
-		"op: LeakyRelu, become: 'Self{alfa: 1}(features)'":    "has no attr alfa",
+		"op: LeakyRelu, become: 'Self{alfa: 1}(features)'":    "has no attr alfa\n  Did you mean alpha?",
+		"op: SharpenEdges, rename: Relu":                      "no registry in use has op SharpenEdges",
+		"op: Tanh, settles: tahn-nan, rename: Relu":           "Did you mean tanh-nan?",
 		`op: Relu, trigger: 'differs("none")', rename: Relu6`: "there is no behaviour none",
 	} {
-		warnings := migrate.CheckRules(rules("- {id: a, "+text+"}"), []*registry.Registry{tf("2.19.1")})
-		if len(warnings) != 1 || !strings.HasPrefix(warnings[0].Error(), "rules.yaml:3: rule a") || !strings.Contains(warnings[0].Error(), want) {
-			t.Errorf("%s: got %q, want %q", text, warnings, want)
+		faults, err := migrate.CheckRules(rules("- {id: a, "+text+"}"), []*registry.Registry{tf("2.19.1")})
+		if err != nil {
+			faults = append(faults, err)
+		}
+		if len(faults) != 1 || !strings.HasPrefix(faults[0].Error(), "rules.yaml:3: rule a") || !strings.Contains(faults[0].Error(), want) {
+			t.Fatalf("%s: got %q, want %q", text, faults, want)
+		}
+		if nearMiss := strings.Contains(want, "Did you mean"); nearMiss != (err != nil) {
+			t.Errorf("%s: the error is %v, and only a near miss is one", text, err)
 		}
 	}
 }

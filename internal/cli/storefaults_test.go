@@ -171,7 +171,7 @@ func TestStoppedUpgradeLeavesTheOldFormatOrTheNew(t *testing.T) {
 			t.Errorf("%v after %v changed the old snapshots", signal, delay)
 		}
 		const formatByte = 63 // the last of user_version in SQLite's header
-		if added, format := strings.Contains(f.run("snapshot list"), "other@1"), f.read("opcompat.db")[formatByte]; added != (format == 2) {
+		if added, format := strings.Contains(f.run("snapshot list"), "other@1"), f.read("opcompat.db")[formatByte]; added != (format > 1) {
 			t.Errorf("%v after %v left format %d, and added is %v", signal, delay, format, added)
 		}
 		if f.run(add); !strings.Contains(f.run("snapshot export other@1 --kernels -"), "Op1") {

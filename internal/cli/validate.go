@@ -30,6 +30,7 @@ func (a *app) validate() *cobra.Command {
 	var options models.ValidateOptions
 	fromFlag(cmd, &options.From)
 	runFlags(cmd, &options.RunOptions)
+	cmd.Flags().StringArrayVar(&options.Accept, "accept", nil, "report the difference with this `ID` as a warning, and not as an error; repeatable")
 	cmd.Flags().BoolVar(&options.AllNodes, "all-nodes", false, "name every node of a finding, not only the first few")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		if *against == "" {

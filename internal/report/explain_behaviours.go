@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/opcompat/opcompat/internal/base/releasename"
 	"github.com/opcompat/opcompat/internal/graphdef/behaviour"
 	"github.com/opcompat/opcompat/internal/graphdef/rulelang"
 	"github.com/opcompat/opcompat/migrate"
@@ -20,6 +21,12 @@ type BehaviourFacts struct {
 	Certain string `json:"certain,omitempty"`
 	Inputs  string `json:"inputs,omitempty"`
 	Device  string `json:"device,omitempty"`
+	// NonFinite says that --accept non-finite stands for this behaviour too.
+	NonFinite bool `json:"non_finite,omitempty"`
+	// MayFail says that the releases which fail stop with an error.
+	MayFail bool `json:"may_fail,omitempty"`
+	// Unstable lists the releases that a witness shows to disagree with themselves.
+	Unstable []string `json:"unstable,omitempty"`
 	// Sides has the older behaviour first.
 	Sides []BehaviourSide `json:"sides"`
 	// Rules lists the rules of migrate that rewrite such a node.
@@ -50,6 +57,12 @@ func behaviourExplanations() []Explanation {
 		for _, rule := range rules {
 			if rule.Mends(b.ID) {
 				facts.Rules = append(facts.Rules, rule.ID)
+			}
+		}
+		facts.NonFinite, facts.MayFail = b.NonFinite, b.Stops()
+		for _, o := range b.Unstable().Outcomes {
+			if b.UnstableIn(releasename.LineOf(o.First)) {
+				facts.Unstable = append(facts.Unstable, lineSpan(o.First, o.Last))
 			}
 		}
 		facts.When, facts.Certain = conditionText(b.When), conditionText(b.Certain)
@@ -115,23 +128,27 @@ func resultOf(o behaviour.Outcome) string {
 
 // remedy says what migrate does with an affected node.
 func (f *BehaviourFacts) remedy(spell func(rule string) string) string {
-	otherwise := "refuses"
+	otherwise := "It refuses the node, unless you accept the difference."
 	switch {
-	case f.Certain != "":
-		otherwise = "refuses if the graph shows such inputs, and else gives a caveat"
-	case f.Inputs != "":
-		otherwise = "gives a caveat"
-	case f.Device != "":
-		otherwise = "refuses under --device cpu, and else gives a caveat"
+	case f.Device != "" && f.Inputs == "":
+		otherwise = "It refuses the node under --device cpu, and else gives a may-fail caveat."
+	case f.Inputs == "" && (f.Sides[0].Fails || f.Sides[len(f.Sides)-1].Fails):
+		otherwise = "It refuses the node."
+	case f.MayFail && f.Certain != "":
+		otherwise = "It refuses the node if the graph shows such inputs, and else gives a may-fail caveat."
+	case f.MayFail:
+		otherwise = "It gives a may-fail caveat."
+	case len(f.Unstable) > 0:
+		otherwise = "It gives an unstable caveat for a model from " + strings.Join(f.Unstable, " or ") + ". It refuses any other, unless you accept the difference."
 	}
 	if len(f.Rules) == 0 {
-		return strings.ToUpper(otherwise[:1]) + otherwise[1:] + "."
+		return otherwise
 	}
 	var rules []string
 	for _, rule := range f.Rules {
 		rules = append(rules, spell(rule))
 	}
-	return "Rewrites by " + strings.Join(rules, ", ") + ". Where no rule applies, it " + otherwise + "."
+	return "It rewrites the node by " + strings.Join(rules, ", ") + ". Where no rule applies, i" + otherwise[1:]
 }
 
 // sections writes the facts for a terminal.

@@ -22,3 +22,13 @@ define:
   spread(x, n, d, low, length, step, fill): >-
     GatherV2(PadV2(x, each(i, n, list(0, choose(i == d, 1, 0))), fill), spread_from(upto(length) - low, step, Shape(x)[d]), d)
   spread_from(place, step, size): either(place >= 0 && place % step == 0 && place / step < size, place / step, size)
+  # The shapes of a guard. It uses Select, because the optimizer drops a product with zero, and with it a NaN.
+  filled(x, v): Fill(Shape(x), cast(v, dtype(x)))
+  # x, with the number v wherever a test of x's shape holds.
+  replaced(x, test, v): Select(test, filled(x, v), x)
+  # The same for a test that broadcasts to x.
+  replaced_where(x, test, v): replaced(x, test || Fill(Shape(x), false), v)
+  # x, with NaN wherever a test that broadcasts to x holds.
+  spoiled(x, test): x * cast(replaced(Fill(Shape(test), cast(1, float)), test, nan), dtype(x))
+  # The result of an elementwise op, with x itself wherever the test holds.
+  passing(x, test, result): Select(test, x, result)

@@ -4,15 +4,16 @@ format: 1
 define:
   pairs(p): each(i, 4, list(p[2*i], p[2*i+1]))
   channels_first(format): format == "NCHW" || format == "NCDHW"
-  # Puts rate - 1 zeros between the rows, and between the columns, of a filter.
-  dilate(filter, rows, columns): >-
-    Slice(
-      Reshape(
-        Pad(Reshape(filter, list(Shape(filter)[0], 1, Shape(filter)[1], 1, -1)),
-            list(list(0, 0), list(0, rows - 1), list(0, 0), list(0, columns - 1), list(0, 0))),
-        Shape(filter) * list(rows, columns, 1, 1)),
-      list(0, 0, 0, 0),
-      Shape(filter) * list(rows, columns, 1, 1) - list(rows - 1, columns - 1, 0, 0))
+  # Images, and the numbers of an attr for their height and width, whatever the layout.
+  as_last(x): choose(channels_first(data_format), Transpose(x, list(0, 2, 3, 1)), x)
+  as_given(x): choose(channels_first(data_format), Transpose(x, list(0, 3, 1, 2)), x)
+  spatial(sizes): each(i, 2, sizes[i + choose(channels_first(data_format), 2, 1)])
+  for_images(pair): list(1, pair[0], pair[1], 1)
+  # Where each pixel of the result lies along one axis, without half-pixel centres.
+  positions(axis): >-
+    cast(upto(size[axis-1]), float) *
+    cast(cast(Shape(images)[axis] - inset(), double) / cast(Maximum(size[axis-1] - inset(), 1), double), float)
+  inset(): choose(align_corners, 1, 0)
   # The centre of each pixel of the result along one axis, in pixels of the image.
   # The scale is worked out in double, because the optimizer would turn a float
   # division into a product, whose rounding can choose another pixel.
@@ -97,25 +98,41 @@ rules:
     drop: use_cudnn_on_gpu
 
   - id: conv-maybe-groups
-    doc: Where channels are not known until run time, spreads the filter over all of them, with zeros between any groups.
+    doc: >-
+      Where channels are not known until run time, moves any groups into the batch, and keeps of each one's result the channels
+      that belong to it.
     op: Conv2D
     trigger: differs("convolution-groups")
     when: (dim(filter, 2) < 0 || dim(input, axis) < 0) && !source_before("convolution-groups")
     let:
       axis: choose(channels_first(data_format), 1, -1)
-      channels: Shape(input)[axis]
-      size: Shape(filter)
-      groups: channels / size[2]
-      same_group: ExpandDims(Range(0, channels, 1) / size[2], 1) == Range(0, size[3], 1) / (size[3] / groups)
-    become: Self(input, Tile(filter, list(1, 1, groups, 1)) * cast(same_group, T))
+      given: Shape(as_last(input))
+      depth: Shape(filter)[2]
+      groups: given[3] / Maximum(depth, 1)
+      split: Transpose(Reshape(as_last(input), join(given[:3], list(groups, depth))), list(0, 3, 1, 2, 4))
+      whole: as_last(Self(as_given(Reshape(split, list(given[0] * groups, given[1], given[2], depth))), filter))
+      made: Shape(whole)
+      by_group: Transpose(Reshape(whole, join(list(given[0], groups), made[1:])), list(0, 2, 3, 1, 4))
+      own: GatherV2(Reshape(by_group, list(given[0], made[1], made[2], groups * groups, made[3] / groups)), upto(groups) * (groups + 1), 3)
+    outputs: as_given(Reshape(own, join(given[:1], made[1:])))
 
   - id: conv-dilation
-    doc: Puts zeros between the filter's taps for releases up to 1.6, whose kernel has no dilations.
+    doc: Moves the pixels that one window reads next to each other, for releases up to 1.6, whose kernel has no dilations.
     op: Conv2D
     trigger: differs("convolution-dilation") || rejected && target_before("convolution-dilation") && dilations != list(1, 1, 1, 1)
     let:
-      first: choose(channels_first(data_format), 2, 1)
-    become: "Self{dilations: list(1, 1, 1, 1)}(input, dilate(filter, dilations[first], dilations[first+1]))"
+      rates: spatial(dilations)
+      steps: spatial(strides)
+      size: Shape(as_last(input))[1:3]
+      reach: (Shape(filter)[:2] - 1) * rates + 1
+      margin: choose(padding == "SAME", Maximum((size - 1) / steps * steps + reach - size, 0), cast(list(0, 0), int32))
+      spare: (size + margin + rates - 1) / rates * rates - size - margin
+      blocks: 'SpaceToBatchND(as_last(input), rates, Pack{axis: 1}(list(margin / 2, margin - margin / 2 + spare)))'
+      narrow: 'Self{data_format: "NHWC", dilations: list(1, 1, 1, 1), strides: list(1, 1, 1, 1), padding: "VALID"}(blocks, filter)'
+      dense: 'BatchToSpaceND(narrow, rates, Pack{axis: 1}(list(spare - spare, spare)))'
+    outputs: >-
+      as_given(choose(steps == list(1, 1), dense,
+        StridedSlice{begin_mask: 15, end_mask: 15}(dense, list(0, 0, 0, 0), list(0, 0, 0, 0), for_images(steps))))
 
   - id: bias-add-channels-first
     doc: Adds the bias, reshaped if channels come first, where the kernel lacks this rank or layout.
@@ -210,6 +227,14 @@ rules:
       across: interpolate(cast(images, float), centres(images, size, 2) - 0.5, 2)
     outputs: interpolate(across, centres(images, size, 1) - 0.5, 1)
     drop: half_pixel_centers
+
+  - id: resize-bilinear-spelt-out
+    doc: Gathers and blends the neighbours of each pixel, so that an infinity or a NaN spreads no further than in the source.
+    op: ResizeBilinear
+    trigger: differs("resize-infinity")
+    when: target_before("resize-infinity")
+    outputs: interpolate(interpolate(cast(images, float), positions(2), 2), positions(1), 1)
+    drop: align_corners # The positions read it.
 
   - id: resize-nearest-half-pixel
     doc: Gathers the pixel under each pixel's centre.

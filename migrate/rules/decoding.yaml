@@ -22,7 +22,7 @@ rules:
   - id: decode-image
     doc: Tells the format from the first bytes, and takes the result of that decoder. A BMP is read byte by byte, since the old op keeps the channels of its first file.
     op: DecodeImage
-    warn: DecodeImage now reads BMP, GIF, JPEG and PNG only, and fails on a WebP or JPEG XL file.
+    may_fail: DecodeImage now reads BMP, GIF, JPEG and PNG only, and fails on a WebP or JPEG XL file.
     let:
       is_gif: starts("GIF8", 4)
       is_bmp: starts("BM", 2)

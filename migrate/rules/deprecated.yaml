@@ -99,13 +99,17 @@ rules:
   - id: quantize-and-dequantize
     doc: Passes the range to QuantizeAndDequantizeV2 as inputs.
     op: QuantizeAndDequantize
-    # This op needs a producer below 22, which therefore says nothing of the release that ran it.
-    require:
-      - that: '!source_stated || !source_before("quantize-range")'
-        else: the release that made the model, like all up to 1.8, quantized to other steps than later ones do
+    when: source_stated
+    become: QuantizeAndDequantizeV2(input, input_min, input_max)
+
+  # This op needs a producer below 22, which therefore says nothing of the release that ran it.
+  - id: quantize-and-dequantize-any-source
+    doc: Does the same where nothing names the release that made the model.
+    op: QuantizeAndDequantize
+    when: '!source_stated'
     settles: [quantize-range, quantize-ties]
     become: QuantizeAndDequantizeV2(input, input_min, input_max)
-    caveat: QuantizeAndDequantize gives the results of the target. Releases up to 1.8 took other steps, and up to 1.10 rounded halves up.
+    caveat: QuantizeAndDequantize gives the results of the target. Releases up to 1.8 took other steps, and up to 1.10 rounded halves up. Say with --from which release made the model.
 
   - id: random-poisson
     doc: Uses RandomPoissonV2, with the rate's dtype for the result.

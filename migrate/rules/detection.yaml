@@ -56,7 +56,7 @@ rules:
     op: [NonMaxSuppression, NonMaxSuppressionV2, NonMaxSuppressionV3]
     trigger: differs("nms-ties")
     when: ties_need_ranks()
-    settles: [nms-sort, top-k-nan, top-k-nan-first]
+    settles: [nms-sort, nms-heap-ties, top-k-nan, top-k-nan-first]
     let:
       floor: choose(op == "NonMaxSuppressionV3", score_threshold, lowest(dtype(scores)))
     outputs: by_rank(in_order(scores, floor), boxes, max_output_size, iou_threshold)
@@ -66,7 +66,7 @@ rules:
     op: NonMaxSuppressionV4
     trigger: differs("nms-ties")
     when: ties_need_ranks()
-    settles: [nms-sort, top-k-nan, top-k-nan-first]
+    settles: [nms-sort, nms-heap-ties, top-k-nan, top-k-nan-first]
     let:
       kept: by_rank(in_order(scores, score_threshold), boxes, max_output_size, iou_threshold)
     outputs:
@@ -78,7 +78,7 @@ rules:
     op: NonMaxSuppressionV5
     trigger: differs("nms-ties")
     when: ties_need_ranks() && value(soft_nms_sigma) == 0
-    settles: [nms-sort, top-k-nan, top-k-nan-first]
+    settles: [nms-sort, nms-heap-ties, top-k-nan, top-k-nan-first]
     let:
       kept: by_rank(in_order(scores, score_threshold), boxes, max_output_size, iou_threshold)
       best: Gather(scores, kept)
@@ -96,6 +96,19 @@ rules:
     let:
       order: in_order(scores, score_threshold)
     outputs: Gather(order, Self(GatherV2(Gather(overlaps, order), order, 1), ranks(order), max_output_size, overlap_threshold, 0))
+
+  - id: nms-masked-boxes
+    doc: Leaves out the boxes whose score is the lowest float or -inf, or raises that score by one float, as the source calls for.
+    op: [NonMaxSuppression, NonMaxSuppressionV2]
+    trigger: differs("nms-sort")
+    settles: maximum-nan
+    let:
+      kept: above(scores, lowest(float))
+      raised: Maximum(cast(scores, float), -3.4028233e38)
+    outputs: >-
+      choose(target_before("nms-sort"),
+        Gather(kept, NonMaxSuppressionV2(Gather(boxes, kept), Gather(scores, kept), max_output_size, cast(iou_threshold, float))),
+        NonMaxSuppressionV2(boxes, raised, max_output_size, cast(iou_threshold, float)))
 
   - id: nms-v3
     doc: Runs V2 on the boxes above the score threshold.
@@ -159,7 +172,7 @@ rules:
       suppresses: choose(target_before("nms-threshold"), overlaps > overlap_threshold, overlaps >= overlap_threshold)
     become: Self(cast(suppresses, float), scores, max_output_size, 0.5, score_threshold)
 
-  - id: nms-soft
+  - id: nms-soft-same-boxes
     doc: Raises the overlap threshold to 1 for releases before 2.5, which apply it to soft suppression too.
     op: NonMaxSuppressionV5
     trigger: differs("nms-soft")

@@ -60,13 +60,6 @@ rules:
     trigger: differs("divide-by-sqrt")
     outputs: x * Reciprocal(y)
 
-  - id: quantize-half-up
-    doc: Asks for the rounding of the releases up to 1.10.
-    op: QuantizeAndDequantizeV2
-    trigger: differs("quantize-ties")
-    when: source_before("quantize-ties") && !source_before("quantize-range")
-    become: 'Self{round_mode: "HALF_UP"}(input, input_min, input_max)'
-
   - id: mean-in-int64
     doc: Takes the mean of integers in 64 bits, as releases from 2.2 do.
     op: Mean

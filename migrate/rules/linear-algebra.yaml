@@ -42,7 +42,7 @@ rules:
       - that: "!perturb_singular"
         else: no older op perturbs a singular matrix
     warn: A tridiagonal matrix of M rows now takes M * M elements of memory.
-    caveat: The rewrite of TridiagonalSolve fails on a singular matrix, for which releases from 2.6 give NaN.
+    may_fail: The rewrite of TridiagonalSolve fails on a singular matrix, for which releases from 2.6 give NaN.
     outputs: MatrixSolve(unbanded(diagonals, 1 + below(diagonals)), rhs)
     drop: partial_pivoting
 

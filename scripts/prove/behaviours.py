@@ -9,6 +9,7 @@ from hints import Tensor, Values
 
 NEW = "2.22.0"
 CPU = ["--device", "cpu"]
+SOFT = ["--accept", "nms-soft-same-boxes", "--accept", "nms-ties"]
 
 
 def laid(sizes: List[Values], first: bool) -> List[Values]:
@@ -220,7 +221,7 @@ def flat_boxes(g: Graph) -> List[Tensor]:
     ]
 
 
-@case(NEW, ["2.1.4", "1.15.5"])
+@case(NEW, ["2.1.4", "1.15.5"], flags=SOFT)
 def suppression_of_flat_boxes(g: Graph) -> List[Tensor]:
     return flat_boxes(g)
 
@@ -245,7 +246,7 @@ def suppression_of_old_kernels(g: Graph) -> List[Tensor]:
     return suppressions(g, [0.9, 0.8, 0.7, 0.6, 0.5, -np.inf, 0.1], [0, 0.5, 1])
 
 
-@case(NEW, ["2.4.3", "1.15.5"])
+@case(NEW, ["2.4.3", "1.15.5"], flags=SOFT)
 def suppression_soft_and_half(g: Graph) -> List[Tensor]:
     corners, scores = [[0, 0, 1, 1], [0, 0, 1, 0.5], [0, 0, 1, 0.75]], [0.9, 0.8, 0.7]
     half = {"boxes": g.feed(corners, np.float16), "scores": g.feed(scores, np.float16), "max_output_size": 3}

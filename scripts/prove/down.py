@@ -260,17 +260,17 @@ def suppression_threshold_of_2_4(g):
     return overlap_at_threshold(g, [0.5, 1.0])
 
 
-@case(NEW, ["1.3.0", "1.1.0"])
+@case(NEW, ["1.3.0", "1.1.0"], flags=["--accept", "untested-release"])
 def non_max_suppression_first_output(g):
     return [g.NonMaxSuppressionV4(max_output_size=9, iou_threshold=0.4, score_threshold=0.2, **boxes(g, g.random.rand(20)))[0]]
 
 
-@case(NEW, ["2.4.3"], refused_on=["1.14.0"])
+@case(NEW, ["2.4.3"], refused_on=["1.14.0"], flags=["--accept", "nms-soft-same-boxes"])
 def soft_suppression(g):
     return list(g.NonMaxSuppressionV5(max_output_size=9, iou_threshold=1.0, score_threshold=0.1, soft_nms_sigma=0.5, **boxes(g, g.random.rand(9))))[2:]
 
 
-@case(NEW, ALL + ["1.1.0"])
+@case(NEW, ALL + ["1.1.0"], flags=["--accept", "untested-release"])
 def gather(g):
     x = g.noise(2, 3, 4, 5)
     return [g.GatherV2(params=x, indices=g.feed(g.random.randint(0, 2, dims), dtype), axis=axis, batch_dims=batch_dims)
@@ -292,7 +292,7 @@ def index_types(g):
             *g.TopKV2(input=x, k=tf.constant(2, tf.int64), index_type=tf.int64), g.GatherNd(params=x, indices=[[1, 2]], bad_indices_policy="DEFAULT")]
 
 
-@case(NEW, ["1.1.0"])
+@case(NEW, ["1.1.0"], flags=["--accept", "untested-release"])
 def index_types_of_first_releases(g):
     x = g.feed([[0, 2, 1], [np.nan, 0, 0]], np.float32)
     return [g.ArgMax(input=g.noise(3, 4), dimension=1, output_type=tf.int32), g.Where(input=x)]
@@ -334,12 +334,12 @@ def switch_case(g):
     return [tf.switch_case(g.feed(1, np.int32, []), [lambda: x, lambda: x * 2])]
 
 
-@case("1.5.1", ["1.5.1"], refused_on=["2.19.1"])
+@case("1.5.1", ["1.5.1", "2.19.1"])
 def quantize_and_dequantize_of_old_kernel(g):
     return [g.QuantizeAndDequantizeV2(input=g.noise(9), input_min=-1.0, input_max=1.0)]
 
 
-@case(NEW, ["2.4.3", "1.14.0"], refused_on=["1.5.1"])
+@case(NEW, ["2.4.3", "1.14.0", "1.5.1"])
 def quantize_and_dequantize_v4(g):
     return [g.QuantizeAndDequantizeV4(input=g.noise(9), input_min=-1.0, input_max=2.0, range_given=given, num_bits=4) for given in (False, True)]
 

@@ -118,7 +118,7 @@ def tridiagonal_of_new_kernels(g: Graph) -> List[Tensor]:
     return [g.TridiagonalSolve(diagonals=g.noise(3, 4), rhs=g.noise(4, 2))]
 
 
-@case(NEW, ["1.15.5", "1.10.1"])
+@case(NEW, ["1.15.5", "1.10.1"], flags=["--accept", "einsum-of-halves"])
 def reductions_of_new_kernels(g: Graph) -> List[Tensor]:
     holed, many = g.feed([[1, np.nan, 2], [-np.inf, 0, 3]], np.float32), g.feed(np.ones((1, 3000)), np.float16)
     return [

@@ -107,7 +107,12 @@ def placeholders_without_producer(g):
     return [g.noise(2, 3) + g.known(3)]
 
 
-@case("1.14.0", NEW, built_in=OLD)
+@case("1.14.0", NEW, built_in=OLD, flags=["--accept", "quantize-and-dequantize-any-source"])
+def quantize_and_dequantize_of_any_source(g):
+    return [g.QuantizeAndDequantize(input=g.feed(np.linspace(-3, 2, 41), np.float32))]
+
+
+@case("1.14.0", NEW, built_in=OLD, flags=["--from", "tf@1.14"])
 def quantize_and_dequantize(g):
     x = g.feed(np.linspace(-3, 2, 41), np.float32)
     return [g.QuantizeAndDequantize(input=x), g.QuantizeAndDequantize(input=tf.abs(x), signed_input=False, num_bits=3),

@@ -2,6 +2,7 @@
 
 import numpy as np
 from calls import Call, Input, const, fed, inf, nan, op, ramp
+from unstable import UNSTABLE
 
 ONES, TWOS, DEEP = [1, 1, 1, 1], [1, 2, 2, 1], [1, 1, 1, 2]
 PAIR, IMAGE, NOTHING = fed([1, 2]), ramp(1, 2, 2, 2), ramp(0)
@@ -58,6 +59,7 @@ ELEMENTWISE = {
     "zeta-poles": op.Zeta(fed(3), fed(-2)),
     "betainc-zero": op.Betainc(fed(0), fed(2), fed(0.25)),
     "igamma-infinity": op.Igamma(fed(inf), fed(3)),
+    "igamma-nan": op.Igamma(fed(2), fed(nan)),
     "erfinv-domain": op.Erfinv(fed(2)),
     "erf-infinity": first(op.Erf(vector(inf, "double"))),
     "bfloat16-rounding": op.Cast(op.Cast(fed(1.007), DstT="bfloat16"), DstT="float"),
@@ -83,6 +85,7 @@ REDUCTIONS = {
     "half-sum": op.Sum(fed(np.ones(30000), "half"), 0),
     "bfloat16-sum": op.Sum(fed(np.ones((3000, 2)), "bfloat16"), 0),
     "max-nan": op.Max(fed([1, nan, 2]), 0),
+    "pooled-max-nan": op.SegmentMax(fed([nan, 1, 2, 1, 2, nan]), [0, 0, 0, 1, 1, 1]),
     "sparse-max-nan": op.SparseReduceMax(const([[0], [1]], "int64"), fed([1, nan]), const([2], "int64"), 0),
     "segment-max-nan": op.UnsortedSegmentMax(fed([[nan] * 4, [1] * 4]), [0, 0], 1),
     "segment-max-half": op.UnsortedSegmentMax(fed([-1], "half"), [0], 1),
@@ -141,6 +144,7 @@ IMAGES = {
     "nms-ties": op.NonMaxSuppressionV3(apart(5), fed([1] * 5), 5, 0.5, 0.0),
     "nms-flat-boxes": op.NonMaxSuppressionV2(const([[0, 0, 0, 0], [1, 1, 2, 2]], "float"), SCORES, 2, 0.5),
     "nms-sort": op.NonMaxSuppressionV2(apart(2), fed([1, -inf]), 2, 0.5),
+    "nms-heap-ties": op.NonMaxSuppressionV2(apart(5), fed([1] * 5), 5, 0.5),
     "nms-half": op.NonMaxSuppressionV3(const(HALF_COVERED, "half"), fed([0.9, 0.8], "half"), 2, 0.6, 0.0),
     "nms-soft": op.NonMaxSuppressionV5(HALF_COVERED, SCORES, 2, 0.3, 0.0, 0.5).only(1),
     "nms-combined-ties": op.CombinedNonMaxSuppression(apart(5).value.reshape(1, 5, 1, 4), fed(np.ones((1, 5, 1))), 5, 2, 0.5, 0.0).only(0),
@@ -195,6 +199,7 @@ MATRICES = {
     "tridiagonal-solve-singular": op.TridiagonalSolve(fed([[1, 0], [1, 1], [0, 1]]), fed([[1], [2]])),
     "cholesky-indefinite": op.Cholesky(fed([[-1]])),
     "determinant-nan": op.MatrixDeterminant(fed([[1, nan], [2, 3]])),
+    "determinant-infinity": op.MatrixDeterminant(fed([[inf, 1], [2, 3]])),
     "qr-singular": op.Qr(fed(np.ones((3, 3)))).only(0),
     "eigenvalue-order": op.Eig(fed([[3, 1], [0, 1]]), Tout="complex64").only(0),
     "eigenvalue-search": op.Real(op.Eig(ramp(5, 5), Tout="complex64")),
@@ -230,3 +235,4 @@ STRINGS = {
 }
 
 WITNESSES: dict[str, Call] = ELEMENTWISE | REDUCTIONS | IMAGES | ARRAYS | MATRICES | STRINGS
+WITNESSES |= {name + "-unstable": call for name, call in UNSTABLE.items()}

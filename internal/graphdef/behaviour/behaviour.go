@@ -50,6 +50,8 @@ type Behaviour struct {
 	// any. Certain picks the nodes of which the graph shows that they get such data.
 	Inputs  string
 	Certain *rulelang.Expr
+	// NonFinite says that those inputs hold a NaN or an infinity.
+	NonFinite bool
 	// Witness names the graph that shows the difference.
 	Witness string
 }
@@ -61,6 +63,9 @@ func (b *Behaviour) SideOf(line releasename.Line) Side {
 	}
 	return After
 }
+
+// Changed reports whether releases differ. Otherwise the entry is a limit of them all.
+func (b *Behaviour) Changed() bool { return b.Since != 0 || b.ChangedIn != 0 }
 
 // Text returns what the releases on a side do.
 func (b *Behaviour) Text(side Side) string {
@@ -130,14 +135,14 @@ func (b *Behaviour) read(v yamlfile.Value, l *rulelang.Library) error {
 		"fails":  rulelang.Into(&b.Fails, oneOf("side", Before, After)),
 		"device": rulelang.Into(&b.Device, oneOf("device", registry.CPU)),
 		"inputs": rulelang.Into(&b.Inputs, l.Text), "certain": rulelang.Into(&b.Certain, l.Expr),
-		"witness": rulelang.Into(&b.Witness, l.Text),
+		"witness": rulelang.Into(&b.Witness, l.Text), "non_finite": rulelang.Into(&b.NonFinite, yamlfile.Value.Bool),
 	}, "id", "ops", "before", "witness")
 	switch {
 	case err != nil:
 		return err
 	case b.Certain != nil && b.Inputs == "":
 		return v.Errorf("certain goes with inputs")
-	case b.After == "" && (b.ChangedIn != 0 || b.Since != 0):
+	case b.After == "" && b.Changed():
 		return v.Errorf("a behaviour that changed needs after")
 	}
 	return nil

@@ -110,8 +110,10 @@ func TestNoWitnessCrossesItsReleaseInSilence(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	if len(graphs) != len(behaviour.All()) {
-		t.Errorf("%d witnesses for %d behaviours", len(graphs), len(behaviour.All()))
+	for name := range graphs {
+		if behaviour.ByID(strings.TrimSuffix(name, "-unstable")) == nil {
+			t.Errorf("the witness %s has no behaviour", name)
+		}
 	}
 	for _, b := range behaviour.All() {
 		pairs := borders(t, b)
@@ -140,7 +142,7 @@ func noticed(t *testing.T, b *behaviour.Behaviour, graphDef []byte, from, to rel
 		t.Fatal(err)
 	}
 	return slices.ContainsFunc(report.Caveats, func(c migrate.Caveat) bool { return c.ID == b.ID }) ||
-		slices.ContainsFunc(report.Blockers, func(blocker migrate.Blocker) bool { return strings.Contains(blocker.Reason, "["+b.ID+"]") }) ||
+		slices.ContainsFunc(report.Blockers, func(blocker migrate.Blocker) bool { return strings.Contains(blocker.Reason, "["+b.ID) }) ||
 		slices.ContainsFunc(migrate.BuiltInRules(), func(rule *migrate.Rule) bool {
 			return rule.Mends(b.ID) && slices.ContainsFunc(report.Rewrites, func(r migrate.Rewrite) bool { return r.Rule == rule.ID })
 		})

@@ -1,6 +1,7 @@
 package infer
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/opcompat/opcompat/registry"
@@ -14,6 +15,7 @@ type Fact struct {
 	// Excludes is the special values that the tensor cannot hold for the way in
 	// which it is computed. MayHold adds what the other fields show.
 	Excludes Special
+	bounds   bounds
 	Shape
 	// Elements is nil, or all the tensor's values in row-major order. Some may
 	// not be known, as in a shape with a batch size.
@@ -72,6 +74,7 @@ func (f Fact) Refined(other Fact) Fact {
 	}
 	f.Shape = f.refined(other.Shape)
 	f.Excludes |= other.Excludes
+	f.bounds = cmp.Or(f.bounds, other.bounds)
 	if f.Elements == nil {
 		f.Elements = other.Elements
 	}
@@ -108,7 +111,7 @@ func Join(a, b Fact) Fact {
 
 // Equal reports whether two facts are the same in every field.
 func (f Fact) Equal(other Fact) bool {
-	return f.DType == other.DType && f.Excludes == other.Excludes && f.equal(other.Shape) &&
+	return f.DType == other.DType && f.Excludes == other.Excludes && f.bounds == other.bounds && f.equal(other.Shape) &&
 		(f.Elements == nil) == (other.Elements == nil) && slices.Equal(f.Elements, other.Elements) &&
 		slices.EqualFunc(f.Handle, other.Handle, Fact.Equal)
 }

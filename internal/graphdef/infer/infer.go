@@ -10,6 +10,7 @@
 package infer
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 	"sync"
@@ -48,7 +49,9 @@ func Outputs(n Node) []Fact {
 		return 0
 	}
 	if infer := inferences()[n.Def.Name]; infer != nil && !awaitsCaller(n) {
-		infer(&context{Node: n, dtype: dtype(0), ports: ports}, out)
+		c := &context{Node: n, dtype: dtype(0), ports: ports}
+		infer(c, out)
+		out[0].bounds = cmp.Or(bounded(c), out[0].bounds)
 	}
 	for i := range out {
 		out[i] = out[i].checked(dtype(i))

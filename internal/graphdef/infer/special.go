@@ -43,6 +43,10 @@ func (f Fact) excluded() Special {
 			excluded |= Negative
 		}
 	}
+	if f.bounds != (bounds{}) {
+		finite := !math.IsInf(float64(f.bounds.least), 0) && !math.IsInf(float64(f.bounds.most), 0)
+		excluded |= when(finite, Inf) | when(f.bounds.least >= 0, Negative)
+	}
 	if f.Elements != nil {
 		var held Special
 		for _, e := range f.Elements {

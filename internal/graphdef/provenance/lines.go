@@ -78,12 +78,26 @@ func (s *Source) findLines() releasename.Lines {
 	}
 	// Ops that are newer than the producer show a program that imported an old graph.
 	near := LinesOfVersion(s.evidence.Producer)
+	if line := s.stampedLine(); slices.Contains(near, line) {
+		near = releasename.Lines{line}
+	}
 	if both := slices.DeleteFunc(slices.Clone(near), func(l releasename.Line) bool { return !slices.Contains(lines, l) }); len(both) > 0 {
 		return both
 	} else if lines != nil {
 		return lines
 	}
 	return near
+}
+
+// StampAttr is a free attr of a graph's first node. It names the line for which
+// the graph was migrated, where other lines have the same producer.
+const StampAttr = "_opcompat_release"
+
+func (s *Source) stampedLine() releasename.Line {
+	if bodies := s.evidence.Bodies; len(bodies) > 0 && len(bodies[0].Nodes) > 0 {
+		return releasename.LineOf(bodies[0].Nodes[0].Attrs.Get(StampAttr).Text())
+	}
+	return 0
 }
 
 // fromLines returns what From says. An op library's GraphDef version is only that

@@ -83,6 +83,7 @@ func (s *Source) accepting(bodies [][]*ir.Node) []*registry.Registry {
 	known := s.known()
 	excluded, fits := make([]bool, len(known)), make([]bool, len(known))
 	seen, relevant := map[string]bool{}, map[string]bool{}
+	tooNew := make([]bool, len(known))
 	var outline []byte
 	for _, nodes := range bodies {
 		for _, n := range nodes {
@@ -104,6 +105,9 @@ func (s *Source) accepting(bodies [][]*ir.Node) []*registry.Registry {
 			for i, r := range known {
 				excluded[i] = excluded[i] || !fits[i] && slices.Contains(owners, r.Name)
 			}
+			if s.evidence.Producer == 0 {
+				markTooNew(tooNew, known, fits, n)
+			}
 		}
 	}
 	var kept []*registry.Registry
@@ -112,7 +116,27 @@ func (s *Source) accepting(bodies [][]*ir.Node) []*registry.Registry {
 			kept = append(kept, r)
 		}
 	}
-	return kept
+	if s.statedLines() != nil {
+		return kept
+	}
+	return keep(kept, func(r *registry.Registry) bool { return !tooNew[slices.Index(known, r)] })
+}
+
+// markTooNew marks the releases that would have written more attrs into a node.
+// That counts only for a node that spells out a default, since it was not stripped,
+// and that has all the attrs of some release, since it was not put together by hand.
+func markTooNew(tooNew []bool, known []*registry.Registry, fits []bool, n *ir.Node) {
+	lacksOne := func(def *registry.Op) bool {
+		return slices.ContainsFunc(def.Attrs, func(a registry.Attr) bool { return !n.Attrs.Get(a.Name).IsSet() })
+	}
+	spelt := func(a registry.Attr) bool {
+		return a.Type != registry.TypeAttr && a.Default.IsSet() && a.Default.Equal(n.Attrs.Get(a.Name))
+	}
+	whole := false
+	for i, r := range known {
+		whole = whole || fits[i] && !lacksOne(r.Op(n.Op)) && slices.ContainsFunc(r.Op(n.Op).Attrs, spelt)
+		tooNew[i] = tooNew[i] || whole && fits[i] && lacksOne(r.Op(n.Op))
+	}
 }
 
 // narrow keeps the releases that the stated line or else the producer points

@@ -83,7 +83,7 @@ func (k *checker) fault(line int, remedy, format string, args ...any) {
 
 func (k *checker) opExists(line int, op string) bool {
 	if k.catalogue.of(op) == nil {
-		remedy := suggest(op, slices.Sorted(maps.Keys(k.catalogue.defs)), "If it is a custom op, pass its registry with --from or --extra-ops.")
+		remedy := Suggest(op, slices.Sorted(maps.Keys(k.catalogue.defs)), "If it is a custom op, pass its registry with --from or --extra-ops.")
 		k.fault(line, remedy, "no registry in use has op %s", op)
 	}
 	return k.catalogue.of(op) != nil
@@ -97,7 +97,7 @@ func (k *checker) attrExists(line int, op string, defs []*registry.Op, attr stri
 		}
 	}
 	if !slices.Contains(names, attr) {
-		k.fault(line, suggest(attr, names, "Correct the rule."), "%s has no attr %s", op, attr)
+		k.fault(line, Suggest(attr, names, "Correct the rule."), "%s has no attr %s", op, attr)
 	}
 }
 
@@ -118,7 +118,7 @@ func (k *checker) tree(e *Expr, tree ast.Expr, bound []string) {
 	switch tree := tree.(type) {
 	case *ast.Ident:
 		if _, isDType := dtypeNamed(tree.Name); k.complete && !isDType && !slices.Contains(k.names(e, bound), tree.Name) {
-			k.fault(e.Line, suggest(tree.Name, k.names(e, bound), "Correct the rule."), "%s has no input or attr %s", k.rule.Ops[0], tree.Name)
+			k.fault(e.Line, Suggest(tree.Name, k.names(e, bound), "Correct the rule."), "%s has no input or attr %s", k.rule.Ops[0], tree.Name)
 		}
 	case *ast.CallExpr:
 		switch name, _ := callee(tree); {

@@ -33,6 +33,7 @@ type Rule struct {
 
 	Drops, Handles, Settles []string
 	Warning, Caveat         string
+	MayFail                 string
 }
 
 // Requirement is a condition, and the reason to give where it fails.
@@ -150,7 +151,7 @@ func (l *Library) readRule(item yamlfile.Value, r *Rule) error {
 		"rename": func(v yamlfile.Value) error { rename = &v; return nil },
 		"become": Into(&r.Become, l.Expr), "outputs": Onto(&r.Outputs, l.Expr), "refuse": Into(&refusal, l.Text),
 		"drop": Onto(&r.Drops, l.Text), "handles": Onto(&r.Handles, l.Text), "settles": Onto(&r.Settles, l.Text),
-		"warn": Into(&r.Warning, l.Text), "caveat": Into(&r.Caveat, l.Text),
+		"warn": Into(&r.Warning, l.Text), "caveat": Into(&r.Caveat, l.Text), "may_fail": Into(&r.MayFail, l.Text),
 	})
 	if err == nil && rename != nil {
 		err = l.readRenames(*rename, r)

@@ -60,6 +60,18 @@ var functions = map[string]function{
 		x, y := s.Host.Fact(a), s.Host.Fact(b)
 		return Bool(x.Ranked && y.Ranked && slices.Equal(x.Dims, y.Dims) && !slices.Contains(x.Dims, infer.Unknown)), nil
 	}),
+	"within": twoArgs("a tensor and a list of two numbers", func(s *Scope, t Tensor, limits List) (Value, error) {
+		ends, ok := make([]float64, 2), len(limits) == 2
+		for i := 0; ok && i < 2; i++ {
+			var end Float
+			end, ok = asDecimal(limits[i])
+			ends[i] = float64(end)
+		}
+		if !ok {
+			return nil, fmt.Errorf("expected a list of two numbers, not %v", limits)
+		}
+		return Bool(s.Host.Fact(t).Within(ends[0], ends[1])), nil
+	}),
 	"may_hold": twoArgs("a kind of value and a tensor", func(s *Scope, kind Text, t Tensor) (Value, error) {
 		special, ok := infer.ParseSpecial(string(kind))
 		if !ok {

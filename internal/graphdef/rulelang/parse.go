@@ -11,6 +11,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/opcompat/opcompat/internal/base/inputerr"
 	"github.com/opcompat/opcompat/internal/base/words"
 	"github.com/opcompat/opcompat/internal/base/yamlfile"
 )
@@ -188,9 +189,15 @@ func (l *Library) functionNames() []string {
 	return slices.DeleteFunc(names, func(name string) bool { _, ok := l.arity(name); return !ok })
 }
 
-func suggest(word string, valid []string, otherwise string) string {
+const didYouMean = "Did you mean "
+
+// IsNearMiss reports whether a fault's remedy is one that Suggest found.
+func IsNearMiss(fault *inputerr.Error) bool { return strings.HasPrefix(fault.Remedy, didYouMean) }
+
+// Suggest returns a remedy that names the valid word which is nearly this one, if there is one.
+func Suggest(word string, valid []string, otherwise string) string {
 	if near := words.Nearest(word, valid, 1); len(near) > 0 {
-		return "Did you mean " + near[0] + "?"
+		return didYouMean + near[0] + "?"
 	}
 	return otherwise
 }

@@ -19,7 +19,7 @@ func (l *Library) checkForm(at yamlfile.Value, tree ast.Expr) error {
 		switch arity, known := l.arity(name); {
 		case isOpName(name):
 		case !known:
-			return at.Errorf("unknown function %s", name).Try("%s", suggest(name, l.functionNames(), "See docs/models/rule-files.md for the functions."))
+			return at.Errorf("unknown function %s", name).Try("%s", Suggest(name, l.functionNames(), "See docs/models/rule-files.md for the functions."))
 		case arity != anyArity && arity != len(call.Args):
 			return at.Errorf("%s takes %d arguments, not %d", name, arity, len(call.Args)).Try("See docs/models/rule-files.md for the functions.")
 		default:

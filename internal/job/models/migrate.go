@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/opcompat/opcompat/graph"
+	"github.com/opcompat/opcompat/internal/graphdef/behaviour"
 	"github.com/opcompat/opcompat/internal/job/resolve"
 	"github.com/opcompat/opcompat/migrate"
 	"github.com/opcompat/opcompat/registry"
@@ -80,6 +81,8 @@ type Migrator struct {
 	target   *registry.Registry
 	options  MigrateOptions
 	engine   migrate.Options
+	// ruleWarnings go into the report of each model.
+	ruleWarnings []string
 }
 
 // Migrator resolves the target and reads the rules.
@@ -91,6 +94,9 @@ func (r Jobs) Migrator(to string, options MigrateOptions) (*Migrator, error) {
 	engine := options.engine()
 	engine.Modernize, engine.Changes = options.Modernize, options.DryRun || options.Verify != nil
 	engine.Checkpoint, engine.Accept = options.Checkpoint, options.Accept
+	if options.Verify != nil { // It runs the model in both releases, which is the test that they lack.
+		engine.Accept = append(slices.Clip(engine.Accept), behaviour.UntestedID)
+	}
 	engine.As, engine.Feeds = options.As, options.Feeds
 	engine.Freeze, engine.Repair, engine.Strict = options.Freeze, options.Repair, options.Strict
 	layers := options.FromLayers
@@ -111,13 +117,18 @@ func (r Jobs) Migrator(to string, options MigrateOptions) (*Migrator, error) {
 		}
 		engine.Rules = append(engine.Rules, rules...)
 	}
+	var warnings []string
 	if len(engine.Rules) > 0 {
 		registries := slices.DeleteFunc(append(slices.Clone(engine.Known), target, engine.From), func(r *registry.Registry) bool { return r == nil })
-		for _, warning := range migrate.CheckRules(engine.Rules, registries) {
-			r.Warning(warning.Error())
+		faults, err := migrate.CheckRules(engine.Rules, registries)
+		if err != nil {
+			return nil, err
+		}
+		for _, fault := range faults {
+			warnings = append(warnings, fault.Error())
 		}
 	}
-	return &Migrator{r, target, options, engine}, nil
+	return &Migrator{resolver: r, target: target, options: options, engine: engine, ruleWarnings: warnings}, nil
 }
 
 func (o RunOptions) engine() migrate.Options {

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"io/fs"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/opcompat/opcompat/graph"
@@ -74,6 +75,7 @@ func (r *migrationRun) run(ctx context.Context) (outcome Outcome, err error) {
 	if err != nil {
 		return Failed, err
 	}
+	report.Warnings = slices.Concat(r.ruleWarnings, report.Warnings)
 	if note := versionNote(r.result.Model); note != "" {
 		report.Warnings = append(report.Warnings, note)
 	}

@@ -19,6 +19,8 @@ type ValidateOptions struct {
 	// From names the registries for which the models were written, each laid over
 	// those before it.
 	From []string
+	// Accept lists the IDs of differences that are to be warnings, and no errors.
+	Accept []string
 	// AllNodes lists every node of a finding, not only the first few.
 	AllNodes bool
 }
@@ -73,7 +75,7 @@ func (r Jobs) Validate(models []string, against string, options ValidateOptions)
 	if target.Approximate {
 		v.Notes = append(v.Notes, "The target's ops come from a source tree's ops.pbtxt, which can lag its release, so the result is not certain.")
 	}
-	how := graph.ValidateOptions{Known: r.KnownBeside(layers...), AllNodes: options.AllNodes, Device: options.Device, Loader: options.Loader, From: from}
+	how := graph.ValidateOptions{Known: r.KnownBeside(layers...), AllNodes: options.AllNodes, Device: options.Device, Loader: options.Loader, From: from, Accept: options.Accept}
 	for _, name := range models {
 		result := ValidatedModel{Path: name, File: name}
 		if note := versionNote(name); note != "" {

@@ -31,9 +31,9 @@ func DiffBehaviours(before, after *registry.Registry) []BehaviourChange {
 	}
 	var changes []BehaviourChange
 	from, to := provenance.LineOf(before.Release), provenance.LineOf(after.Release)
-	for _, b := range behaviour.Summaries() {
+	for _, b := range behaviour.All() {
 		if was, now := b.SideOf(from), b.SideOf(to); was != now {
-			ops := slices.DeleteFunc(b.Ops, func(op string) bool { return before.Op(op) == nil || after.Op(op) == nil })
+			ops := slices.DeleteFunc(slices.Clone(b.Ops), func(op string) bool { return before.Op(op) == nil || after.Op(op) == nil })
 			if len(ops) > 0 {
 				changes = append(changes, BehaviourChange{b.ID, ops, b.Text(was), b.Text(now), b.Inputs})
 			}

@@ -1,19 +1,19 @@
 
 6
-PlaceholderPlaceholder*
-shape:*
-dtype0
+PlaceholderPlaceholder*
+dtype0*
+shape:
 8
-Placeholder_1Placeholder*
-shape:*
-dtype0
+Placeholder_1Placeholder*
+dtype0*
+shape:
 ;
 	Resampler	ResamplerPlaceholderPlaceholder_1*
 T0
 8
-Placeholder_2Placeholder*
-shape:*
-dtype0
+Placeholder_2Placeholder*
+dtype0*
+shape:
 8
 Placeholder_3Placeholder*
 dtype0*
@@ -33,9 +33,9 @@
 Resampler_2	ResamplerPlaceholder_4Placeholder_5*
 T0
 8
-Placeholder_6Placeholder*
-shape:*
-dtype0
+Placeholder_6Placeholder*
+dtype0*
+shape:
 8
 Placeholder_7Placeholder*
 shape:*

@@ -8,13 +8,13 @@
 dtype0*
 shape:
 8
-Placeholder_2Placeholder*
-shape:*
-dtype0
+Placeholder_2Placeholder*
+dtype0*
+shape:
 8
-Placeholder_3Placeholder*
-shape:*
-dtype0
+Placeholder_3Placeholder*
+dtype0*
+shape:
 8
 Placeholder_4Placeholder*
 dtype0*
@@ -24,10 +24,10 @@ y
 dtype0*
 interpolation	NEAREST
 |
-ImageProjectiveTransform_1ImageProjectiveTransformPlaceholder_2Placeholder*
+ImageProjectiveTransform_1ImageProjectiveTransformPlaceholder_2Placeholder*
+dtype0*
 interpolation
-BILINEAR*
-dtype0
+BILINEAR
 }
 ImageProjectiveTransform_2ImageProjectiveTransformPlaceholder_3Placeholder_1*
 dtype0*
@@ -38,9 +38,9 @@ y
 interpolation
 BILINEAR
 }
-ImageProjectiveTransform_4ImageProjectiveTransformPlaceholder_4Placeholder_1*
-dtype0*
-interpolation	NEAREST
+ImageProjectiveTransform_4ImageProjectiveTransformPlaceholder_4Placeholder_1*
+interpolation	NEAREST*
+dtype0
 ~
 ImageProjectiveTransform_5ImageProjectiveTransformPlaceholder_4Placeholder_1*
 dtype0*

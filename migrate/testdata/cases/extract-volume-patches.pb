@@ -8,13 +8,13 @@
 dtype0*
 shape:
 8
-Placeholder_2Placeholder*
-shape:*
-dtype0
-8
-Placeholder_3Placeholder*
-dtype0*
+Placeholder_2Placeholder*
+dtype0*
 shape:
+8
+Placeholder_3Placeholder*
+shape:*
+dtype0
 €
 ExtractVolumePatchesExtractVolumePatchesPlaceholder*
 T0*
@@ -24,13 +24,13 @@
 *
 paddingSAME
 …
-ExtractVolumePatches_1ExtractVolumePatchesPlaceholder_1*
+ExtractVolumePatches_1ExtractVolumePatchesPlaceholder_1*
+strides	
+*
 paddingVALID*
 T0*
 ksizes	
-*
-strides	
-
+
 „
 ExtractVolumePatches_2ExtractVolumePatchesPlaceholder_2*
 strides	

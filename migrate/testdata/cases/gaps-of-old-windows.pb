@@ -1,30 +1,30 @@
 
 6
-PlaceholderPlaceholder*
-shape:*
-dtype0
-8
-Placeholder_1Placeholder*
+PlaceholderPlaceholder*
 dtype0*
 shape:
+8
+Placeholder_1Placeholder*
+shape:*
+dtype0
 é
-Conv3DConv3DPlaceholderPlaceholder_1*
-T0*
-data_formatNDHWC*
-strides	
-*
+Conv3DConv3DPlaceholderPlaceholder_1*
 paddingSAME*
 	dilations	
-
+*
+T0*
+strides	
+*
+data_formatNDHWC
 Å
-	MaxPool3D	MaxPool3DPlaceholder*
+	MaxPool3D	MaxPool3DPlaceholder*
+T0*
 data_formatNDHWC*
 strides	
 *
 ksize	
 *
-paddingSAME*
-T0
+paddingSAME
 Å
 	AvgPool3D	AvgPool3DPlaceholder*
 T0*
@@ -35,10 +35,10 @@
 *
 paddingSAME
 Ä
-ExtractVolumePatchesExtractVolumePatchesPlaceholder*
-paddingSAME*
+ExtractVolumePatchesExtractVolumePatchesPlaceholder*
 T0*
 ksizes	
 *
 strides	
-"Ü
+*
+paddingSAME"Ü

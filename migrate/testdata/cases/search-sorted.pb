@@ -1,16 +1,16 @@
 
 6
-PlaceholderPlaceholder*
-shape:*
-dtype0
-8
-Placeholder_1Placeholder*
-shape:*
-dtype0
-8
-Placeholder_2Placeholder*
-dtype0*
+PlaceholderPlaceholder*
+dtype0*
 shape:
+8
+Placeholder_1Placeholder*
+dtype0*
+shape:
+8
+Placeholder_2Placeholder*
+shape:*
+dtype0
 8
 Placeholder_3Placeholder*
 dtype0*
@@ -40,27 +40,27 @@ LowerBoundPlaceholder_4Placeholder_5*
 T0*
 out_type0
 8
-Placeholder_6Placeholder*
-shape:*
-dtype0
+Placeholder_6Placeholder*
+dtype0*
+shape:
 8
 Placeholder_7Placeholder*
 dtype0*
 shape:
 8
-Placeholder_8Placeholder*
-dtype0*
-shape:
-8
-Placeholder_9Placeholder*
+Placeholder_8Placeholder*
 shape:*
 dtype0
+8
+Placeholder_9Placeholder*
+dtype0*
+shape:
 M
 
 UpperBound
-UpperBoundPlaceholderPlaceholder_1*
-out_type0*
-T0
+UpperBoundPlaceholderPlaceholder_1*
+T0*
+out_type0
 Q
 UpperBound_1
 UpperBoundPlaceholder_6Placeholder_7*
@@ -68,6 +68,6 @@ UpperBoundPlaceholder_6Placeholder_7*
 out_type0	
 Q
 UpperBound_2
-UpperBoundPlaceholder_8Placeholder_9*
-out_type0*
-T0"†
+UpperBoundPlaceholder_8Placeholder_9*
+T0*
+out_type0"†

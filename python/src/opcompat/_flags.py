@@ -58,6 +58,7 @@ class Target(Models, total=False):
 
 
 class Validate(Target, Lists, total=False):
+    accept: Names
     all_nodes: bool
 
 

@@ -14,6 +14,7 @@ behaviours:
     after: Multiplies -inf by 0, which gives NaN.
     changed_in: "1.15"
     inputs: Minus infinity.
+    non_finite: true
     witness: leaky-relu-flat
 
   - id: softmax-rank
@@ -35,6 +36,7 @@ behaviours:
     since: "1.5"
     changed_in: "1.13"
     inputs: A NaN or an infinity among the logits.
+    non_finite: true
     witness: softmax-nan
 
   - id: cross-entropy-broadcast
@@ -50,8 +52,8 @@ behaviours:
   - id: log-of-sigmoid
     ops: [Log]
     when: T == float && op_of(x) == "Sigmoid"
-    before: The sigmoid is right only to 1e-7, so its logarithm is rough below -10, and -inf below -18.
-    after: The sigmoid keeps its relative precision.
+    before: Gets a sigmoid that is right only to 1e-7, so the result is rough below -10, and -inf below -18.
+    after: Gets a sigmoid that keeps its relative precision.
     since: "1.13"
     changed_in: "2.1"
     inputs: A logit below -10.
@@ -65,6 +67,7 @@ behaviours:
     since: "1.5"
     changed_in: "1.14"
     inputs: A NaN.
+    non_finite: true
     witness: tanh-nan
 
   - id: half-softmax

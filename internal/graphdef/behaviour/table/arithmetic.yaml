@@ -1,16 +1,19 @@
 define:
   is_whole(t): is_constant(t) && one_of(value(t), 1, -1, 2, -2)
   may_be_minus_one(t): may_hold("negative", t) && (!is_constant(t) || rank(t) != 0 || value(t) == -1)
+  may_be_long(): '!is_scalar(start) || !is_scalar(limit) || !is_scalar(delta) || (value(limit) - value(start)) / value(delta) > 1000'
+  is_scalar(t): is_constant(t) && rank(t) == 0
   exceeds_int32(n): n > 2147483647 || n < -2147483647
 
 behaviours:
   - id: maximum-nan
     ops: [Maximum, Minimum]
-    when: is_float(T) && may_hold("nan", y)
-    before: Gives x where y is NaN.
+    when: is_float(T) && (may_hold("nan", x) || may_hold("nan", y))
+    before: Skips a NaN in its second input, and the optimizer can swap the two.
     after: Gives NaN.
     changed_in: "2.4"
-    inputs: A NaN in the second input.
+    inputs: A NaN.
+    non_finite: true
     witness: maximum-nan
 
   - id: sign-nan
@@ -20,6 +23,7 @@ behaviours:
     after: Gives NaN.
     changed_in: "2.4"
     inputs: A NaN.
+    non_finite: true
     witness: sign-nan
 
   - id: sqrt-infinity
@@ -29,6 +33,7 @@ behaviours:
     after: Gives infinity.
     changed_in: "2.9"
     inputs: Infinity.
+    non_finite: true
     witness: sqrt-infinity
 
   - id: rsqrt-infinity
@@ -38,6 +43,7 @@ behaviours:
     after: Gives 0.
     changed_in: "2.1"
     inputs: Infinity.
+    non_finite: true
     witness: rsqrt-infinity
 
   - id: log-infinity
@@ -47,11 +53,12 @@ behaviours:
     after: Gives infinity.
     changed_in: "1.14"
     inputs: Infinity.
+    non_finite: true
     witness: log-infinity
 
   - id: exp-overflow
     ops: [Exp]
-    when: T == float && may_hold("inf", x)
+    when: T == float && !within(x, list(-infinity, 88))
     before: Can overflow from 88.4.
     after: Overflows from 88.73, where floats end.
     changed_in: "2.5"
@@ -61,12 +68,12 @@ behaviours:
   - id: divide-by-sqrt
     ops: [RealDiv, Div]
     when: op_of(y) == "Sqrt"
-    before: The optimizer turns the Sqrt into an Rsqrt, even if it is fetched too.
-    after: A Sqrt that is fetched stays.
+    before: Lets the optimizer turn the Sqrt into an Rsqrt, even if that is fetched too.
+    after: Leaves a Sqrt that is fetched alone.
     since: "1.10"
     changed_in: "1.13"
     fails: before
-    inputs: Any, if the divisor is fetched as well.
+    inputs: Any input, if the divisor is fetched as well.
     witness: divide-by-sqrt
 
   - id: complex-division
@@ -103,6 +110,7 @@ behaviours:
     after: Gives the divisor.
     changed_in: "1.14"
     inputs: An infinite divisor.
+    non_finite: true
     witness: floor-mod-infinity
 
   - id: round-integers
@@ -112,7 +120,7 @@ behaviours:
     after: Leaves integers as they are.
     changed_in: "1.14"
     fails: before
-    inputs: Any.
+    inputs: Any input.
     witness: round-integers
 
   - id: round-integers-to-zero
@@ -123,7 +131,7 @@ behaviours:
     since: "2.17"
     changed_in: "2.22"
     fails: before
-    inputs: Any.
+    inputs: Any input.
     witness: round-integers-to-zero
 
   - id: compare-bfloat16
@@ -139,7 +147,7 @@ behaviours:
 
   - id: range-steps
     ops: [Range]
-    when: Tidx == float && !is_whole(delta) && (value(limit) - value(start)) / value(delta) > 1000
+    when: Tidx == float && !is_whole(delta) && may_be_long()
     before: Adds the step again and again, so that errors pile up.
     after: Multiplies the step by the index.
     changed_in: "2.12"
@@ -167,7 +175,7 @@ behaviours:
 
   - id: sine-range
     ops: [Sin]
-    when: T == float && may_hold("inf", x)
+    when: T == float && !within(x, list(-10000, 10000))
     before: Can give numbers far outside -1 to 1 for a large angle.
     after: Reduces the angle first.
     changed_in: "1.14"
@@ -189,5 +197,5 @@ behaviours:
     after: Takes it.
     changed_in: "1.8"
     fails: before
-    inputs: Any, if the shape attr is not complete.
+    inputs: Any input, if the shape attr is not complete.
     witness: accumulate-partial-shape

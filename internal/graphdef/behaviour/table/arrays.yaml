@@ -18,11 +18,11 @@ behaviours:
   - id: gather-negative-batch
     ops: [GatherV2]
     when: batch_dims < 0
-    before: Shape inference misreads a negative batch_dims, and can reject the graph.
+    before: Misreads a negative batch_dims as it infers shapes, and can reject the graph.
     after: Counts it from the end of the indices.
     changed_in: "2.4"
     fails: before
-    inputs: Any whose shapes the graph states.
+    inputs: Any inputs whose shapes the graph states.
     witness: gather-negative-batch
 
   - id: gather-nd-policy
@@ -116,7 +116,7 @@ behaviours:
     after: Takes them.
     changed_in: "2.4"
     fails: before
-    inputs: Any.
+    inputs: Any input.
     witness: pad-int64
 
   - id: transpose-negative
@@ -139,12 +139,12 @@ behaviours:
 
   - id: reverse-empty
     ops: [ReverseV2]
-    when: is_empty(tensor)
-    before: Can crash on an empty tensor.
+    when: one_of(rank(tensor), 3, -1) && dim(tensor, 0) <= 0 && (!is_constant(axis) || holds(axis, 1) || holds(axis, -2))
+    before: Crashes on an empty batch of rank 3, if it reverses the second axis.
     after: Gives it back.
     changed_in: "2.4"
     fails: before
-    inputs: An empty tensor.
+    inputs: An empty batch.
     witness: reverse-empty
 
   - id: reshape-empty

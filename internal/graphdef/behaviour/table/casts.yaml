@@ -1,5 +1,7 @@
 define:
   is_quantized(t): one_of(t, qint8, quint8, qint16, quint16, qint32)
+  # A NaN becomes 0 on both sides only in an unsigned dtype.
+  fits_signed(half_range): within(x, list(-half_range - 0.99, half_range - 0.01)) && !may_hold("nan", x)
   is_wide_unsigned(t): one_of(t, uint32, uint64)
 
 behaviours:
@@ -31,7 +33,10 @@ behaviours:
 
   - id: narrow-cast-overflow
     ops: [Cast]
-    when: one_of(DstT, int8, uint8, int16, uint16, qint8, quint8, qint16, quint16) && is_float(SrcT)
+    when: >-
+      is_float(SrcT) && (
+        one_of(DstT, uint8, quint8) && !within(x, list(-0.99, 255.99)) || one_of(DstT, uint16, quint16) && !within(x, list(-0.99, 65535.99)) ||
+        one_of(DstT, int8, qint8) && !fits_signed(128) || one_of(DstT, int16, qint16) && !fits_signed(32768))
     before: Wraps a float that an 8-bit or 16-bit integer cannot hold.
     after: Clips it, except in the last few elements of a tensor.
     changed_in: "2.13"
@@ -43,9 +48,9 @@ behaviours:
     when: >-
       op == "Const" && is_wide_unsigned(dtype) ||
       op != "Const" && is_wide_unsigned(attr(choose(op == "Cast", "DstT", "type"))) && is_constant(input(0)) && rank(input(0)) > 0 && len(value(input(0))) > 4
-    before: The optimizer writes zeros for a uint32 or uint64 tensor of more than four elements that it works out from constants.
-    after: It writes the values.
+    before: Gives zeros for a uint32 or uint64 tensor of more than four elements, if the optimizer works it out from constants.
+    after: Gives the values.
     changed_in: "1.15"
     fails: before
-    inputs: Any, where such a tensor depends on constants alone.
+    inputs: Any input, where such a tensor depends on constants alone.
     witness: unsigned-folding

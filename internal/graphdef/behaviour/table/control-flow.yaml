@@ -5,7 +5,7 @@ behaviours:
     after: Lowers it.
     changed_in: "1.15"
     fails: before
-    inputs: Any.
+    inputs: Any input.
     since: "1.13"
     witness: stateless-lowering
 
@@ -15,7 +15,7 @@ behaviours:
     after: Differentiates it.
     changed_in: "1.15"
     fails: before
-    inputs: Any, if the function adds.
+    inputs: Any input, if the function adds.
     witness: symbolic-gradient-add
 
   - id: zeros-of-optional

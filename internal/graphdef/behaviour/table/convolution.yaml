@@ -149,8 +149,8 @@ behaviours:
   - id: argmax-pool-batch
     ops: [MaxPoolWithArgmax]
     when: '!include_batch_in_index && used(1) && dim(input, 0) != 1'
-    before: The indices count from the start of the batch.
-    after: They count from the start of each image.
+    before: Counts its indices from the start of the batch.
+    after: Counts them from the start of each image.
     changed_in: "1.14"
     inputs: A batch of several images.
     certain: dim(input, 0) > 1

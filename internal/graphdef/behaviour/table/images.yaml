@@ -1,5 +1,5 @@
 define:
-  may_be_hard(): op != "NonMaxSuppressionV5" || value(soft_nms_sigma) == 0
+  may_be_hard(): op != "NonMaxSuppressionV5" || !is_constant(soft_nms_sigma) || value(soft_nms_sigma) == 0
 
 behaviours:
   - id: nms-threshold
@@ -32,11 +32,20 @@ behaviours:
 
   - id: nms-sort
     ops: [NonMaxSuppression, NonMaxSuppressionV2]
-    before: Sorts all boxes, so it keeps one whose score is the lowest float or -inf.
-    after: Uses a heap, which leaves that box out and has another order for ties.
+    when: may_hold("negative", scores)
+    before: Keeps a box whose score is the lowest float or -inf.
+    after: Leaves that box out.
     changed_in: "1.9"
-    inputs: Equal scores, or a box masked by the lowest float or -inf.
+    inputs: A box that is masked by the lowest float or -inf.
     witness: nms-sort
+
+  - id: nms-heap-ties
+    ops: [NonMaxSuppression, NonMaxSuppressionV2]
+    before: Takes boxes with equal scores in the order in which a sort leaves them.
+    after: Takes them in another order.
+    changed_in: "1.9"
+    inputs: Equal scores.
+    witness: nms-heap-ties
 
   - id: nms-half
     ops: [NonMaxSuppressionV2, NonMaxSuppressionV3, NonMaxSuppressionV4]
@@ -50,9 +59,9 @@ behaviours:
 
   - id: nms-soft
     ops: [NonMaxSuppressionV5]
-    when: value(soft_nms_sigma) != 0
-    before: Soft suppression also drops a box whose overlap reaches iou_threshold.
-    after: It ignores iou_threshold.
+    when: '!is_constant(soft_nms_sigma) || value(soft_nms_sigma) != 0'
+    before: Drops a box whose overlap reaches iou_threshold, also where suppression is soft.
+    after: Ignores iou_threshold there.
     changed_in: "2.5"
     inputs: Two boxes that overlap by iou_threshold or more.
     witness: nms-soft
@@ -72,6 +81,7 @@ behaviours:
     after: Reads only one pixel where the position is whole.
     changed_in: "1.14"
     inputs: An infinity or a NaN.
+    non_finite: true
     witness: resize-infinity
 
   - id: draw-boxes-half

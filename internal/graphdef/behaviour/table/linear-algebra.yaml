@@ -64,12 +64,23 @@ behaviours:
 
   - id: determinant-nan
     ops: [MatrixDeterminant, LogMatrixDeterminant]
-    when: may_hold("nan", input) || may_hold("inf", input)
-    before: Can give a determinant of 0 for a NaN, and of NaN for an infinity.
-    after: Passes them on.
+    when: may_hold("nan", input)
+    before: Gives a determinant of 0 for a matrix with a NaN.
+    after: Gives NaN.
     changed_in: "2.17"
-    inputs: A NaN or an infinity.
+    inputs: A NaN.
+    non_finite: true
     witness: determinant-nan
+
+  - id: determinant-infinity
+    ops: [MatrixDeterminant, LogMatrixDeterminant]
+    when: may_hold("inf", input)
+    before: Gives a determinant of 0 or NaN for a matrix with an infinity.
+    after: Gives an infinity or NaN.
+    changed_in: "2.17"
+    inputs: An infinity.
+    non_finite: true
+    witness: determinant-infinity
 
   - id: qr-singular
     ops: [Qr]
@@ -84,7 +95,7 @@ behaviours:
     before: Orders the eigenvalues by magnitude.
     after: Leaves those of a real matrix in the order in which it finds them.
     changed_in: "2.10"
-    inputs: Most real matrices. The order differs, and the scale of the vectors.
+    inputs: Most real matrices, and also the scale of the vectors.
     witness: eigenvalue-order
 
   - id: eigenvalue-search
@@ -93,5 +104,5 @@ behaviours:
     after: Finds them in the usual one.
     since: "2.17"
     changed_in: "2.21"
-    inputs: A singular matrix, among others. The order differs.
+    inputs: A singular matrix, among others.
     witness: eigenvalue-search

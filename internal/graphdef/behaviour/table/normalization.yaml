@@ -16,7 +16,7 @@ behaviours:
     after: Passes on the given mean and variance.
     changed_in: "2.2"
     fails: before
-    inputs: Any, if those outputs are read.
+    inputs: Any input, if those outputs are read.
     witness: batch-norm-statistics
 
   - id: batch-norm-given-mean

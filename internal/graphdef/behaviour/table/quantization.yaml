@@ -21,8 +21,8 @@ behaviours:
   - id: quantize-scaled
     ops: [QuantizeV2, Dequantize]
     when: mode == "SCALED"
-    before: Mode SCALED spreads its steps over the larger magnitude of the range.
-    after: It takes the finest steps with which both ends fit.
+    before: Spreads the steps of mode SCALED over the larger magnitude of the range.
+    after: Takes the finest steps with which both ends fit.
     changed_in: "1.9"
     inputs: Any signed dtype, and an unsigned one whose range reaches further below 0 than above.
     certain: one_of(T, qint8, qint16, qint32)

@@ -1,5 +1,6 @@
 define:
   may_be_long(t, most): rank(t) < 0 || any(i, rank(t), dim(t, i) < 0) || fold(size, i, rank(t), 1, size * dim(t, i)) > most
+  may_be_one(t): '!is_constant(t) || value(t) == 1'
   repeats(axes, rank): any(i, len(axes), any(j, i, axes[i] == axes[j] || rank > 0 && (axes[i] - axes[j]) % rank == 0))
 
 behaviours:
@@ -31,13 +32,24 @@ behaviours:
     witness: bfloat16-sum
 
   - id: max-nan
-    ops: [Max, Min, SegmentMax, SegmentMin, MaxPool3D]
-    when: is_float(T) && may_hold("nan", input(0))
+    ops: [Max, Min]
+    when: is_float(T) && may_hold("nan", input)
     before: Skips a NaN.
-    after: Can give NaN. Max and Min always do.
+    after: Gives NaN.
     changed_in: "2.4"
     inputs: A NaN.
+    non_finite: true
     witness: max-nan
+
+  - id: pooled-max-nan
+    ops: [SegmentMax, SegmentMin, MaxPool3D]
+    when: is_float(T) && may_hold("nan", input(0))
+    before: Skips a NaN.
+    after: Can give NaN.
+    changed_in: "2.4"
+    inputs: A NaN.
+    non_finite: true
+    witness: pooled-max-nan
 
   - id: sparse-max-nan
     ops: [SparseReduceMax, SparseReduceMaxSparse]
@@ -46,15 +58,17 @@ behaviours:
     after: Can give NaN.
     changed_in: "2.4"
     inputs: A NaN.
+    non_finite: true
     witness: sparse-max-nan
 
   - id: segment-max-nan
     ops: [SegmentMax, SegmentMin, SegmentMaxV2, SegmentMinV2, UnsortedSegmentMax, UnsortedSegmentMin]
     when: is_float(T) && may_hold("nan", data)
-    before: Whether a NaN wins depends on its place in the segment.
-    after: A NaN always wins.
+    before: Skips a NaN in some places of a segment.
+    after: Gives NaN for every segment that has one.
     changed_in: "2.22"
     inputs: A NaN.
+    non_finite: true
     witness: segment-max-nan
 
   - id: segment-max-half
@@ -109,7 +123,7 @@ behaviours:
     before: Starts from the lowest finite number.
     after: Starts from minus infinity.
     changed_in: "2.3"
-    inputs: Any if it is exclusive, and else a leading minus infinity.
+    inputs: Any input if it is exclusive, and else a leading minus infinity.
     witness: logsumexp-start
 
   - id: logsumexp-infinity
@@ -119,6 +133,7 @@ behaviours:
     after: Gives infinity.
     changed_in: "2.22"
     inputs: Two infinities along the axis.
+    non_finite: true
     witness: logsumexp-infinity
 
   - id: arg-max-rank
@@ -132,20 +147,22 @@ behaviours:
 
   - id: top-k-nan
     ops: [TopKV2]
-    when: is_float(T) && may_hold("nan", input) && value(k) == 1
-    before: For k of 1, gives minus infinity and an index that is not set if a row is all NaN.
+    when: is_float(T) && may_hold("nan", input) && may_be_one(k)
+    before: Gives minus infinity and an index that is not set, if k is 1 and a row is all NaN.
     after: Gives NaN and index 0.
     changed_in: "1.15"
     inputs: A row that is all NaN.
+    non_finite: true
     witness: top-k-nan
 
   - id: top-k-nan-first
     ops: [TopKV2]
-    when: is_float(T) && may_hold("nan", input) && value(k) == 1
-    before: For k of 1, skips a NaN.
-    after: A NaN can win, or hide the numbers before it.
+    when: is_float(T) && may_hold("nan", input) && may_be_one(k)
+    before: Skips a NaN if k is 1.
+    after: Can give the NaN, or miss the numbers before it.
     changed_in: "2.4"
     inputs: A NaN.
+    non_finite: true
     witness: top-k-nan-first
 
   - id: top-k-order
@@ -154,7 +171,7 @@ behaviours:
     before: Leaves an unsorted result in the order of its heap.
     after: Builds that heap in another way.
     changed_in: "1.15"
-    inputs: Most. The order of the k results differs, not which they are.
+    inputs: The order of the k results, and not which they are.
     witness: top-k-order
 
   - id: top-k-order-of-ties

@@ -12,7 +12,7 @@ behaviours:
     witness: digamma-poles
 
   - id: digamma-zero
-    ops: [Digamma, Polygamma]
+    ops: [Digamma]
     when: may_hold("zero", x)
     before: Gives NaN or infinity at 0.
     after: Gives minus infinity.
@@ -47,8 +47,20 @@ behaviours:
     inputs: An infinite or huge a.
     witness: igamma-infinity
 
+  - id: igamma-nan
+    ops: [Igamma, Igammac]
+    when: may_hold("nan", a) || may_hold("nan", x)
+    before: Hangs on a NaN.
+    after: Gives NaN.
+    changed_in: "1.8"
+    fails: before
+    inputs: A NaN.
+    non_finite: true
+    witness: igamma-nan
+
   - id: erfinv-domain
     ops: [Erfinv, Ndtri]
+    when: '!within(x, list(choose(op == "Ndtri", 0, -1), 1))'
     before: Gives an infinity outside its domain.
     after: Gives NaN.
     changed_in: "2.15"
@@ -57,7 +69,7 @@ behaviours:
 
   - id: erf-infinity
     ops: [Erf]
-    when: T == double && may_hold("inf", x)
+    when: T == double && !within(x, list(-1e30, 1e30))
     before: Can give NaN for a huge or infinite double.
     after: Gives 1 or -1.
     since: "2.20"

@@ -98,10 +98,10 @@ behaviours:
   - id: ctc-log-probability
     ops: [CTCBeamSearchDecoder]
     when: used(3 * top_paths)
-    before: The log probability lacks the softmax's divisor, and can be above 0.
-    after: It is that of the softmax.
+    before: Leaves the softmax's divisor out of the log probability, which can be above 0.
+    after: Gives that of the softmax.
     changed_in: "1.11"
-    inputs: Any, if the log probability is read. The paths are the same.
+    inputs: The log probability, and not the paths.
     witness: ctc-log-probability
 
   - id: csv-scalar-defaults

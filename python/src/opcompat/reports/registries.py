@@ -173,6 +173,9 @@ class Behaviour:
     certain: str
     inputs: str
     device: str
+    non_finite: bool
+    may_fail: bool
+    unstable: List[str]
     sides: List[BehaviourSide]
     rules: List[str]
     witness: str
