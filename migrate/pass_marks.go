@@ -66,7 +66,7 @@ func chooseLifted(u *unit, compiled map[*ir.Scope]bool) (map[*ir.Scope]bool, err
 	lifted := callersOf(compiled, func(s *ir.Scope, id ir.ID) bool { return lacking(s, id) && u.target.Op(s.Node(id).Op) != nil })
 	older, mayLackXLA := route.Line < slices.Max(route.Source), u.crosses(2, 6) // Not every build before 2.6 has it.
 	doubted := callersOf(compiled, func(s *ir.Scope, id ir.ID) bool {
-		return mayLackXLA || lacking(s, id) || older && xla.ShapesByData(s.Node(id).Op)
+		return mayLackXLA || lacking(s, id) || older && xla.WasLimited(s.Node(id).Op)
 	})
 	if len(doubted) == len(lifted) {
 		return lifted, nil

@@ -17,7 +17,7 @@ CPU = ["--device", "cpu"]
 def hardware_addons_activations(g: Graph) -> List[Tensor]:
     (path,) = glob.glob("%s/packages/%s/**/_activation_ops.so" % (sys.prefix, ADDONS), recursive=True)
     ops = tf.load_op_library(path)
-    calls = [("mish", {}), ("lisht", {}), ("tanhshrink", {}), ("gelu", {}), ("gelu", {"approximate": False})]
+    calls: List[Any] = [("mish", {}), ("lisht", {}), ("tanhshrink", {}), ("gelu", {}), ("gelu", {"approximate": False})]
     calls += [(name, bounds) for name in ("hardshrink", "softshrink") for bounds in ({}, {"lower": -2.0, "upper": 0.25})]
     inputs = [g.feed([-100, -20, -2, -0.5, -0.1, 0, 0.25, 0.5, 3, 20, 100, np.nan], dtype) for dtype in (np.float32, np.float64)]
     return [getattr(ops, "addons_" + name)(x, name=name, **attrs) for x in inputs for name, attrs in calls]

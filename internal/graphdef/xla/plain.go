@@ -113,9 +113,8 @@ func ChecksMore(op string) bool {
 		"TensorListGetItem", "TensorListSetItem", "UnsortedSegment", "SparseSoftmaxCrossEntropy", "SparseToDense", "Bincount", "DenseBincount")
 }
 
-// ShapesByData reports whether the shape of an op's result depends on the values
-// of its input. Which ops can take such a result has grown with each release of
-// XLA, and no list of kernels shows that.
-func ShapesByData(op string) bool {
-	return hasAnyPrefix(op, "Where", "Unique", "DynamicPartition", "NonMaxSuppression", "XlaSetBound", "XlaSetDynamicDimensionSize")
+// WasLimited reports whether an older XLA may have an op's kernel and still fail
+// on a node. Above all, ever more ops can take a tensor whose shape depends on data.
+func WasLimited(op string) bool {
+	return hasAnyPrefix(op, "Where", "Unique", "DynamicPartition", "NonMaxSuppression", "XlaSetBound", "XlaSetDynamicDimensionSize", "ResizeBilinearGrad")
 }
