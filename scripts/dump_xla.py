@@ -140,7 +140,14 @@ def call_module(version: int, body: str, prelude: str = "") -> Optional[str]:
     """Runs a module, and returns its error. The op takes text where JAX gives it bytecode."""
     text = re.sub(r"\b[VM]\b", lambda found: {"V": VECTOR, "M": MATRIX}[found.group()], MODULE % (prelude, body))
     known = {attr.name for attr in op_def_registry.get("XlaCallModule").attr}
-    attrs = {"version": version, "module": text, "Tout": [tf.float32], "Sout": [[4]], "dim_args_spec": [], "platforms": ["CPU"] * (version > 2)}
+    attrs = {
+        "version": version,
+        "module": text,
+        "Tout": [tf.float32],
+        "Sout": [[4]],
+        "dim_args_spec": [],
+        "platforms": ["CPU"] * (version > 2),
+    }
     try:
         compiled(lambda x: apply("XlaCallModule", args=[x], **{k: v for k, v in attrs.items() if k in known}))(tf.ones(4))
     except tf.errors.OpError as e:

@@ -78,7 +78,9 @@ def hardware_cudnn(g: Graph) -> List[Tensor]:
         values, first = g.values(2, 5, 3), [g.values(2, 4) for _ in range(states)]
         mask = lengths and np.arange(5) < np.array(lengths)[:, None]
         with context.eager_mode():
-            layer = getattr(keras.layers, name)(4, return_sequences=True, return_state=True, go_backwards=backwards, zero_output_for_mask=True)
+            layer = getattr(keras.layers, name)(
+                4, return_sequences=True, return_state=True, go_backwards=backwards, zero_output_for_mask=True
+            )
             layer.build(values.shape)
             weights = [g.values(*w.shape) for w in layer.weights]
             layer.set_weights(weights)
@@ -86,7 +88,12 @@ def hardware_cudnn(g: Graph) -> List[Tensor]:
             g.expected += [t.numpy() for t in got]
         with mock.patch.object(tf.sysconfig, "get_build_info", return_value={"is_cuda_build": True, "is_rocm_build": False}):
             _, sequence, last = getattr(rnn, "_cudnn_" + name.lower())(
-                g.feed(values, shape=[None, None, 3]), *map(tf.constant, first + weights), lengths and tf.constant(mask), False, backwards, True
+                g.feed(values, shape=[None, None, 3]),
+                *map(tf.constant, first + weights),
+                lengths and tf.constant(mask),
+                False,
+                backwards,
+                True,
             )
         outputs += [sequence, *last]
     return outputs

@@ -52,7 +52,11 @@ def xla_pad(g: Graph) -> List[Tensor]:
     def pad(x: Tensor, low: Values, high: Values, gaps: Values) -> Tensor:
         return g.XlaPad(input=x, padding_value=g.known(), padding_low=low, padding_high=high, padding_interior=gaps)
 
-    return [pad(g.known(2, 3), [1, 0], [0, 2], [0, 0]), pad(g.known(3, 4, 2), [-1, 2, 0], [1, -3, 0], [2, 1, 0]), pad(g.known(0), [1], [1], [2])]
+    return [
+        pad(g.known(2, 3), [1, 0], [0, 2], [0, 0]),
+        pad(g.known(3, 4, 2), [-1, 2, 0], [1, -3, 0], [2, 1, 0]),
+        pad(g.known(0), [1], [1], [2]),
+    ]
 
 
 @case(NEW, ["2.4.4"] + OLD)
@@ -118,7 +122,9 @@ def xla_reduce(g: Graph) -> List[Tensor]:
 
 @case(NEW, OLD)
 def xla_reduce_window(g: Graph) -> List[Tensor]:
-    def window(x: Tensor, first: float, function: Op, sizes: Values, steps: Values, spread: Values, rates: Values, padding: Values) -> Tensor:
+    def window(
+        x: Tensor, first: float, function: Op, sizes: Values, steps: Values, spread: Values, rates: Values, padding: Values
+    ) -> Tensor:
         return g.XlaReduceWindow(
             input=x, init_value=first, window_dimensions=sizes, window_strides=steps, base_dilations=spread, window_dilations=rates,
             padding=padding, computation=pair(function),
@@ -135,7 +141,9 @@ def xla_reduce_window(g: Graph) -> List[Tensor]:
 @case(NEW, OLD)
 def xla_gather(g: Graph) -> List[Tensor]:
     def gather(x: Tensor, at: Values, sizes: Values, **axes: Values) -> Tensor:
-        return g.XlaGather(operand=x, start_indices=whole(g, at), slice_sizes=sizes, dimension_numbers=message(**axes), indices_are_sorted=False)
+        return g.XlaGather(
+            operand=x, start_indices=whole(g, at), slice_sizes=sizes, dimension_numbers=message(**axes), indices_are_sorted=False
+        )
 
     return [
         gather(g.known(5, 3), [[[4], [0]], [[9], [-1]]], [1, 3], f1=[2], f2=[0], f3=[0], f4=2),
