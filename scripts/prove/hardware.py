@@ -59,6 +59,7 @@ def hardware_tensorrt(g: Graph) -> List[Tensor]:
             in_tensor=[x], serialized_segment="", segment_func=segment, OutT=[tf.float32] * 2, workspace_size_bytes=1, precision_mode="FP32"
         )
 
+    g.setup = [g.InitializeTRTResource(resource_handle=g.CreateTRTResourceHandle(resource_name="engine"), filename="engine.trt")]
     x = g.feed(values, shape=[None, 3])
     g.expected = [np.maximum(values @ weights, 0), values + 1] * 2
     return [*engine(x), *tf.function(engine, autograph=False)(x)]
@@ -96,7 +97,23 @@ def hardware_cudnn(g: Graph) -> List[Tensor]:
                 True,
             )
         outputs += [sequence, *last]
-    return outputs
+    # The first layer again, as the op of TensorFlow 1, whose first axis is time.
+    *tensors, params, _ = next(op for op in outputs[0].graph.get_operations() if op.type == "CudnnRNNV3").inputs
+    x, h, c = (tf.transpose(t, [1, 0, 2]) for t in tensors)
+    g.expected += g.expected[:1]
+    return outputs + [tf.transpose(g.CudnnRNN(input=x, input_h=h, input_c=c, params=params)[0], [1, 0, 2])]
+
+
+@case("2.22.0", [], refused_on=["2.22.0"], flags=CPU)
+def hardware_rocm_gates(g: Graph) -> List[Tensor]:
+    from unittest import mock
+
+    from keras.src.backend.tensorflow import rnn
+
+    inputs = [g.known(2, 5, 3), g.known(2, 4), g.known(2, 4), g.known(3, 16), g.known(4, 16), g.known(16)]
+    g.expected = [np.zeros([2, 4], np.float32)]  # Nothing runs it.
+    with mock.patch.object(tf.sysconfig, "get_build_info", return_value={"is_cuda_build": False, "is_rocm_build": True}):
+        return [rnn._cudnn_lstm(*inputs, None, False, False, False)[0]]
 
 
 @case("1.15.5", ["2.15.1", "1.15.5"], flags=CPU)
