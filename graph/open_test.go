@@ -78,7 +78,7 @@ func TestOtherFilesAreNamedWithWhatToPassInstead(t *testing.T) {
 		path       string
 		is, remedy string
 	}{
-		{files{"m": "\x1c\x00\x00\x00TFL3\x00\x00"}, "m", "TensorFlow Lite", "from which it was converted"},
+		{files{"m": "\x1c\x00\x00\x00TFL3\x00\x00"}, "m", "TensorFlow Lite", "such as lite@2.11"},
 		{files{"m": number(1, 8) + field(2, "pytorch") + field(7, field(1, field(1, "x")))}, "m", "ONNX", "from which it was converted"},
 		{files{"m": "\x89HDF\r\n\x1a\n\x00"}, "m", "HDF5", "export it as a SavedModel"},
 		{files{"m": "PK\x03\x04\x14\x00"}, "m", ".keras", "export it as a SavedModel"},

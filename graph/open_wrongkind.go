@@ -26,7 +26,6 @@ var remedies = map[filekind.Kind]string{
 	filekind.OpList:     "To compare two registries, run opcompat check. To use this one on a model, pass it to --against or --to.",
 	filekind.LFSPointer: "Run git lfs pull to fetch the real file.",
 	filekind.HTML:       "Download the raw file, not the page that shows it.",
-	filekind.TFLite:     "Pass the SavedModel or GraphDef from which it was converted.",
 	filekind.ONNX:       "Pass the SavedModel or GraphDef from which it was converted.",
 	filekind.HDF5:       exportKeras,
 	filekind.Zip:        exportKeras + " If it is an archive of a SavedModel, unpack it.",
@@ -36,6 +35,9 @@ var remedies = map[filekind.Kind]string{
 }
 
 func wrongKind(path string, kind filekind.Kind) error {
+	if kind == filekind.TFLite {
+		return inputerr.At(path, 0, "not a TensorFlow graph: this is %s", kind).Try("Name a runtime for it, such as lite@2.11 or litert@1.4.")
+	}
 	remedy, ok := remedies[kind]
 	if !ok {
 		remedy = passAModel

@@ -14,7 +14,7 @@ func (a *app) diagnoseCommand() *cobra.Command {
 		Use:   "diagnose [LOG|-]",
 		Short: "Explain the TensorFlow errors in a log, and say what to run next",
 		Long: "Explain the TensorFlow errors in a log or a stack trace, as Python, Serving, Java or C# print\n" +
-			"them, and say what to run next. Without LOG, it reads standard input.\n\n" +
+			"them, or those of TensorFlow Lite, and say what to run next. Without LOG, it reads standard input.\n\n" +
 			"The exit code is 1 if the log has no error that opcompat knows.",
 		Example: "  opcompat diagnose error.log --model frozen.pb\n  docker logs serving 2>&1 | opcompat diagnose",
 		Args:    withUsage(cobra.MaximumNArgs(1)),

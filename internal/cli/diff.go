@@ -9,6 +9,7 @@ import (
 	"github.com/opcompat/opcompat/internal/base/inputerr"
 	"github.com/opcompat/opcompat/internal/base/words"
 	"github.com/opcompat/opcompat/internal/job/registries"
+	"github.com/opcompat/opcompat/internal/job/resolve"
 	"github.com/opcompat/opcompat/internal/report"
 	"github.com/opcompat/opcompat/registry"
 )
@@ -19,7 +20,8 @@ func (a *app) diffCommand() *cobra.Command {
 		Short: "Show the signatures that differ between two op registries",
 		Long: "Show the signatures that differ between two op registries, as a unified diff.\n" +
 			"Documentation is left out. Without --exit-code, the exit code is 0 whatever differs.\n\n" +
-			"OLD and NEW are each a REGISTRY. " + registryHelp,
+			"OLD and NEW can be two TensorFlow Lite runtimes, such as lite@2.11 and litert@1.4.\n" +
+			"Otherwise each is a REGISTRY. " + registryHelp,
 		Example: "  opcompat diff tf@1.14 tf@2.19 Conv2D MatMul\n  opcompat diff ops.pbtxt cc:src --exit-code",
 		Args:    withUsage(cobra.MinimumNArgs(2)),
 	}
@@ -29,6 +31,9 @@ func (a *app) diffCommand() *cobra.Command {
 	var oldKernels, newKernels string
 	kernelFlags(cmd, &oldKernels, &newKernels)
 	cmd.RunE = func(_ *cobra.Command, args []string) error {
+		if resolve.IsLite(args[0]) && resolve.IsLite(args[1]) && oldKernels+newKernels == "" {
+			return a.diffLite(args, *chosen, *exitCode)
+		}
 		before, after, err := a.resolver.ResolvePair(args[0], args[1])
 		if err == nil && cmd.Flags().Changed("old-kernels") {
 			before, err = a.resolver.WithKernels(before, oldKernels)

@@ -18,16 +18,19 @@ func (a *app) historyShow() *cobra.Command {
 			"input, output or allowed value, tell since when the op has had it. With no OP, sum up each release.",
 		Example: "  opcompat history show Conv2D\n" +
 			"  opcompat history show Conv2D explicit_paddings\n" +
+			"  opcompat history show FULLY_CONNECTED\n" +
 			"  opcompat history show --in my-ops --format html > history.html",
 		Args: withUsage(cobra.MaximumNArgs(2)),
 	}
 	a.registryFlags(cmd)
 	const page format = "html"
 	chosen := formatFlag(cmd, page)
-	cmd.Flags().StringVar(&query.In, "in", "", "the `NAME` of stored snapshots, or the path of an op history; else the built-in releases")
+	cmd.Flags().StringVar(&query.In, "in", "", "the `NAME` of stored snapshots, the path of an op history, lite or litert; else the built-in releases")
 	cmd.RunE = func(_ *cobra.Command, args []string) error {
 		args = append(args, "", "")
-		query.Op, query.Part = args[0], args[1]
+		if query.Op, query.Part = args[0], args[1]; query.IsLite() {
+			return a.liteHistory(query, *chosen)
+		}
 		switch h, err := a.registryJobs.History(query); {
 		case err != nil:
 			return err

@@ -95,7 +95,7 @@ func (l *modelList) read(file string) ([]string, error) {
 		return nil, err
 	}
 	switch kind := filekind.Of(content); {
-	case kind == filekind.GraphDef || kind == filekind.MetaGraph || kind == filekind.SavedModel:
+	case kind == filekind.GraphDef || kind == filekind.MetaGraph || kind == filekind.SavedModel || kind == filekind.TFLite:
 		return nil, inputerr.At(file, 0, "this is %s, not a list of models", kind).Try("Pass its path as an argument.")
 	case len(content) > maxListSize:
 		return nil, inputerr.At(file, 0, "the list is larger than %d MiB", maxListSize>>20).Try("Split it.")

@@ -37,6 +37,8 @@ func runFlags(cmd *cobra.Command, options *models.RunOptions) {
 	})
 	cmd.Flags().StringArrayVar(&options.Signatures, "signature", nil, "only what the signature with this `NAME` needs counts; repeatable")
 	cmd.Flags().StringSliceVar(&options.Outputs, "outputs", nil, "only what these tensors need counts: `T,...`")
+	cmd.Flags().StringArrayVar(&options.CustomOps, "custom-op", nil, "the app registers the TensorFlow Lite custom op with this `NAME`; repeatable")
+	cmd.Flags().BoolVar(&options.Flex, "flex", false, "the app links TensorFlow Lite's Flex delegate")
 }
 
 func fromFlag(cmd *cobra.Command, names *[]string) {

@@ -11,6 +11,7 @@ import (
 
 const modelHelp = `A MODEL is a GraphDef, a MetaGraph (.meta) or a SavedModel (its folder or its
 saved_model.pb), as text or binary. A folder of numbered versions stands for its highest.
+It can also be a .tflite file, whose REGISTRY is a runtime such as lite@2.11 or litert@1.4.
 - reads one from standard input.`
 
 func (a *app) modelCommands() []*cobra.Command { return []*cobra.Command{a.validate(), a.inspect()} }

@@ -26,7 +26,8 @@ func (a *app) verifyCommand() *cobra.Command {
 		Long: "Run two models, each in your own TensorFlow, on the same inputs, and compare their outputs.\n" +
 			"This runs the models' code: verify only models that you trust.\n\n" +
 			"A CMD is any command that starts a Python with TensorFlow. It is split into words, and\n" +
-			"never given to a shell. The models are sent to it, so it needs no access to their files.\n\n" +
+			"never given to a shell. The models are sent to it, so it needs no access to their files.\n" +
+			"For .tflite files, the Python needs ai-edge-litert, tflite-runtime or TensorFlow.\n\n" +
 			"The exit code is 1 if NEW fails or differs, and 2 if OLD or a Python cannot be run,\n" +
 			"or if an output of OLD proves nothing.",
 		Example: "  opcompat verify model model-2.4 --old-python .venv/bin/python \\\n" +

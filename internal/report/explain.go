@@ -9,6 +9,7 @@ import (
 	"github.com/opcompat/opcompat/graph"
 	"github.com/opcompat/opcompat/internal/base/finding"
 	"github.com/opcompat/opcompat/internal/job/diagnose"
+	"github.com/opcompat/opcompat/internal/lite/judge"
 	"github.com/opcompat/opcompat/migrate"
 	"github.com/opcompat/opcompat/policies"
 	"github.com/opcompat/opcompat/registry"
@@ -43,7 +44,7 @@ func Explanations() ([]Explanation, error) {
 			return nil, err
 		}
 	}
-	return slices.Concat(all, validationRules(), migrationRules(), engineCaveats, modelRules("diagnose", diagnose.OwnRules()), behaviourExplanations()), nil
+	return slices.Concat(all, validationRules(), migrationRules(), liteRewrites(), engineCaveats, modelRules("diagnose", slices.Concat(diagnose.OwnRules(), diagnose.LiteRules())), behaviourExplanations()), nil
 }
 
 // checkRules starts with compat.Rules, in their order, and has no examples.
@@ -56,7 +57,9 @@ func checkRules() []Explanation {
 }
 
 // validationRules describes the rules of validate.
-func validationRules() []Explanation { return modelRules("validate", graph.Rules()) }
+func validationRules() []Explanation {
+	return modelRules("validate", slices.Concat(graph.Rules(), judge.Rules()))
+}
 
 func modelRules(command string, rules []finding.Rule) []Explanation {
 	var all []Explanation

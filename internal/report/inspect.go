@@ -44,6 +44,9 @@ func (b *labelled) wrapped(label string, items []string) {
 
 // Inspection writes which releases run a model, and what it is.
 func Inspection(w io.Writer, in *models.Inspection, style Style) error {
+	if in.Lite != nil {
+		return liteInspection(w, in, style)
+	}
 	var b labelled
 	b.line("Model", "%s", in.Path)
 	if chosen := slices.Concat(in.Options.Signatures, in.Options.Outputs); len(chosen) > 0 {

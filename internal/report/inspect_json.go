@@ -53,6 +53,7 @@ type opUseEntry struct {
 	Deprecated bool   `json:"deprecated"`
 	Custom     bool   `json:"custom"`
 	Package    string `json:"package,omitempty"`
+	Version    int    `json:"version,omitempty"`
 }
 
 type releaseVerdictEntry struct {
@@ -87,6 +88,7 @@ type inspectionDocument struct {
 	Releases []releaseVerdictEntry `json:"releases,omitzero"`
 	NotKnown []string              `json:"not_known,omitzero"`
 	Tensors  []tensorEntry         `json:"tensors,omitempty"`
+	Lite     *models.LiteFacts     `json:"lite,omitempty"`
 	List     *fleet.Entry          `json:"list,omitempty"`
 }
 
@@ -108,9 +110,9 @@ func InspectionLine(w io.Writer, path string, list *fleet.List, in *models.Inspe
 
 func inspectionDocumentOf(in *models.Inspection) inspectionDocument {
 	return inspectionDocument{
-		Schema: schema, Path: in.Path, Kind: in.Kind, Encoding: in.Encoding, Graphs: each(in.Graphs, inspectedGraphEntryOf),
+		Schema: schema, Path: in.Path, Kind: in.Kind, Encoding: in.Encoding, Lite: in.Lite, Graphs: each(in.Graphs, inspectedGraphEntryOf),
 		Ops: each(in.Ops, func(use models.OpUse) opUseEntry {
-			return opUseEntry{use.Op, use.Count, use.Deprecation != nil, use.Custom, use.Package}
+			return opUseEntry{use.Op, use.Count, use.Deprecation != nil, use.Custom, use.Package, use.Version}
 		}),
 		Releases: each(in.Releases, releaseVerdictEntryOf), NotKnown: unknownReleases(in.Releases), Tensors: each(in.Tensors, tensorEntryOf),
 	}

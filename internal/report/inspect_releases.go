@@ -106,6 +106,9 @@ func validateCommand(in *models.Inspection, release registry.Release, device reg
 	add("--loader", string(in.Options.Loader))
 	add("--signature", in.Options.Signatures...)
 	add("--outputs", strings.Join(in.Options.Outputs, ","))
+	if add("--custom-op", in.Options.CustomOps...); in.Options.Flex {
+		command = append(command, "--flex")
+	}
 	return strings.Join(command, " ")
 }
 

@@ -17,8 +17,8 @@ type Verification struct{ *models.Verification }
 // Text writes the report for people. It leaves the warnings to the caller.
 func (v Verification) Text(w io.Writer, style Style) error {
 	var b lineBuilder
-	b.linef("old      %s in TensorFlow %s", v.Old.Model, v.Old.TensorFlow)
-	b.linef("new      %s in TensorFlow %s", v.New.Model, v.New.TensorFlow)
+	b.linef("old      %s in %s", v.Old.Model, v.Old.Runtime())
+	b.linef("new      %s in %s", v.New.Model, v.New.Runtime())
 	for _, o := range v.Outputs {
 		switch {
 		case o.Difference != "":

@@ -81,33 +81,32 @@ func (v *verifier) inputsOf(ctx context.Context, e *entry, k int) []input {
 }
 
 // accepts reports whether the user lets an output pass that proves nothing.
-func (v *verifier) accepts(o Output) bool {
-	return slices.ContainsFunc(v.Unproven, func(name string) bool {
+func (options Options) accepts(o Output) bool {
+	return slices.ContainsFunc(options.Unproven, func(name string) bool {
 		return name == o.Name || name+":0" == o.Name || name == o.Signature+"/"+o.Name
 	})
 }
 
 // checkProof returns an error if models that agree have not been shown to be the same.
-func (v *verifier) checkProof() error {
+func checkProof(model string, outputs []Output, remedy string) error {
 	var all, unproven, flags []string
 	telling := false
-	for _, o := range v.outputs {
+	for _, o := range outputs {
 		what := fmt.Sprintf("%s is %s", o.Label(), cmp.Or(o.Blind, Constant).Phrase())
 		all, telling = append(all, what), telling || o.tells()
 		// A classifier gives one label for all noise, and its scores show the rest.
-		isLabel := o.Blind == Constant && o.discrete && slices.ContainsFunc(v.outputs, func(other Output) bool { return other.Signature == o.Signature && other.tells() })
+		isLabel := o.Blind == Constant && o.discrete && slices.ContainsFunc(outputs, func(other Output) bool { return other.Signature == o.Signature && other.tells() })
 		if o.Blind != "" && !o.Accepted && !isLabel {
 			unproven, flags = append(unproven, what), append(flags, "--unproven "+words.Shell(o.Name))
 		}
 	}
-	const remedy = "Give inputs that it is meant for with --inputs, or name other tensors with --outputs."
 	switch {
 	case !telling:
-		return inputerr.At(v.old.model.Path, 0, "nothing that it computes could be compared: %s", words.Few(all, 5)).Try(remedy)
+		return inputerr.At(model, 0, "nothing that it computes could be compared: %s", words.Few(all, 5)).Try("%s", remedy)
 	case unproven != nil:
 		slices.Sort(flags)
-		return inputerr.At(v.old.model.Path, 0, "the models agree, but not all that they compute could be compared: %s", words.Few(unproven, 5)).
-			Try(remedy+" To pass on the other outputs alone, add %s.", strings.Join(slices.Compact(flags), " "))
+		return inputerr.At(model, 0, "the models agree, but not all that they compute could be compared: %s", words.Few(unproven, 5)).
+			Try("%s To pass on the other outputs alone, add %s.", remedy, strings.Join(slices.Compact(flags), " "))
 	}
 	return nil
 }

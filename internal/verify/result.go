@@ -72,6 +72,14 @@ type Result struct {
 // Subject is a model, and the version of the TensorFlow that ran it.
 type Subject struct{ Model, TensorFlow string }
 
+// Runtime names what ran the model: "TensorFlow 2.4.4", or for TensorFlow Lite "lite@2.7.0".
+func (s Subject) Runtime() string {
+	if strings.Contains(s.TensorFlow, "@") {
+		return s.TensorFlow
+	}
+	return "TensorFlow " + s.TensorFlow
+}
+
 // Output compares one output over all runs.
 type Output struct {
 	// Name is a key of Signature, or else a tensor.
@@ -163,7 +171,7 @@ func (r *Result) Summary() string {
 	all := words.Count(len(r.Outputs), "output")
 	switch {
 	case r.Failure != nil:
-		return fmt.Sprintf("The new model does not %s in TensorFlow %s.", r.Failure.Stage, r.New.TensorFlow)
+		return fmt.Sprintf("The new model does not %s in %s.", r.Failure.Stage, r.New.Runtime())
 	case len(differing) > 0:
 		return fmt.Sprintf("The models differ in %d of %s, first at %s.", len(differing), all, r.FirstDifference.Node)
 	case r.FirstDifference != nil:

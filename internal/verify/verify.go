@@ -126,7 +126,7 @@ func (v *verifier) compareGraphs(ctx context.Context, old, now *graph.Graph, fur
 	if !v.result.Passed() {
 		return nil
 	}
-	return v.checkProof()
+	return checkProof(v.old.model.Path, v.outputs, "Give inputs that it is meant for with --inputs, or name other tensors with --outputs.")
 }
 
 func (v *verifier) warn(format string, args ...any) {

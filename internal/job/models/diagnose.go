@@ -65,6 +65,9 @@ func (r Jobs) Diagnose(ctx context.Context, log string, options DiagnoseOptions)
 	if err != nil {
 		return nil, err
 	}
+	if d, err := r.diagnoseLite(ctx, text, options); d != nil || err != nil {
+		return d, err
+	}
 	known, err := r.Releases(history.TensorFlow)
 	if err != nil {
 		return nil, err

@@ -40,6 +40,8 @@ type Inspection struct {
 	Releases []ReleaseVerdict
 	// Tensors has those that were asked for, in that order.
 	Tensors []InspectedTensor
+	// Lite is set for a TensorFlow Lite model. That has no Graphs, and its Releases are the runtimes.
+	Lite *LiteFacts
 }
 
 // InspectedGraph describes one graph of a model.
@@ -69,6 +71,8 @@ type OpUse struct {
 	Custom bool
 	// Package is where a custom op is known to come from, or "".
 	Package string
+	// Version is 0 but in a TensorFlow Lite model.
+	Version int
 }
 
 // Inspector inspects any number of models, and reads the releases once.
@@ -112,8 +116,12 @@ func (in *Inspector) Inspect(name string) (*Inspection, error) {
 	if name == "-" && slices.Contains(in.options.ExtraOps, "-") {
 		return nil, errors.New("standard input can be read only once\nSave the other input to a file")
 	}
+	resolver, isLite := in.resolver.isLite(name)
+	if isLite {
+		return resolver.inspectLite(name, in.options)
+	}
 	watch := modelfiles.WatchGraph(name)
-	m, err := in.resolver.OpenModel(name)
+	m, err := resolver.OpenModel(name)
 	if err != nil {
 		return nil, cmp.Or(watch.Check(), err)
 	}

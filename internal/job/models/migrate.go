@@ -78,15 +78,21 @@ type Migration struct {
 // Migrator migrates models to one target. It is safe for concurrent use.
 type Migrator struct {
 	resolver Jobs
-	target   *registry.Registry
+	release  registry.Release
 	options  MigrateOptions
-	engine   migrate.Options
 	// ruleWarnings go into the report of each model.
 	ruleWarnings []string
+	// run migrates one model of the target's format.
+	run func(context.Context, *migrationRun) (Outcome, error)
 }
 
 // Migrator resolves the target and reads the rules.
 func (r Jobs) Migrator(to string, options MigrateOptions) (*Migrator, error) {
+	if resolve.IsLite(to) {
+		return r.liteMigrator(to, options)
+	} else if err := options.ofLite().onlyFor(liteTargets); err != nil {
+		return nil, err
+	}
 	target, names, err := r.Target(to, options.TargetOptions)
 	if err != nil {
 		return nil, err
@@ -128,7 +134,8 @@ func (r Jobs) Migrator(to string, options MigrateOptions) (*Migrator, error) {
 			warnings = append(warnings, fault.Error())
 		}
 	}
-	return &Migrator{resolver: r, target: target, options: options, engine: engine, ruleWarnings: warnings}, nil
+	run := func(ctx context.Context, m *migrationRun) (Outcome, error) { return m.runGraph(ctx, target, engine) }
+	return &Migrator{resolver: r, release: target.Release, options: options, ruleWarnings: warnings, run: run}, nil
 }
 
 func (o RunOptions) engine() migrate.Options {

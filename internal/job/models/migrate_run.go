@@ -13,6 +13,7 @@ import (
 	"github.com/opcompat/opcompat/internal/base/inputerr"
 	"github.com/opcompat/opcompat/internal/graphdef/modelfiles"
 	"github.com/opcompat/opcompat/migrate"
+	"github.com/opcompat/opcompat/registry"
 )
 
 // migrationRun takes one model from its file to its output.
@@ -26,8 +27,8 @@ type migrationRun struct {
 }
 
 func (m *Migrator) migrate(ctx context.Context, model, output string, save graph.SaveOptions) Migration {
-	r := migrationRun{Migrator: m, result: Migration{Model: model, Output: output, Target: m.target.Release}, save: save}
-	outcome, err := r.run(ctx)
+	r := migrationRun{Migrator: m, result: Migration{Model: model, Output: output, Target: m.release}, save: save}
+	outcome, err := m.run(ctx, &r)
 	result := r.result
 	if !m.options.DryRun {
 		result.Report.Changes = nil // They were listed for the verification.
@@ -45,7 +46,7 @@ func (m *Migrator) migrate(ctx context.Context, model, output string, save graph
 	return result
 }
 
-func (r *migrationRun) run(ctx context.Context) (outcome Outcome, err error) {
+func (r *migrationRun) runGraph(ctx context.Context, target *registry.Registry, engine migrate.Options) (outcome Outcome, err error) {
 	if err := ctx.Err(); err != nil {
 		return Failed, err
 	}
@@ -63,7 +64,7 @@ func (r *migrationRun) run(ctx context.Context) (outcome Outcome, err error) {
 	if err := r.checkOutput(r.planned()); err != nil && (!r.options.SkipDone || !errors.Is(err, fs.ErrExist)) {
 		return Failed, err
 	}
-	if err := r.checkVerifiable(); err != nil {
+	if err := r.checkVerifiable(r.model.File); err != nil {
 		return Failed, err
 	}
 	r.draft = r.model.NewDraft(r.result.Output)
@@ -71,7 +72,7 @@ func (r *migrationRun) run(ctx context.Context) (outcome Outcome, err error) {
 	if o := r.options; !o.DryRun && !o.SkipDone && !o.Freeze && o.As == "" {
 		r.draft.CopyWeights(ctx, r.save)
 	}
-	report, err := migrate.Migrate(ctx, r.model, r.target, r.engine)
+	report, err := migrate.Migrate(ctx, r.model, target, engine)
 	if err != nil {
 		return Failed, err
 	}
@@ -146,10 +147,14 @@ func (r *migrationRun) resume(ctx context.Context) (done bool, err error) {
 	case existing == graph.Incomplete:
 		r.save.Force = true
 	case existing == graph.Different && !r.save.Force:
-		err = notDoneError{inputerr.At(r.result.Output, 0, "the output exists, and is not what this migration writes").
-			Try("It is damaged, or comes from another input, target or options. Pass --force to replace it.")}
+		err = notDone(r.result.Output)
 	}
 	return existing == graph.Same, err
+}
+
+func notDone(output string) error {
+	return notDoneError{inputerr.At(output, 0, "the output exists, and is not what this migration writes").
+		Try("It is damaged, or comes from another input, target or options. Pass --force to replace it.")}
 }
 
 // notDoneError is an fs.ErrExist, like the error for any output in the way.

@@ -54,11 +54,11 @@ func (r *migrationRun) verifyAside(ctx context.Context) error {
 }
 
 // checkVerifiable refuses a model that cannot be read a second time.
-func (r *migrationRun) checkVerifiable() error {
+func (r *migrationRun) checkVerifiable(file string) error {
 	if r.options.Verify == nil {
 		return nil
 	}
-	if info, err := os.Stat(r.model.File); r.result.Model == "-" || err == nil && !info.Mode().IsRegular() {
+	if info, err := os.Stat(file); r.result.Model == "-" || err == nil && !info.Mode().IsRegular() {
 		return inputerr.At(r.result.Model, 0, "a model from a pipe cannot be verified").Try("Save it to a file.")
 	}
 	return nil

@@ -25,6 +25,10 @@ type RunOptions struct {
 	Tags []string
 	// Signatures and Outputs, unless both are empty, name all that will be run.
 	Signatures, Outputs []string
+	// CustomOps names those that the app registers with its TensorFlow Lite runtime,
+	// and Flex says that it links the Flex delegate.
+	CustomOps []string
+	Flex      bool
 }
 
 func (o RunOptions) selection() prune.Selection {

@@ -63,6 +63,11 @@ func (r Jobs) Validate(models []string, against string, options ValidateOptions)
 	if first := slices.Index(names, "-"); first >= 0 && slices.Contains(names[first+1:], "-") {
 		return nil, errors.New("standard input can be read only once\n  Save the other input to a file")
 	}
+	if resolve.IsLite(against) {
+		return r.validateLite(models, against, options)
+	} else if err := options.ofLite().onlyFor(liteTargets); err != nil {
+		return nil, err
+	}
 	from, _, err := r.Source(options.From)
 	if err != nil {
 		return nil, err

@@ -61,5 +61,8 @@ func (o ValidateOptions) flags() (flags []string) {
 	}
 	add("--signature", o.Signatures...)
 	add("--outputs", o.Outputs...)
+	if add("--custom-op", o.CustomOps...); o.Flex {
+		flags = append(flags, "--flex")
+	}
 	return flags
 }

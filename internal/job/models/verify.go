@@ -23,6 +23,16 @@ type (
 // that fails, crashes, hangs or differs is a Verification that has not Passed.
 // Verify is safe for concurrent use.
 func (r Jobs) Verify(ctx context.Context, oldModel, newModel string, options VerifyOptions) (*Verification, error) {
+	if _, isLite := r.isLite(oldModel); isLite {
+		err := given{
+			"--import": len(options.Imports) > 0, "--signature": len(options.Signatures) > 0, "--outputs": len(options.Outputs) > 0, "--feed": len(options.Feeds) > 0,
+			"--tags": options.Tags != nil, "--loader": options.Loader != "", "--checkpoint": options.Checkpoint != "", "--soft-placement": options.SoftPlacement,
+		}.onlyFor(tensorFlowModels)
+		if err != nil {
+			return nil, err
+		}
+		return verify.RunLite(ctx, oldModel, newModel, options)
+	}
 	v, err := verify.Run(ctx, oldModel, newModel, options)
 	if err != nil || v.FirstDifference == nil {
 		return v, err

@@ -111,6 +111,10 @@ func (r *Resolver) resolve(name string) (*registry.Registry, error) {
 			}
 		}
 		id, storedOnly := strings.CutPrefix(name, StoredPrefix)
+		if IsLite(name) {
+			return nil, inputerr.At(name, 0, "a TensorFlow Lite runtime is no op registry").
+				Try("Compare two runtimes with opcompat diff, and pass one to --against or --to. For a snapshot of this name, write %s.", StoredPrefix+name)
+		}
 		if series, spelling, ok := releasename.Split(id); ok {
 			return r.Release(series, spelling, storedOnly)
 		}

@@ -23,6 +23,9 @@ import (
 //go:embed runner.py
 var script string
 
+//go:embed lite_runner.py
+var liteScript string
+
 // mark starts each reply. Other lines are the chatter of whatever started Python.
 const mark = "opcompat-reply "
 
@@ -80,6 +83,16 @@ func Split(command string) ([]string, error) {
 // Start runs a Python command and waits until it has imported TensorFlow. That,
 // and each later request, may take as long as limit.
 func Start(ctx context.Context, command string, limit time.Duration) (*Runner, error) {
+	return startScript(ctx, script, command, limit)
+}
+
+// StartLite is Start for a TensorFlow Lite interpreter. The runner's TensorFlow is a
+// name such as lite@2.7.0, and it knows only Put, Arrays, Load and Run.
+func StartLite(ctx context.Context, command string, limit time.Duration) (*Runner, error) {
+	return startScript(ctx, liteScript, command, limit)
+}
+
+func startScript(ctx context.Context, script, command string, limit time.Duration) (*Runner, error) {
 	words, err := Split(command)
 	if err != nil {
 		return nil, err

@@ -35,8 +35,10 @@ class Running(Common, total=False):
 
 
 class Models(Registries, Running, total=False):
+    custom_op: Names
     device: Optional[str]
     extra_ops: Names
+    flex: bool
 
 
 class Lists(Common, total=False):

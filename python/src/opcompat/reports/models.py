@@ -138,6 +138,7 @@ class OpUse:
     deprecated: bool
     custom: bool
     package: str
+    version: int
 
 
 @dataclass(frozen=True)
@@ -153,6 +154,31 @@ class ReleaseVerdict(Release):
 
 
 @dataclass(frozen=True)
+class LiteTensor:
+    """An input or output of a TensorFlow Lite model. A size of -1 is not fixed."""
+
+    name: str
+    dtype: str
+    shape: List[int]
+    quantized: bool
+
+
+@dataclass(frozen=True)
+class LiteFacts:
+    """What a TensorFlow Lite model claims to need, the oldest runtimes that run it, and what it holds."""
+
+    claims: str
+    oldest: List[str]
+    subgraphs: int
+    operators: int
+    inputs: List[LiteTensor]
+    outputs: List[LiteTensor]
+    signatures: List[str]
+    metadata: List[str]
+    labels: List[str]
+
+
+@dataclass(frozen=True)
 class Inspection(Report):
     """The report of inspect on one model."""
 
@@ -165,6 +191,7 @@ class Inspection(Report):
     releases: List[ReleaseVerdict]
     not_known: List[str]
     tensors: List[Tensor]
+    lite: Optional[LiteFacts]
     list: Optional[ListEntry]
 
 

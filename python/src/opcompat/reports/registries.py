@@ -99,12 +99,41 @@ class OpDiff:
 
 
 @dataclass(frozen=True)
+class OpVersions:
+    """The versions of an op that a TensorFlow Lite runtime has."""
+
+    min: int
+    max: int
+
+
+@dataclass(frozen=True)
+class LiteOpChange:
+    """How an op differs between two TensorFlow Lite runtimes."""
+
+    op: str
+    old: Optional[OpVersions]
+    new: Optional[OpVersions]
+    mended: List[str]
+    broken: List[str]
+
+
+@dataclass(frozen=True)
+class LiteStep:
+    """What differs between two TensorFlow Lite runtimes."""
+
+    old: str
+    new: str
+    ops: List[LiteOpChange]
+
+
+@dataclass(frozen=True)
 class Diff(Report):
-    """The report of diff."""
+    """The report of diff. For TensorFlow Lite runtimes it has only steps."""
 
     old: Compared
     new: Compared
     ops: List[OpDiff]
+    steps: List[LiteStep]
 
 
 @dataclass(frozen=True)
@@ -254,12 +283,13 @@ class Tally(Release):
 
 @dataclass(frozen=True)
 class History(Report):
-    """The report of history show."""
+    """The report of history show. For TensorFlow Lite it has only steps."""
 
     source: str
     spans: List[Span]
     ops: List[Timeline]
     releases: List[Tally]
+    steps: List[LiteStep]
 
 
 @dataclass(frozen=True)
