@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Measures opcompat beside its peers, on Linux, and prints the rows of docs/performance.md.
+"""Measures opcompat beside its peers, on Linux, for docs/performance.md.
 
 It needs the real data and the peers in ../shared, whose oracle/build.sh fills TF_DIR. WORK_DIR gets 6 GB of files, which a
 later run uses again. The commands of a row take turns, and each figure is the least of the rounds, since other work on
@@ -20,6 +20,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 import costly_inputs
+import costly_lite
 import costly_state
 
 HERE = Path(__file__).resolve().parent
@@ -134,7 +135,8 @@ def strip_defaults(model: str) -> Command:
 
 def weights() -> Race:
     model = large(256, 1024)
-    return {"migrate": migrate(model), "dd": Command(["dd", "if=" + model, "of=out.pb", "bs=1M", "conv=fsync"]), "validate": validate(model)}
+    copy = Command(["dd", "if=" + model, "of=out.pb", "bs=1M", "conv=fsync"])
+    return {"migrate": migrate(model), "dd": copy, "validate": validate(model)}
 
 
 def nodes(*options: str) -> Race:
@@ -196,6 +198,7 @@ def rows() -> Iterator[tuple[str, int, Callable[[], Race]]]:
         "partitions": partial(growth, costly_state.partitions, 1000),
         "tables": partial(growth, costly_state.tables, 1000),
         "signatures": partial(growth, costly_state.signatures, 1000),
+        "lite-operators": partial(growth, costly_lite.operators, 10_000),
         "unknown-ops": partial(growth, costly_inputs.unknown_ops, 5000),
         "doubling-rule": partial(growth, costly_inputs.doubling_rule, 40, 2),
         "unknown-fields": partial(growth, costly_inputs.unknown_fields, 1000, 0, 2),
@@ -231,13 +234,16 @@ def main() -> bool:
     for pattern in args.rows:
         if not fnmatch.filter(names, pattern):
             parser.error(f"there is no row {pattern}")
+    # A fresh install has no bytecode, and compiling TensorFlow at each start would count against the peers.
+    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
     subprocess.run([SHARED / "oracle/build.sh", args.tf_dir, "2.19.1"], check=True)
     args.work_dir.mkdir(parents=True, exist_ok=True)
     program, tf = args.work_dir.resolve() / "opcompat", args.work_dir / "tf"
     if args.opcompat:
         shutil.copy(args.opcompat, program)
     else:
-        subprocess.run(["go", "build", "-o", program, "./cmd/opcompat"], cwd=HERE.parent, env={**os.environ, "CGO_ENABLED": "0"}, check=True)
+        os.environ["CGO_ENABLED"] = "0"  # as for a release
+        subprocess.run(["go", "build", "-o", program, "./cmd/opcompat"], cwd=HERE.parent, check=True)
     tf.unlink(missing_ok=True)
     tf.symlink_to(args.tf_dir.resolve())
     os.chdir(args.work_dir)
