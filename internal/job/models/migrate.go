@@ -93,6 +93,7 @@ func (r Jobs) Migrator(to string, options MigrateOptions) (*Migrator, error) {
 	} else if err := options.ofLite().onlyFor(liteTargets); err != nil {
 		return nil, err
 	}
+	go migrate.BuiltInRules() // They are parsed while the target and the first model are read.
 	target, names, err := r.Target(to, options.TargetOptions)
 	if err != nil {
 		return nil, err

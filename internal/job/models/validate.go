@@ -6,6 +6,7 @@ import (
 
 	"github.com/opcompat/opcompat/graph"
 	"github.com/opcompat/opcompat/internal/base/inputerr"
+	"github.com/opcompat/opcompat/internal/graphdef/behaviour"
 	"github.com/opcompat/opcompat/internal/graphdef/modelfiles"
 	"github.com/opcompat/opcompat/internal/job/resolve"
 	"github.com/opcompat/opcompat/internal/rewrite/prune"
@@ -72,6 +73,7 @@ func (r Jobs) Validate(models []string, against string, options ValidateOptions)
 	if err != nil {
 		return nil, err
 	}
+	go behaviour.All() // They are parsed while the target and the first model are read.
 	target, layers, err := r.Target(against, options.TargetOptions)
 	if err != nil {
 		return nil, err
