@@ -8,6 +8,7 @@ import (
 	"github.com/opcompat/opcompat/internal/graphdef/behaviour"
 	"github.com/opcompat/opcompat/internal/graphdef/infer"
 	"github.com/opcompat/opcompat/internal/graphdef/ir"
+	"github.com/opcompat/opcompat/internal/graphdef/neighbours"
 	"github.com/opcompat/opcompat/internal/graphdef/rulelang"
 	"github.com/opcompat/opcompat/internal/ops/outside"
 )
@@ -80,15 +81,15 @@ func (s *survey) findPlaced() (placed []placedNodes) {
 func (c *graphChecker) checkBehaviours() {
 	var route behaviour.Route
 	for _, op := range c.ops {
-		if c.target.Op(op) == nil || behaviour.OfOp(op) == nil {
+		if c.target.Op(op) == nil || behaviour.OfOp(op) == nil && behaviour.PatternsOf(op) == nil {
 			continue
 		}
 		if route.Source == nil {
 			route = behaviour.RouteOf(c.source, c.graph.Producer, c.target.Release, c.options.Device, c.options.Accept)
 		}
 		c.checkTested(route, op)
-		for _, b := range behaviour.OfOp(op) {
-			if !b.Concerns(route) {
+		for _, b := range slices.Concat(behaviour.OfOp(op), behaviour.PatternsOf(op)) {
+			if !b.Concerns(route) || b.Pattern != nil && !neighbours.CanOccur(b, c.ops) {
 				continue
 			}
 			for exposure, nodes := range c.exposed(b, op) {
@@ -161,6 +162,9 @@ func (s *survey) exposed(b *behaviour.Behaviour, op string) *exposures {
 }
 
 func (s *survey) exposureOf(b *behaviour.Behaviour, scope *ir.Scope, id ir.ID) (_ behaviour.Exposure, local bool) {
+	if b.Pattern != nil {
+		return neighbours.Find(b, scope, id).Exposure, true
+	}
 	n := scope.Node(id)
 	defs := s.source.Definitions(n)
 	if len(defs) == 0 {

@@ -38,6 +38,7 @@ var passes = []func(*unit) error{
 	judgeModules,
 	assumeCPU,
 	lower,
+	breakPatterns, // before extendContexts, which lists its nodes too
 	judgeCompiled,
 	extendContexts,
 	fitBindings,
@@ -48,7 +49,7 @@ var passes = []func(*unit) error{
 // engineRules names, for reports and the manual, what the passes do without a
 // rule file.
 var engineRules = slices.Concat([]*Rule{
-	dropDefault, dropInert, writeDefault, renameOutput, unknownShape, dropCaptured, carryHandle, castAround, clearPlacement,
+	dropDefault, dropInert, writeDefault, renameOutput, unknownShape, dropCaptured, carryHandle, castAround, clearPlacement, keepApart,
 	dropUnneeded, freezeVariable, foldWeight, embedAsset, inlineCall, lowerControlFlow, listToArray,
 	dropStaleShapes, extendContext, listAssets, unlinkSlots, mendConstInput, mendColocation, mendFrozenRead, mendFrozenUpdate, mendLostVariable,
 	liftDemand, addInFloat, callNativeSegment, loopRecurrence,

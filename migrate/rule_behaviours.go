@@ -1,7 +1,16 @@
 package migrate
 
-import "slices"
+import (
+	"slices"
+
+	table "github.com/opcompat/opcompat/internal/graphdef/behaviour"
+)
 
 // Mends reports whether the rule rewrites nodes because of the behaviour with
 // this ID, which `opcompat explain` describes.
-func (r *Rule) Mends(behaviour string) bool { return slices.Contains(r.mends, behaviour) }
+func (r *Rule) Mends(behaviour string) bool {
+	if b := table.ByID(behaviour); r == keepApart && b != nil {
+		return b.Pattern != nil && (b.Fails != "" || !b.OneDNN)
+	}
+	return slices.Contains(r.mends, behaviour)
+}

@@ -15,6 +15,10 @@ const behavioursCommand = "validate and migrate"
 
 // BehaviourFacts is what an Explanation of a behaviour adds.
 type BehaviourFacts struct {
+	// Pattern describes the nodes that it takes for the optimizer to act, with the affected one outermost.
+	Pattern string `json:"pattern,omitempty"`
+	// OneDNN says that the difference shows when oneDNN is on.
+	OneDNN bool `json:"onednn,omitempty"`
 	// When is the condition, in the rule language, that picks the affected nodes.
 	When string `json:"when,omitempty"`
 	// Certain picks those of which the graph shows that they get such Inputs.
@@ -46,6 +50,8 @@ type BehaviourSide struct {
 type WitnessRun struct {
 	Releases string `json:"releases"`
 	Result   string `json:"result"`
+	// OneDNN is the result with oneDNN on, where that is another.
+	OneDNN string `json:"onednn,omitempty"`
 }
 
 func behaviourExplanations() []Explanation {
@@ -67,9 +73,15 @@ func behaviourExplanations() []Explanation {
 		}
 		facts.When, facts.Certain = conditionText(b.When), conditionText(b.Certain)
 		for _, o := range witness.Outcomes {
-			if o.Ending != behaviour.Unsupported {
-				facts.Runs = append(facts.Runs, WitnessRun{lineSpan(o.First, o.Last), resultOf(o)})
+			if run := (WitnessRun{Releases: lineSpan(o.First, o.Last), Result: resultOf(o)}); o.Ending != behaviour.Unsupported {
+				if o.OneDNN != nil {
+					run.OneDNN = resultOf(*o.OneDNN)
+				}
+				facts.Runs = append(facts.Runs, run)
 			}
+		}
+		if facts.OneDNN = b.OneDNN; b.Pattern != nil {
+			facts.Pattern = b.Pattern.String()
 		}
 		all = append(all, Explanation{ID: b.ID, Command: behavioursCommand, Summary: summaryOf(b), Ops: b.Ops, Behaviour: facts})
 	}
@@ -77,7 +89,12 @@ func behaviourExplanations() []Explanation {
 }
 
 func summaryOf(b *behaviour.Behaviour) string {
-	if b.Since == 0 && b.ChangedIn == 0 {
+	switch {
+	case b.OneDNN:
+		return "A difference that oneDNN makes."
+	case b.Pattern != nil:
+		return "A fault of the optimizer, which takes several nodes."
+	case !b.Changed():
 		return "A limit of a kernel, which its signature does not show."
 	}
 	return "A change of a kernel, which its signature does not show."
@@ -129,7 +146,14 @@ func resultOf(o behaviour.Outcome) string {
 // remedy says what migrate does with an affected node.
 func (f *BehaviourFacts) remedy(spell func(rule string) string) string {
 	otherwise := "It refuses the node, unless you accept the difference."
+	silent := !f.Sides[0].Fails && !f.Sides[len(f.Sides)-1].Fails
 	switch {
+	case f.OneDNN && silent:
+		otherwise = "It gives an unstable caveat."
+	case f.Pattern != "" && silent:
+		return "For a move to a release that does this, it rewrites the node by " + spell(f.Rules[0]) + ". For a move from one, it gives an unstable caveat."
+	case f.Pattern != "":
+		return "It rewrites the node by " + spell(f.Rules[0]) + "."
 	case f.Device != "" && f.Inputs == "":
 		otherwise = "It refuses the node under --device cpu, and else gives a may-fail caveat."
 	case f.Inputs == "" && (f.Sides[0].Fails || f.Sides[len(f.Sides)-1].Fails):
@@ -157,12 +181,16 @@ func (f *BehaviourFacts) sections(ops []string, section func(title string, lines
 		section(side.Releases, wrapWords(side.Does)...)
 	}
 	section("Ops", wrapWords(strings.Join(ops, ", "))...)
+	section("Pattern", wrapWords(f.Pattern)...)
 	section("Nodes", wrapWords(f.When)...)
 	section("Device", wrapWords(f.Device)...)
 	section("Inputs that differ", wrapWords(f.Inputs)...)
 	lines := wrapWords(f.Witness)
 	for _, run := range f.Runs {
 		lines = append(lines, fmt.Sprintf("  %-13s %s", run.Releases, run.Result))
+		if run.OneDNN != "" {
+			lines = append(lines, fmt.Sprintf("  %-13s %s", "  with oneDNN", run.OneDNN))
+		}
 	}
 	section("Witness", lines...)
 	section("What migrate does", wrapWords(f.remedy(func(rule string) string { return rule }))...)

@@ -49,7 +49,7 @@ func BehavioursMarkdown(w io.Writer) error {
 	var families []behaviourFamily
 	for i, e := range behaviourExplanations() {
 		name := strings.ReplaceAll(behaviour.All()[i].Family, "-", " ")
-		if title := strings.ToUpper(name[:1]) + name[1:]; len(families) == 0 || families[len(families)-1].Title != title {
+		if title := strings.Replace(strings.ToUpper(name[:1])+name[1:], "Onednn", "oneDNN", 1); len(families) == 0 || families[len(families)-1].Title != title {
 			families = append(families, behaviourFamily{Title: title})
 		}
 		last := &families[len(families)-1]

@@ -102,6 +102,6 @@ rules:
   - id: depthwise-undilated
     doc: Writes out the dilations of 1 that releases before 2.10 used, whatever the attr said.
     op: DepthwiseConv2dNative
-    trigger: differs("depthwise-dilation")
+    trigger: differs("depthwise-dilation") || differs("depthwise-dilation-lost") || differs("onednn-depthwise-dilation")
     when: source_before("depthwise-dilation")
     become: "Self{dilations: list(1, 1, 1, 1)}(input, filter)"

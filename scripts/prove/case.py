@@ -13,20 +13,21 @@ if tf.__version__.startswith("1.1."):  # Its deprecated Batch* ops have no shape
         if old.HasField("deprecation") and old.name.startswith("Batch"):
             ops.RegisterShape(old.name)(common_shapes.unknown_shape)
 
-Case = collections.namedtuple("Case", "name build made_by built_in producer targets refused_on flags package")
+Case = collections.namedtuple("Case", "name build made_by built_in producer targets refused_on flags package onednn")
 CASES = collections.OrderedDict()
 
 
-def case(made_by, targets, refused_on=(), producer=None, flags=(), built_in=None, package=""):
+def case(made_by, targets, refused_on=(), producer=None, flags=(), built_in=None, package="", onednn=""):
     """Registers a function that adds nodes to a Graph and returns the tensors to compare.
 
     A package, such as "tensorflow-addons==0.9.1", is unpacked under sys.prefix/packages for made_by.
+    With onednn="target" the results also run with oneDNN, and with "both" the source needs it to run the graph.
     """
     def register(build):
         name = build.__name__.replace("_", "-")
         if name in CASES:
             raise ValueError("two cases are called " + name)
-        CASES[name] = Case(name, build, made_by, built_in or made_by, producer, list(targets), list(refused_on), list(flags), package)
+        CASES[name] = Case(name, build, made_by, built_in or made_by, producer, list(targets), list(refused_on), list(flags), package, onednn)
     return register
 
 

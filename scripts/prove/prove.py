@@ -35,6 +35,7 @@ class Case:
     refused_on: list[str]
     flags: list[str]
     package: str
+    onednn: str
     digest: str  # of the code that builds it
 
 
@@ -101,7 +102,8 @@ class Prover:
             self.graph(case).parent.mkdir(exist_ok=True)
             if case.package:
                 package(self.tf_dir, case.made_by, case.package)
-        self.each_release("build", [(case, case.built_in) for case in cases])
+        self.each_release("build", [(case, case.built_in) for case in cases if case.onednn != "both"])
+        self.each_release("build-with-onednn", [(case, case.built_in) for case in cases if case.onednn == "both"])
         self.each_release("record", [(case, case.made_by) for case in self.sound(cases) if case.made_by != case.built_in])
         for case in self.sound(cases):
             shutil.copytree(self.graph(case).parent, self.recording(case, self.graph(case)), dirs_exist_ok=True)
@@ -175,6 +177,7 @@ def prove(prover: Prover, prefixes: tuple[str, ...], only_stale: bool) -> int:
     runs = [(case, target) for case in cases if goldens.get(case.name)
             for target in (unproven(case, goldens[case.name]) if only_stale else case.targets) if target in graphs(goldens[case.name])]
     prover.each_release("compare", runs)
+    prover.each_release("compare-with-onednn", [(case, to) for case, to in runs if case.onednn and tuple(map(int, to.split("."))) >= (2, 9)])
     for case in prover.sound(cases):
         prover.keep(case, goldens[case.name])
     if not prefixes:

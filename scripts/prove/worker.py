@@ -10,7 +10,7 @@ import json
 import os
 import sys
 
-os.environ.update(TF_CPP_MIN_LOG_LEVEL="3", TF_ENABLE_ONEDNN_OPTS="0")
+os.environ.update(TF_CPP_MIN_LOG_LEVEL="3", TF_ENABLE_ONEDNN_OPTS=str(int(sys.argv[1].endswith("with-onednn"))))
 HERE = os.path.dirname(os.path.abspath(__file__))
 sys.path.append(os.path.join(HERE, "../../internal/verify/tfrun"))
 import numpy as np
@@ -114,6 +114,7 @@ def main(step, release, folder, *names):
         answer = {"name": name}
         try:
             steps = {"describe": describe, "build": build, "record": record, "compare": compare}
+            steps.update({name + "-with-onednn": steps[name] for name in ("build", "compare")})
             if step != "describe":
                 os.chdir(os.path.join(folder, name))  # Cases name their data files relative to it.
             answer.update(steps[step](CASES[name], release, os.path.join(folder, name, name)) or {})

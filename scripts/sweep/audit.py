@@ -9,13 +9,14 @@ import tempfile
 from collections.abc import Sequence
 from pathlib import Path
 
-from releases import Case, Installed, Kind, Release
+from releases import Case, Installed, Kind, Outcome, Release, Way
 from suites import Recorded
 
 
 class Verdict(enum.StrEnum):
     SAME = "same"
     NEEDLESS = "same with a caveat"
+    OPTIMIZED = "same as the source's optimizer"
     REFUSED = "refused"
     WARNED = "warned"
     FAILS = "FAIL"
@@ -34,12 +35,16 @@ class Row:
 
 
 def record(installed: Installed, source: Release, cases: Sequence[Case]) -> list[Recorded]:
-    """The cases that run in the source, as it would have written them."""
-    return [
-        Recorded(dataclasses.replace(case, graph=source.written(case, installed.newest.ops) or b""), outcome)
-        for case, outcome in zip(cases, installed.run(source, cases), strict=True)
-        if outcome.kind == Kind.RUNS
-    ]
+    """The cases that run in the source, with or without oneDNN, as it would have written them."""
+    found = []
+    for case, meant, *runs in zip(
+        cases, *(installed.run(way, cases) for way in (source.others[Way.UNOPTIMIZED], *source.ways)), strict=True
+    ):
+        if outcome := next((run for run in runs if run.kind == Kind.RUNS), None):
+            written = dataclasses.replace(case, graph=source.written(case, installed.newest.ops) or b"")
+            changed = meant.kind == Kind.RUNS and not meant.same(outcome)
+            found.append(Recorded(written, meant if changed else outcome, case, runs[0] if changed else None))
+    return found
 
 
 def audit(installed: Installed, opcompat: Path, recorded: Sequence[Recorded], target: Release, flags: Sequence[str] = ()) -> list[Row]:
@@ -69,19 +74,28 @@ def audit(installed: Installed, opcompat: Path, recorded: Sequence[Recorded], ta
         for one, report in zip(recorded, map(json.loads, reports), strict=True):
             if report["outcome"] == "migrated":
                 case = dataclasses.replace(one.case, graph=(work / report["output"]).read_bytes(), verbatim=True)
-                migrated.append((Recorded(case, one.outcome), ", ".join(sorted({c["id"] for c in report.get("caveats") or []}))))
+                if one.generic and not report.get("rewrites"):  # The cache is likely to have it in this form.
+                    case = one.generic
+                migrated.append((dataclasses.replace(one, case=case), ", ".join(sorted({c["id"] for c in report.get("caveats") or []}))))
             elif report["outcome"] == "refused":
                 rows.append(Row(one.case.name, Verdict.REFUSED, "; ".join(sorted({b["reason"] for b in report["blockers"]}))))
             else:
                 rows.append(Row(one.case.name, Verdict.ERROR, report["error"]))
-    for (one, caveats), got in zip(migrated, installed.run(target, [one.case for one, _ in migrated]), strict=True):
-        if got.same(one.outcome):
-            rows.append(Row(one.case.name, Verdict.NEEDLESS if caveats else Verdict.SAME, caveats))
-        elif caveats:
-            rows.append(Row(one.case.name, Verdict.WARNED, caveats))
-        else:
-            rows.append(Row(one.case.name, Verdict.DIFFERS if got.kind == Kind.RUNS else Verdict.FAILS, f"{got}, not {one.outcome}"))
-    return rows
+    runs = [installed.run(way, [one.case for one, _ in migrated]) for way in target.ways]
+    return rows + [judge(one, caveats, outcomes) for (one, caveats), *outcomes in zip(migrated, *runs, strict=True)]
+
+
+def judge(one: Recorded, caveats: str, outcomes: Sequence[Outcome]) -> Row:
+    """The outcomes are the target's without oneDNN, and then with it."""
+    wrong = [(way, got) for way, got in zip(("", "with oneDNN: "), outcomes, strict=False) if not got.same(one.outcome)]
+    if not wrong:
+        return Row(one.case.name, Verdict.NEEDLESS if caveats else Verdict.SAME, caveats)
+    if one.optimized and all(got.same(one.optimized) for got in outcomes):
+        return Row(one.case.name, Verdict.OPTIMIZED, caveats)
+    way, got = wrong[0]
+    if caveats:
+        return Row(one.case.name, Verdict.WARNED, f"{caveats}: {way}{got}")
+    return Row(one.case.name, Verdict.DIFFERS if got.kind == Kind.RUNS else Verdict.FAILS, f"{way}{got}, not {one.outcome}")
 
 
 def report(title: str, rows: Sequence[Row], everything: bool) -> bool:

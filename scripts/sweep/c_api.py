@@ -19,6 +19,9 @@ TSTRING_SIZE = 24
 LARGEST_RESULT = 1 << 22
 # A ConfigProto with one thread within ops. Between ops there are two, since an old release can block one on a call.
 FEW_THREADS = b"\x10\x01\x28\x02"
+# Its graph_options: optimizer_options at level L0, and rewrite_options with disable_meta_optimizer and, for the releases
+# that lack that field, constant folding, arithmetic optimization, dependency optimization and remapping each turned off.
+NO_OPTIMIZER = b"\x52\x1a" + b"\x1a\x0b\x18" + b"\xff" * 9 + b"\x01" + b"\x52\x0b\x18\x02\x38\x02\x40\x02\x70\x02\x98\x01\x01"
 # RunOptions that run a step in the calling thread. On a busy machine a handover takes far longer than the step.
 INLINE = b"\x18" + b"\xff" * 9 + b"\x01"
 
@@ -36,7 +39,8 @@ class Output(ctypes.Structure):
 
 
 class TensorFlow:
-    def __init__(self) -> None:
+    def __init__(self, optimize: bool = True) -> None:
+        self.config = FEW_THREADS if optimize else FEW_THREADS + NO_OPTIMIZER
         packages = sysconfig.get_paths()["purelib"]
         paths = glob.glob(os.path.join(packages, "tensorflow*/libtensorflow_cc.so.2"))
         paths += glob.glob(os.path.join(packages, "tensorflow*/python/_pywrap_tensorflow_internal.so"))
@@ -86,7 +90,7 @@ class TensorFlow:
             self.call("GraphImportGraphDef", graph, buffer, self.new("NewImportGraphDefOptions"), self.status)
             self.call("DeleteBuffer", buffer)
             self.check()
-            self.call("SetConfig", options, FEW_THREADS, c_size_t(len(FEW_THREADS)), self.status)
+            self.call("SetConfig", options, self.config, c_size_t(len(self.config)), self.status)
             session = self.new("NewSession", graph, options, self.status)
             self.check()
             try:

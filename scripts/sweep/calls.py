@@ -1,4 +1,4 @@
-"""One op with its inputs, written as a Python call, and the graph that it stands for."""
+"""Ops with their inputs, written as nested Python calls, and the graph that they stand for."""
 import dataclasses
 from collections.abc import Callable, Sequence
 from typing import Any
@@ -16,6 +16,11 @@ nan, inf = float("nan"), float("inf")
 class Input:
     value: Array
     fed: bool  # through a placeholder, or else a Const
+    name: str = ""  # All that have one name are one node.
+    shaped: bool = False  # whether the optimizer knows its shape, as it does a variable's. It does not trust a placeholder's.
+
+    def named(self, name: str) -> "Input":
+        return dataclasses.replace(self, name=name)
 
     @property
     def dtype(self) -> str:
@@ -29,6 +34,10 @@ class Call:
     attrs: dict[str, Any]
     fetched: tuple[int, ...] = ()  # the outputs that count, or the one that another call takes; by default all, or the first
     fetched_too: bool = False  # though it is the input of another call
+    name: str = ""  # All that have one name are one node.
+
+    def named(self, name: str) -> "Call":
+        return dataclasses.replace(self, name=name)
 
     def also(self) -> "Call":
         return dataclasses.replace(self, fetched_too=True)
@@ -103,6 +112,7 @@ class Builder:
         self.graph = GraphDef()
         self.feeds: dict[str, Any] = {}
         self.fetches: list[str] = []
+        self.named: dict[str, list[tuple[str, str]]] = {}
 
     def node(self, kind: str) -> Any:
         return self.graph.node.add(name=f"{kind}_{len(self.graph.node)}", op=kind)
@@ -111,8 +121,14 @@ class Builder:
         """Adds what gives a tensor, and returns its name and dtype."""
         if isinstance(source, Call):
             made = self.call(source)[0]
-            self.fetches += [made[0]] * source.fetched_too
+            self.fetches += [made[0]] * (source.fetched_too and made[0] not in self.fetches)
             return made
+        if not source.name or source.name not in self.named:
+            bare = dataclasses.replace(source, name="", shaped=False)
+            self.named[source.name] = self.call(op.Reshape(bare, list(bare.value.shape))) if source.shaped else [self.leaf(source)]
+        return self.named[source.name][0]
+
+    def leaf(self, source: Input) -> tuple[str, str]:
         node = self.node("Placeholder" if source.fed else "Const")
         dtype, shape, items = raw = tensors.to_raw(source.value)
         node.attr["dtype"].type = dtype
@@ -143,6 +159,12 @@ class Builder:
         return str(function.signature.name)
 
     def call(self, call: Call) -> list[tuple[str, str]]:
+        if not call.name or call.name not in self.named:
+            self.named[call.name] = self.outputs(call)
+        outputs = self.named[call.name]
+        return [outputs[i] for i in call.fetched] or outputs
+
+    def outputs(self, call: Call) -> list[tuple[str, str]]:
         definition, attrs, names = self.definitions[call.op], dict(call.attrs), []
         for arg, given in zip(definition.input_arg, call.inputs, strict=True):
             made = [self.tensor(x) for x in (given if isinstance(given, tuple) else [given])]
@@ -160,8 +182,7 @@ class Builder:
                 node.attr[attr.name].CopyFrom(attr.default_value)
         for name in filter(lambda name: name.startswith("_"), attrs):
             node.attr[name].b = attrs[name]
-        outputs = [(f"{node.name}:{i}", dtype) for i, dtype in enumerate(output_dtypes(definition, node))]
-        return [outputs[i] for i in call.fetched] or outputs
+        return [(f"{node.name}:{i}", dtype) for i, dtype in enumerate(output_dtypes(definition, node))]
 
 
 def output_dtypes(definition: Any, node: Any) -> list[str]:
@@ -180,11 +201,18 @@ def to_case(name: str, call: Call, definitions: dict[str, Any]) -> Case:
     return Case(name, call.op, builder.graph.SerializeToString(deterministic=True), builder.feeds, fetches)
 
 
-def spell(given: Argument | Sequence[Argument]) -> str:
-    """A call as a reader would write it."""
+def spell(given: Argument | Sequence[Argument], seen: set[str] | None = None) -> str:
+    """A call as a reader would write it. A node with a name is spelt out where it first occurs."""
+    seen = set() if seen is None else seen
+    if not isinstance(given, Input | Call):
+        return f"({', '.join(spell(x, seen) for x in given)})"
+    if given.name:
+        output = "".join(f"[{i}]" for i in given.fetched) if isinstance(given, Call) else ""
+        if given.name in seen:
+            return given.name + output
+        seen.add(given.name)
+        return f"({given.name} := {spell(given.named(''), seen)}){output}"
     if isinstance(given, Input):
         plain = given.dtype in (("float", "string", "bool") if given.fed else ("float", "string", "bool", "int32"))
         return ("" if plain else given.dtype + " ") + tensors.show(tensors.to_raw(given.value), 8)
-    if isinstance(given, Call):
-        return f"{given.op}({', '.join([*map(spell, given.inputs), *(f'{k}={v}' for k, v in given.attrs.items())])})"
-    return f"({', '.join(map(spell, given))})"
+    return f"{given.op}({', '.join([*(spell(x, seen) for x in given.inputs), *(f'{k}={v}' for k, v in given.attrs.items())])})"

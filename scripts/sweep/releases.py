@@ -24,11 +24,20 @@ UNSUPPORTED = re.compile(
     r"not in the list of allowed values|is not available in GraphDef version|NodeDef missing attr|NodeDef mentions attr|"
     r"invalid DataType|Unrecognized type string")
 ENVIRONMENT = {
-    "TF_CPP_MIN_LOG_LEVEL": "3", "TF_ENABLE_ONEDNN_OPTS": "0", "OMP_NUM_THREADS": "1", "CUDA_VISIBLE_DEVICES": "",
+    "TF_CPP_MIN_LOG_LEVEL": "3", "OMP_NUM_THREADS": "1", "CUDA_VISIBLE_DEVICES": "",
     "MALLOC_PERTURB_": "165",  # so that an output which a kernel leaves unset is the same in every run
 }
 BATCH = 1000
 OLDEST = 1, 3  # Earlier wheels do not export the C API.
+FIRST_WITH_ONEDNN = 2, 9  # The first that turns it on by itself.
+
+
+class Way(enum.StrEnum):
+    """How a release runs a graph."""
+
+    PLAIN = "plain"
+    ONEDNN = "onednn"
+    UNOPTIMIZED = "unoptimized"  # each node on its own kernel, which is what the graph means
 
 
 @dataclasses.dataclass(frozen=True)
@@ -56,11 +65,13 @@ class Kind(enum.StrEnum):
 @dataclasses.dataclass(frozen=True)
 class Outcome:
     answer: Answer
+    # Whether the release runs the graph without its optimizer. Then a kernel that it lacks is for a node of the optimizer's.
+    supported: bool = False
 
     @functools.cached_property
     def kind(self) -> Kind:
         if isinstance(self.answer, str):
-            return Kind.UNSUPPORTED if UNSUPPORTED.search(self.answer) else Kind.FAILS
+            return Kind.UNSUPPORTED if UNSUPPORTED.search(self.answer) and not self.supported else Kind.FAILS
         return Kind.CRASHES if self.answer is None else Kind.RUNS
 
     def same(self, other: "Outcome") -> bool:
@@ -76,21 +87,29 @@ class Outcome:
 
 
 class Release:
-    """One TensorFlow. Its process starts when the cache first lacks an answer, and lives until close."""
+    """One TensorFlow, run in one way. Its process starts when the cache first lacks an answer, and lives until close."""
 
-    def __init__(self, folder: Path, cache: sqlite3.Connection) -> None:
-        self.version = folder.name[1:]
+    def __init__(self, folder: Path, cache: sqlite3.Connection, way: Way = Way.PLAIN) -> None:
+        self.version, self.way = folder.name[1:], way
+        self.name = self.version if way == Way.PLAIN else f"{self.version} {way}"
         self.number = tuple(map(int, self.version.split(".")))
         self.line = self.version.rpartition(".")[0]
         self.python = folder / "bin/python"
         self.cache = cache
         self.process: subprocess.Popen[bytes] | None = None
+        self.others = {other: Release(folder, cache, other) for other in Way if way == Way.PLAIN != other}
+
+    @property
+    def ways(self) -> list["Release"]:
+        """The ways in which a user may meet this release."""
+        return [self, self.others[Way.ONEDNN]] if self.number >= FIRST_WITH_ONEDNN else [self]
 
     def start(self) -> subprocess.Popen[bytes]:
         if self.process is None:
             self.scratch = tempfile.TemporaryDirectory()  # for graphs that write files
             self.process = subprocess.Popen(
-                [self.python, Path(__file__).resolve().with_name("worker.py")], cwd=self.scratch.name, env=os.environ | ENVIRONMENT,
+                [self.python, Path(__file__).resolve().with_name("worker.py"), self.way], cwd=self.scratch.name,
+                env=os.environ | ENVIRONMENT | {"TF_ENABLE_ONEDNN_OPTS": str(int(self.way == Way.ONEDNN))},
                 stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL)
             self.store([(b"", self.receive())])
         return self.process
@@ -103,6 +122,8 @@ class Release:
             raise SystemExit(f"sweep: the worker of {self.version} stopped. To see why, run: {self.python} worker.py") from None
 
     def close(self) -> None:
+        for other in self.others.values():
+            other.close()
         if self.process:
             self.process.communicate()
             self.scratch.cleanup()
@@ -110,10 +131,10 @@ class Release:
 
     def store(self, rows: list[tuple[bytes, object]]) -> None:
         with self.cache:
-            self.cache.executemany("replace into answers values (?, ?, ?)", [(self.version, k, pickle.dumps(v)) for k, v in rows])
+            self.cache.executemany("replace into answers values (?, ?, ?)", [(self.name, k, pickle.dumps(v)) for k, v in rows])
 
     def stored(self, key: bytes) -> bytes | None:
-        row = self.cache.execute("select answer from answers where release = ? and digest = ?", (self.version, key)).fetchone()
+        row = self.cache.execute("select answer from answers where release = ? and digest = ?", (self.name, key)).fetchone()
         return row[0] if row else None
 
     def description(self) -> tuple[bytes, bytes, bytes]:

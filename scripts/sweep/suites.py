@@ -18,6 +18,9 @@ from releases import Case, Outcome
 class Recorded:
     case: Case
     outcome: Outcome
+    # For a generated graph: the case before its source wrote it, and what the source gave if its optimizer made that another result.
+    generic: Case | None = None
+    optimized: Outcome | None = None
 
 
 def tensor(packed: dict[str, Any]) -> RawTensor:

@@ -13,12 +13,15 @@ from typing import TypeVar
 import audit
 import changes
 import generate
+import patterns
 import suites
+import ways
 import witness
 from releases import Case, Installed
 
 T = TypeVar("T")
 ANCHORS = ["1.3", "1.10", "1.15", "2.4", "2.22"]
+WAY_ANCHORS = ["1.15", "2.4", "2.9", "2.12", "2.15", "2.19", "2.22"]
 
 
 def parse() -> argparse.Namespace:
@@ -28,13 +31,18 @@ def parse() -> argparse.Namespace:
     corpus = argparse.ArgumentParser(add_help=False)
     corpus.add_argument("--suite", type=Path, nargs="+", default=[], help="files of recorded graphs")
     corpus.add_argument("--only", default="", metavar="REGEXP", help="the ops, and the names of recorded graphs, to take")
+    corpus.add_argument("--patterns", action="store_true", help="generate the optimizer's patterns, and not single ops")
     corpus.add_argument("--sample", type=int, metavar="N", help="take N graphs of each suite, and N generated ones")
     corpus.add_argument("--seed", type=int, default=0, help="chooses the sample")
     modes = parser.add_subparsers(dest="mode", required=True)
     mode = modes.add_parser("find", parents=[corpus], help="report the releases at which each op changes")
     mode.add_argument("--anchors", nargs="+", default=ANCHORS, metavar="RELEASE", help="the releases that run every graph")
     mode.add_argument("--examples", type=int, default=2, metavar="N", help="how many graphs to show of each change")
-    modes.add_parser("witness", help="run each behaviour's witness in every release, and record the outcomes")
+    mode = modes.add_parser("ways", parents=[corpus], help="report where the optimizer or oneDNN changes what a release does")
+    mode.add_argument("--in", dest="releases", nargs="+", default=WAY_ANCHORS, metavar="RELEASE")
+    mode.add_argument("--examples", type=int, default=2, metavar="N", help="how many graphs to show of each fault")
+    mode = modes.add_parser("witness", help="run the witnesses that are new, and all in a release that is new, and record the outcomes")
+    mode.add_argument("--again", metavar="RELEASE", help="first forget the newest line on record, if this is a patch of it")
     mode = modes.add_parser("audit", parents=[corpus], help="migrate the graphs, and exit 1 if one then fails or differs with no caveat")
     mode.add_argument("opcompat", type=Path, metavar="OPCOMPAT")
     mode.add_argument("--from", dest="source", metavar="RELEASE", help="also take the generated graphs, as made by this release")
@@ -52,14 +60,23 @@ def recorded(args: argparse.Namespace, path: Path) -> list[suites.Recorded]:
 
 
 def generated(args: argparse.Namespace, installed: Installed) -> list[Case]:
-    return sample(args, list(generate.cases(installed.newest, re.compile(args.only).search)))
+    return sample(args, list((patterns.cases if args.patterns else generate.cases)(installed.newest, re.compile(args.only).search)))
+
+
+def all_cases(args: argparse.Namespace, installed: Installed) -> list[Case]:
+    cases = generated(args, installed) + [one.case for path in args.suite for one in recorded(args, path)]
+    if not cases:
+        sys.exit("sweep: --only matches no op, pattern or recorded graph")
+    return cases
 
 
 def run_find(args: argparse.Namespace, installed: Installed) -> bool:
-    cases = generated(args, installed) + [one.case for path in args.suite for one in recorded(args, path)]
-    if not cases:
-        sys.exit("sweep: --only matches no op and no recorded graph")
-    changes.report(changes.find(installed, cases, [installed.named(name) for name in args.anchors]), args.examples)
+    changes.report(changes.find(installed, all_cases(args, installed), [installed.named(name) for name in args.anchors]), args.examples)
+    return True
+
+
+def run_ways(args: argparse.Namespace, installed: Installed) -> bool:
+    ways.report(installed, all_cases(args, installed), [installed.named(name) for name in args.releases], args.examples)
     return True
 
 
@@ -87,9 +104,9 @@ def main() -> int:
     installed = Installed(args.tf_dir, args.cache)
     try:
         if args.mode == "witness":
-            witness.record(installed)
+            witness.record(installed, installed.named(args.again) if args.again else None)
             return 0
-        return 0 if (run_find if args.mode == "find" else run_audit)(args, installed) else 1
+        return 0 if {"find": run_find, "ways": run_ways, "audit": run_audit}[args.mode](args, installed) else 1
     finally:
         installed.close()
 

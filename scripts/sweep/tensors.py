@@ -58,6 +58,8 @@ def same(first: RawTensor, second: RawTensor) -> bool:
 
 def show(raw: RawTensor, most: int = 12) -> str:
     """A tensor on one line: its shape, unless it is a vector, and its first values."""
+    if 0 in raw[1]:  # Its other sizes can be garbage, which NumPy would reject.
+        return "[]" if len(raw[1]) == 1 else "x".join(map(str, raw[1])) + " []"
     array = from_raw(raw)
     items = [item[0] if isinstance(item, tuple) else item for item in array.ravel()[:most].tolist()]
     words = [f"{item:.6g}" if isinstance(item, float | complex) else repr(item).removeprefix("b") for item in items]

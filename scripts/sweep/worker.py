@@ -91,7 +91,7 @@ def main() -> None:
     out = os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)  # Some ops print.
     resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
-    tensorflow = TensorFlow()
+    tensorflow = TensorFlow(optimize="unoptimized" not in sys.argv)
     resource.setrlimit(resource.RLIMIT_DATA, (MEMORY, MEMORY))
     if not os.fork():  # Even an empty graph starts a pool of threads, for which later children would wait in vain.
         pickle.dump((tensorflow.op_list(), tensorflow.kernel_list(), tensorflow.empty_graph()), out)

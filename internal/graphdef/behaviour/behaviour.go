@@ -35,6 +35,10 @@ type Behaviour struct {
 	// Family is the name of the entry's file.
 	Family string
 	Ops    []string
+	// Pattern, unless nil, describes the nodes before one of Ops that it takes for the optimizer to act.
+	Pattern *rulelang.Pattern
+	// OneDNN says that the sides differ when oneDNN is on.
+	OneDNN bool
 	// When picks the nodes that can be affected. Nil picks all.
 	When *rulelang.Expr
 	// Before and After say what the releases on each side do.
@@ -81,11 +85,12 @@ var tableFiles embed.FS
 type table struct {
 	all  []*Behaviour
 	byID map[string]*Behaviour
-	byOp map[string][]*Behaviour
+	// byLastOp has those with a pattern, and byOp the others.
+	byOp, byLastOp map[string][]*Behaviour
 }
 
 var loaded = sync.OnceValue(func() *table {
-	t := &table{byID: map[string]*Behaviour{}, byOp: map[string][]*Behaviour{}}
+	t := &table{byID: map[string]*Behaviour{}, byOp: map[string][]*Behaviour{}, byLastOp: map[string][]*Behaviour{}}
 	names, _ := fs.Glob(tableFiles, "table/*.yaml")
 	for _, name := range names {
 		data, _ := tableFiles.ReadFile(name)
@@ -119,12 +124,16 @@ func (t *table) read(name string, data []byte) error {
 			return v.Errorf("the id %q is used twice", b.ID)
 		}
 		t.all, t.byID[b.ID] = append(t.all, b), b
+		index := t.byOp
+		if b.Pattern != nil {
+			index = t.byLastOp
+		}
 		for _, op := range b.Ops {
-			t.byOp[op] = append(t.byOp[op], b)
+			index[op] = append(index[op], b)
 		}
 		return nil
 	}
-	return root.Fields(yamlfile.Fields{"define": l.Define, "behaviours": func(v yamlfile.Value) error { return v.Items(entry) }}, "behaviours")
+	return root.Fields(yamlfile.Fields{"define": l.Define, "parts": l.Parts, "behaviours": func(v yamlfile.Value) error { return v.Items(entry) }}, "behaviours")
 }
 
 func (b *Behaviour) read(v yamlfile.Value, l *rulelang.Library) error {
@@ -136,6 +145,7 @@ func (b *Behaviour) read(v yamlfile.Value, l *rulelang.Library) error {
 		"device": rulelang.Into(&b.Device, oneOf("device", registry.CPU)),
 		"inputs": rulelang.Into(&b.Inputs, l.Text), "certain": rulelang.Into(&b.Certain, l.Expr),
 		"witness": rulelang.Into(&b.Witness, l.Text), "non_finite": rulelang.Into(&b.NonFinite, yamlfile.Value.Bool),
+		"pattern": rulelang.Into(&b.Pattern, l.Pattern), "onednn": rulelang.Into(&b.OneDNN, yamlfile.Value.Bool),
 	}, "id", "ops", "before", "witness")
 	switch {
 	case err != nil:

@@ -47,6 +47,9 @@ func (b *Behaviour) Crossing(r Route) (some, all bool) {
 // Concerns reports whether any node can be affected on a route. It costs less
 // than asking a node.
 func (b *Behaviour) Concerns(r Route) bool {
+	if b.OneDNN {
+		return b.concernsWithOneDNN(r)
+	}
 	if b.Fails == "" {
 		some, _ := b.Crossing(r)
 		return some

@@ -10,7 +10,10 @@ import (
 
 // vocabulary is what the table's conditions can ask beyond the language. They
 // say nothing about releases, so one answer serves every target.
-var vocabulary = rulelang.Vocabulary{"used": 1, "op_of": 1}
+var vocabulary = rulelang.Vocabulary{
+	"used": 1, "op_of": 1,
+	"attr_of": 2, "is_later_output": 1, "is_fixed": 1, "same_tensor": 2, "other_output": 2, // only beside a pattern
+}
 
 // Subject is a node, and what its graph shows.
 type Subject struct {
@@ -23,6 +26,9 @@ type Subject struct {
 	OpOf func(rulelang.Tensor) string
 	// Neutral returns what stands for an attr that the node's definition lacks.
 	Neutral func(def *registry.Op, attr string) registry.Value
+	// Named and Around are set where the node is the last of a pattern.
+	Named  map[string]rulelang.Value
+	Around Around
 }
 
 // Exposure is how far a node is open to a behaviour.
@@ -38,7 +44,7 @@ const (
 
 // ExposureOf evaluates the conditions.
 func (b *Behaviour) ExposureOf(subject Subject) Exposure {
-	scope := &rulelang.Scope{Host: host{subject}, Node: subject.Node, Budget: new(rulelang.Budget)}
+	scope := &rulelang.Scope{Host: host{subject}, Node: subject.Node, Named: subject.Named, Budget: new(rulelang.Budget)}
 	if b.When != nil {
 		if holds, err := scope.Holds(b.When); err != nil {
 			return Undecided
@@ -73,6 +79,12 @@ func (h host) Absent(name string) (registry.Value, bool) {
 }
 
 func (h host) Ask(word string, args []rulelang.Value) (rulelang.Value, error) {
+	if answer := aroundWords[word]; answer != nil {
+		if h.subject.Around == nil {
+			return nil, errors.New(word + " needs a pattern")
+		}
+		return answer(h.subject.Around, args)
+	}
 	if word == "op_of" {
 		t, err := rulelang.As[rulelang.Tensor](args[0], "a tensor")
 		if err != nil {

@@ -2,6 +2,7 @@ package behaviour_test
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"os"
 	"slices"
@@ -28,15 +29,54 @@ func (r run) failed() bool { return r.Ending != behaviour.Runs }
 // runsOf lists the lines that support a witness, oldest first.
 func runsOf(b *behaviour.Behaviour) (runs []run) {
 	for _, o := range b.Witnessed().Outcomes {
+		if with := o.WithOneDNN(); b.OneDNN {
+			with.Alike += 100 * o.Alike // Two lines are alike only if they are in both ways.
+			o = with
+		}
 		first, _ := releasename.ParseLine(o.First)
 		last, _ := releasename.ParseLine(o.Last)
 		for line := first; line <= last && o.Ending != behaviour.Unsupported; line++ {
-			if runs = append(runs, run{line, o}); line == releasename.NewLine(1, 15) {
+			if runs = append(runs, excused(b, run{line, o})); line == releasename.NewLine(1, 15) {
 				line = releasename.NewLine(2, 0) - 1
 			}
 		}
 	}
 	return runs
+}
+
+// excused takes a witness of several nodes, or for oneDNN, to have run where it fails for another behaviour of its ops.
+func excused(b *behaviour.Behaviour, r run) run {
+	if (b.Pattern != nil || b.OneDNN) && r.failed() && b.SideOf(r.line) != b.Fails && slices.ContainsFunc(behaviour.All(), func(other *behaviour.Behaviour) bool {
+		return other.ChangedIn > r.line && other.Fails == behaviour.Before && other.Since == 0 &&
+			slices.ContainsFunc(other.Ops, func(op string) bool { return strings.Contains(b.Witnessed().Call, op+"(") })
+	}) {
+		r.Ending, r.Alike = behaviour.Runs, -1
+	}
+	return r
+}
+
+// givesGarbage reports whether a run differs from the newest line's with oneDNN, which has what the other kernels lack.
+func givesGarbage(b *behaviour.Behaviour, r run) bool {
+	outcomes := b.Witnessed().Outcomes
+	right := outcomes[len(outcomes)-1].OneDNN
+	return right != nil && right.Ending == behaviour.Runs && right.Alike != r.Alike
+}
+
+// The borders alone would not show a fault that comes back, or goes away for some releases.
+func TestOneDNNDiffersJustWhereItsEntriesSay(t *testing.T) {
+	for _, b := range behaviour.All() {
+		for _, o := range b.Witnessed().Outcomes {
+			// One that only changed is about what oneDNN adds. And from 2.10 the dilation fails without it.
+			if !b.OneDNN || b.Since == 0 || o.Ending != behaviour.Runs {
+				continue
+			}
+			for _, line := range []string{o.First, o.Last} {
+				if differs := o.OneDNN != nil; differs != (b.SideOf(releasename.LineOf(line)) == behaviour.Before) {
+					t.Errorf("%s: in %s, whether oneDNN changes the outcome is %v", b.ID, line, differs)
+				}
+			}
+		}
+	}
 }
 
 // borders returns the neighbouring runs between which the table says that b changes.
@@ -66,7 +106,7 @@ func TestEveryEntryAgreesWithItsWitness(t *testing.T) {
 		for _, r := range runs {
 			side := b.SideOf(r.line)
 			switch {
-			case pairs == nil && !r.failed():
+			case pairs == nil && !r.failed() && !givesGarbage(b, r):
 				t.Errorf("%s: the limit does not hold in %s", b.ID, r.line)
 			case b.Fails != "" && side != b.Fails && r.failed():
 				t.Errorf("%s: the witness also fails in %s", b.ID, r.line)
@@ -86,7 +126,7 @@ func TestConditionsNameWhatTheirOpsHave(t *testing.T) {
 	catalogue.Add(release(t, releasename.NewLine(2, 22)).Ops())
 	for _, b := range behaviour.All() {
 		conditions := slices.DeleteFunc([]*rulelang.Expr{b.When, b.Certain}, func(e *rulelang.Expr) bool { return e == nil })
-		for _, fault := range catalogue.CheckConditions(b.ID, b.Ops, conditions...) {
+		for _, fault := range catalogue.CheckConditions(b.ID, b.Ops, b.Pattern, conditions...) {
 			t.Error(fault)
 		}
 	}
@@ -122,7 +162,7 @@ func TestNoWitnessCrossesItsReleaseInSilence(t *testing.T) {
 		}
 		for _, pair := range pairs {
 			for i, from := range pair {
-				if to := pair[1-i].line; b.Fails == "" || b.SideOf(to) == b.Fails {
+				if to := pair[1-i].line; b.Fails == "" && !b.OneDNN || b.SideOf(to) == cmp.Or(b.Fails, behaviour.Before) {
 					if !noticed(t, b, graphs[b.Witness], from.line, to) {
 						t.Errorf("%s: from %s to %s there is no rewrite, refusal or caveat", b.ID, from.line, to)
 					}

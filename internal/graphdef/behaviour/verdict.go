@@ -29,7 +29,9 @@ func (b *Behaviour) Judge(r Route, exposure Exposure, made bool) Verdict {
 		return Verdict{}
 	}
 	v := b.judgeFailure(r, exposure == Certain, made)
-	if b.Fails == "" {
+	if b.Fails == "" && (b.OneDNN || b.Pattern != nil) {
+		v = b.judgeOptimized(r, exposure == Certain)
+	} else if b.Fails == "" {
 		v = b.judgeValues(r, exposure == Certain)
 	}
 	// A rule takes the condition for granted: the mend of an integer Mean is wrong for a $T that is float.

@@ -36,6 +36,18 @@ type Outcome struct {
 	Alike int `json:"alike"`
 	// Shown is the first values, or TensorFlow's message.
 	Shown string `json:"shown"`
+	// OneDNN is what the same lines made of it with oneDNN, if that is something else. It names no lines.
+	OneDNN *Outcome `json:"onednn"`
+}
+
+// WithOneDNN returns the outcome with oneDNN on, in the lines that have it.
+func (o Outcome) WithOneDNN() Outcome {
+	if o.OneDNN == nil {
+		return o
+	}
+	with := *o.OneDNN
+	with.First, with.Last = o.First, o.Last
+	return with
 }
 
 // scripts/sweep writes this file.

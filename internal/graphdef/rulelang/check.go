@@ -40,8 +40,19 @@ func (c *Catalogue) of(op string) []*registry.Op {
 }
 
 // CheckConditions is Check for expressions about these ops that are in no rule.
-func (c *Catalogue) CheckConditions(id string, ops []string, conditions ...*Expr) []*inputerr.Error {
-	return c.Check(&Rule{ID: id, Ops: ops, Outputs: conditions})
+// They may also use the names of a pattern, which may be nil.
+func (c *Catalogue) CheckConditions(id string, ops []string, pattern *Pattern, conditions ...*Expr) []*inputerr.Error {
+	r := &Rule{ID: id, Ops: ops, Outputs: conditions, Lets: map[string]*Expr{}}
+	k := &checker{catalogue: c, rule: r}
+	if pattern != nil {
+		pattern.Walk(func(part *Pattern) {
+			r.Lets[part.Name] = nil
+			for _, op := range part.Ops {
+				k.opExists(0, op)
+			}
+		})
+	}
+	return append(k.faults, c.Check(r)...)
 }
 
 // Check returns the names in a rule that no definition bears out.

@@ -77,6 +77,8 @@ type Scope struct {
 	Budget *Budget
 	// Lets are named expressions, each evaluated when first used.
 	Lets map[string]*Expr
+	// Named holds the tensors that a pattern has named.
+	Named map[string]Value
 
 	values map[string]Value
 }
@@ -190,6 +192,9 @@ var constants = map[string]Value{"true": Bool(true), "false": Bool(false), "infi
 
 func (f frame) lookup(name string) (Value, error) {
 	if v, ok := f.vars[name]; ok {
+		return v, nil
+	}
+	if v, ok := f.Named[name]; ok {
 		return v, nil
 	}
 	if e := f.Lets[name]; e != nil {

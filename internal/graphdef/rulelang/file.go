@@ -50,7 +50,7 @@ func (l *Library) Open(name, what string, r io.Reader) (yamlfile.Value, *Library
 	if err != nil {
 		return yamlfile.Value{}, nil, err
 	}
-	return yamlfile.Root(name, what, document), &Library{l.vocabulary, maps.Clone(l.macros), strings.Split(text.String(), "\n")}, nil
+	return yamlfile.Root(name, what, document), &Library{vocabulary: l.vocabulary, macros: maps.Clone(l.macros), lines: strings.Split(text.String(), "\n")}, nil
 }
 
 // ReadRules reads a rule file. The name is used in messages.

@@ -56,6 +56,12 @@ var functions = map[string]function{
 		return dims
 	}),
 	"dim": twoArgs("a tensor and an axis", func(s *Scope, t Tensor, axis Int) (Value, error) { return Int(s.Host.Fact(t).Dim(int(axis))), nil }),
+	"element": twoArgs("a tensor and a position", func(s *Scope, t Tensor, at Int) (Value, error) {
+		if elements := s.Host.Fact(t).Elements; at >= 0 && int(at) < len(elements) && elements[at].Kind == infer.Int {
+			return Int(elements[at].Int()), nil
+		}
+		return Int(infer.Unknown), nil
+	}),
 	"same_shape": twoArgs("two tensors", func(s *Scope, a, b Tensor) (Value, error) {
 		x, y := s.Host.Fact(a), s.Host.Fact(b)
 		return Bool(x.Ranked && y.Ranked && slices.Equal(x.Dims, y.Dims) && !slices.Contains(x.Dims, infer.Unknown)), nil

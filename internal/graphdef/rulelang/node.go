@@ -44,6 +44,15 @@ func (n *Node) Attr(name string) registry.Value {
 	return n.Def.AttrValue(n.Implied, name)
 }
 
+// AttrValue is Attr as expressions see it.
+func (n *Node) AttrValue(name string) (Value, bool) {
+	attr, v := n.Def.Attr(name), n.Attr(name)
+	if attr == nil || !v.IsSet() {
+		return nil, false
+	}
+	return fromAttr(v, attr.Type), true
+}
+
 // All returns the written attrs and then the implied. It must not be modified.
 func (n *Node) All() registry.NodeAttrs {
 	if len(n.Implied) == 0 {

@@ -50,6 +50,7 @@ const Name = -1
 type Library struct {
 	vocabulary Vocabulary
 	macros     map[string]*macro
+	parts      map[string]*macro // of patterns
 	lines      []string
 }
 

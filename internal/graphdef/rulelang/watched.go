@@ -18,7 +18,7 @@ type watched struct{ registry.Value }
 
 // operand evaluates a side of an operator.
 func (f frame) operand(tree ast.Expr) (Value, error) {
-	if id, ok := tree.(*ast.Ident); ok && f.vars[id.Name] == nil && f.Lets[id.Name] == nil && !hasInput(f.Node.Def, id.Name) {
+	if id, ok := tree.(*ast.Ident); ok && f.vars[id.Name] == nil && f.Named[id.Name] == nil && f.Lets[id.Name] == nil && !hasInput(f.Node.Def, id.Name) {
 		if v := f.Node.Attrs.Get(id.Name); box.Value(v).Watch() != nil && v.Type() == registry.FloatAttr {
 			f.Budget.steps++
 			return watched{v}, nil

@@ -12,6 +12,7 @@ import (
 	"github.com/opcompat/opcompat/graph"
 	"github.com/opcompat/opcompat/internal/base/releasename"
 	"github.com/opcompat/opcompat/internal/graphdef/behaviour"
+	"github.com/opcompat/opcompat/internal/graphdef/rulelang"
 	"github.com/opcompat/opcompat/registry"
 )
 
@@ -19,7 +20,7 @@ import (
 // witnesses of the behaviours printed, less what belongs to a witness's own data.
 
 // A witness keeps one message for all the releases that fail alike. This file has
-// the other ways in which they word it. scripts/sweep/messages.py writes it.
+// the other ways in which they word it. scripts/sweep writes it with the witnesses.
 //
 //go:embed wordings.jsonl
 var wordingsFile string
@@ -31,13 +32,23 @@ var afterCause = pattern(`(?:\s\[\[|\sfor\s'|\.\s).*|\{\{.*?\}\}|^\[_Derived_\]`
 func wordings() map[string][]string {
 	all := map[string][]string{}
 	for line := range strings.Lines(wordingsFile) {
-		var w struct{ Behaviour, Text string }
+		var w struct{ Release, Behaviour, Text string }
 		if err := json.Unmarshal([]byte(line), &w); err != nil {
 			panic(err) // The file is part of the program, and a test reads it.
 		}
-		all[w.Behaviour] = append(all[w.Behaviour], afterCause().ReplaceAllString(w.Text, ""))
+		if b := behaviour.ByID(w.Behaviour); b != nil && isSymptom(b, w.Release, w.Text) {
+			all[w.Behaviour] = append(all[w.Behaviour], afterCause().ReplaceAllString(w.Text, ""))
+		}
 	}
 	return all
+}
+
+// isSymptom reports whether a message with which a release failed on a witness
+// tells of its behaviour. It does not in a release that the behaviour spares, nor
+// if it says that a node of the optimizer's own making has no kernel: the general
+// finding for that names the op and its dtype.
+func isSymptom(b *behaviour.Behaviour, release, text string) bool {
+	return b.SideOf(releasename.LineOf(release)) == b.Fails && !strings.HasPrefix(text, "No registered '") && !strings.HasPrefix(text, "Value for attr '")
 }
 
 // otherWordings has what a behaviour says for another op or graph than its witness has.
@@ -48,16 +59,19 @@ var otherWordings = map[string][]string{
 	"convolution-groups": {
 		"The Conv2D op currently does not support grouped convolutions", "Generic conv implementation does not support grouped convolutions",
 	},
-	"batch-norm-channels-first": {"The CPU implementation of FusedBatchNorm only supports NHWC tensor format"},
-	"pooling-channels-first":    {"Default Pooling3DOp only supports NDHWC"},
+	"onednn-transposed-activation": {"Fusion is not implemented: [BiasAdd,Tanh]"},
+	"batch-norm-channels-first":    {"The CPU implementation of FusedBatchNorm only supports NHWC tensor format"},
+	"pooling-channels-first":       {"Default Pooling3DOp only supports NDHWC"},
 }
 
 // runsOf returns the ways in which the releases of an outcome ran a witness.
-func runsOf(o behaviour.Outcome) []behaviour.Outcome { return []behaviour.Outcome{o} }
+func runsOf(o behaviour.Outcome) []behaviour.Outcome {
+	return slices.Compact([]behaviour.Outcome{o, o.WithOneDNN()})
+}
 
-func messagesOf(o behaviour.Outcome) (messages []string) {
+func messagesOf(b *behaviour.Behaviour, o behaviour.Outcome) (messages []string) {
 	for _, run := range runsOf(o) {
-		if run.Ending == behaviour.Fails {
+		if run.Ending == behaviour.Fails && isSymptom(b, o.First, run.Shown) {
 			messages = append(messages, run.Shown)
 		}
 	}
@@ -67,7 +81,8 @@ func messagesOf(o behaviour.Outcome) (messages []string) {
 // failing returns the outcomes in which a behaviour's witness did not run, though the release knew its ops.
 func failing(b *behaviour.Behaviour) []behaviour.Outcome {
 	return slices.DeleteFunc(slices.Clone(b.Witnessed().Outcomes), func(o behaviour.Outcome) bool {
-		return !slices.ContainsFunc(runsOf(o), func(r behaviour.Outcome) bool { return r.Ending == behaviour.Fails || r.Ending == behaviour.Crashes })
+		return b.SideOf(releasename.LineOf(o.Last)) != b.Fails ||
+			!slices.ContainsFunc(runsOf(o), func(r behaviour.Outcome) bool { return r.Ending == behaviour.Fails || r.Ending == behaviour.Crashes })
 	})
 }
 
@@ -93,7 +108,7 @@ var kernelForms = sync.OnceValue(func() (forms []form) {
 		}
 		texts := recorded[b.ID]
 		for _, o := range b.Witnessed().Outcomes {
-			texts = append(texts, messagesOf(o)...)
+			texts = append(texts, messagesOf(b, o)...)
 		}
 		slices.Sort(texts)
 		for _, text := range slices.Compact(texts) {
@@ -124,6 +139,9 @@ const distinctive = 6
 // formsOf returns a message as a form, and then the end of it, which a release
 // that rewords a message tends to keep.
 func formsOf(b *behaviour.Behaviour, text string) (forms []form) {
+	if strings.HasPrefix(text, "Fusion is not implemented") { // Its list of ops is no data of the witness's.
+		return []form{{graph.KernelBehaviour, pattern(regexp.QuoteMeta(text)), &symptom{b, distinctive, true, false}}}
+	}
 	ops := slices.SortedFunc(slices.Values(b.Ops), func(x, y string) int { return len(y) - len(x) })
 	type part struct {
 		source          string
@@ -182,7 +200,11 @@ type symptom struct {
 // opIn returns the behaviour's op that a name holds, as _FusedConv2D and model/conv2d_1 do, or "".
 func (s *symptom) opIn(name string) (found string) {
 	plain := strings.ToLower(strings.ReplaceAll(name[strings.LastIndexByte(name, '/')+1:], "_", ""))
-	for _, op := range s.Ops {
+	ops := s.Ops
+	if s.Pattern != nil { // A fused node is named for any of its parts.
+		s.Pattern.Walk(func(part *rulelang.Pattern) { ops = slices.Concat(ops, part.Ops) })
+	}
+	for _, op := range ops {
 		if len(op) > len(found) && strings.Contains(plain, strings.ToLower(op)) {
 			found = op
 		}
@@ -216,7 +238,7 @@ func (m *message) settle(runtime Releases) bool {
 				score += 100
 			}
 		}
-		if score > best {
+		if score > best || score == best && len(op) > len(m.settledOp) {
 			if best, m.behaviour, m.settledOp = score, s.Behaviour, op; op == "" && len(s.Ops) == 1 {
 				m.settledOp = s.Ops[0]
 			}
@@ -232,7 +254,7 @@ func (e *explainer) describeBehaviour() {
 		e.Op, e.Problem, e.Remedy = e.message.settledOp, "meets a case that its kernel does not support", onCPU
 		return
 	}
-	line, _ := releasename.ParseLine(failing(b)[0].First)
+	line, _ := releasename.ParseLine(failing(b)[0].Last)
 	text := strings.TrimSuffix(b.Text(b.SideOf(line)), ".")
 	e.Op, e.Behaviour, e.Problem = e.message.settledOp, b.ID, "runs into "+b.ID+": it "+strings.ToLower(text[:1])+text[1:]
 	if strings.HasSuffix(b.ID, "channels-first") {

@@ -41,7 +41,7 @@ func TestEveryBehaviourThatFailsIsKnownByItsMessage(t *testing.T) {
 		w := b.Witnessed()
 		op := b.Ops[max(0, slices.IndexFunc(b.Ops, func(op string) bool { return strings.Contains(w.Call, op+"(") }))]
 		for _, o := range w.Outcomes {
-			for _, message := range diagnose.MessagesOf(o) {
+			for _, message := range diagnose.MessagesOf(b, o) {
 				wantBehaviour(t, b, o.Last, "InvalidArgumentError: "+message+"\n\t [[Node: n = "+op+"[]]]")
 			}
 		}
@@ -51,7 +51,7 @@ func TestEveryBehaviourThatFailsIsKnownByItsMessage(t *testing.T) {
 func TestEveryWordingOfEveryReleaseIsKnown(t *testing.T) {
 	for _, m := range readRecorded(t, "wordings.jsonl") {
 		// Where a witness also crashes, what fails may be the node after it.
-		if b := behaviour.ByID(m.Behaviour); b != nil && len(diagnose.Failing(b)) > 0 &&
+		if b := behaviour.ByID(m.Behaviour); b != nil && diagnose.IsSymptom(b, m.Release, m.Text) &&
 			!slices.ContainsFunc(diagnose.Failing(b), func(o behaviour.Outcome) bool { return o.Ending == behaviour.Crashes }) {
 			wantBehaviour(t, b, m.Release, m.Text)
 		}

@@ -9,6 +9,7 @@ import (
 var (
 	OtherWordings = otherWordings
 	MessagesOf    = messagesOf
+	IsSymptom     = isSymptom
 	Failing       = failing
 )
 
