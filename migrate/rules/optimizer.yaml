@@ -4,9 +4,17 @@ format: 1
 rules:
   - id: divide-in-float
     doc: Divides in float, where the optimizer's reciprocal has a kernel.
-    op: [Div, RealDiv]
-    trigger: differs("reciprocal-bfloat16")
+    op: [Div, RealDiv, Xdivy, Pow]
+    trigger: differs("reciprocal-bfloat16") || differs("reciprocal-root-bfloat16")
     outputs: cast(Self(cast(x, float), cast(y, float)), T)
+
+  - id: round-the-quotient
+    doc: Divides floats, and then rounds.
+    op: [FloorDiv, TruncateDiv]
+    trigger: differs("floor-div-by-one") || differs("truncate-div-of-one") || op == "TruncateDiv" && rejected && is_known(T) && is_float(T)
+    let:
+      quotient: RealDiv(x, y)
+    outputs: choose(op == "FloorDiv", Floor(quotient), Select(quotient < 0, Ceil(quotient), Floor(quotient)))
 
   - id: power-of-broadcast-base
     doc: Broadcasts the base, which the optimizer would forget to.

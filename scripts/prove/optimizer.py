@@ -126,6 +126,12 @@ def reordered_by_the_optimizer(g: Graph) -> List[Tensor]:
     )
 
 
+@case(NEW, ["2.15.1", "2.4.4"])
+def rounded_division_by_one(g: Graph) -> List[Tensor]:
+    x = tf.reshape(g.feed([0.4, -0.3, 2.5, -1.5], np.float32), [4])
+    return results([g.FloorDiv(x=x, y=1.0), g.FloorDiv(x=1.0, y=x), g.TruncateDiv(x=1.0, y=x)])
+
+
 @case(NEW, ["1.10.1"])
 def log_of_a_softmax(g: Graph) -> List[Tensor]:
     return results([tf.math.log(tf.nn.softmax(g.feed([[0, 200, 1]], np.float32, (1, 3))))])

@@ -48,6 +48,12 @@ OPTIMIZER = {
     "pooled-indices-of-ties": op.MaxPoolWithArgmax(
         op.Floor(fed([[[[1.25], [1.75]]]])), ksize=[1, 1, 2, 1], strides=ONES, padding="VALID"
     ).only(1),
+    "reciprocal-root-bfloat16": op.RealDiv(fed([3], "bfloat16"), op.Sqrt(fed([4], "bfloat16"))),
+    "floor-div-by-one": op.FloorDiv(known(fed([1.5])), 1.0),
+    "floor-div-by-root": op.FloorDiv(fed([3]), op.Sqrt(fed([4]))),
+    "truncate-div-of-one": op.TruncateDiv(1.0, known(fed([0.4]))),
+    "negated-comparison-bfloat16": op.LogicalNot(op.GreaterEqual(fed([1], "bfloat16"), fed([2], "bfloat16"))),
+    "reversed-before-cast": op.ReverseV2(op.Cast(fed([1, 2], "uint32"), DstT="double"), [0]),
     "extreme-of-later-output": op.Max(op.Neg(HALVES.only(1)), 0),
     "extreme-outside-domain": op.Max(op.Rsqrt(fed([[4, -0.0]])), 1),
     "arg-extreme-of-ties": op.ArgMax(op.Floor(fed([1.25, 1.75])), 0),

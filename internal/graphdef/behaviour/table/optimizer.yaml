@@ -3,6 +3,8 @@ define:
   channels_first(t): contains(attr_of(t, "data_format"), "NC")
   channels(t, of): dim(t, choose(channels_first(of), 1, -1))
   squeezes(axes, axis): len(axes) == 0 || any(i, len(axes), axes[i] == axis)
+  numbers(t): choose(rank(t) == 0, list(value(t)), value(t))
+  is_one(t): is_constant(t) && all(i, len(numbers(t)), numbers(t)[i] == 1)
   unlike(a, b): a > 0 && b > 0 && a != b
 
 parts:
@@ -75,7 +77,7 @@ behaviours:
   - id: power-broadcast
     ops: [Pow]
     when: >-
-      op_of(y) == "Const" && rank(y) > 0 && is_constant(y) && len(value(y)) > 0 && one_of(value(y)[0], 2, 3, 0.5, -0.5, -1) &&
+      op_of(y) == "Const" && rank(y) > 0 && is_constant(y) && len(value(y)) > 0 && one_of(value(y)[0], 1, 2, 3, 0.5, -0.5, -1) &&
       all(i, len(value(y)), value(y)[i] == value(y)[0]) && rank(x) >= 0 &&
       (rank(y) > rank(x) || any(i, rank(y), dim(y, -1 - i) > 1 && dim(x, -1 - i) == 1))
     before: Is replaced by a square, a root or a reciprocal, which the exponent no longer broadcasts.
@@ -117,13 +119,73 @@ behaviours:
   - id: reciprocal-bfloat16
     ops: [Div, RealDiv]
     when: T == bfloat16
-    before: Is replaced by a product with a Reciprocal or an Rsqrt, which have no kernel for bfloat16.
+    before: Is replaced by a product with a Reciprocal, which has no kernel for bfloat16.
     after: Works.
     changed_in: "2.4"
     fails: before
-    inputs: A divisor that is a root, or follows from constants.
-    certain: is_constant(y) || one_of(op_of(y), "Const", "Sqrt")
+    inputs: A divisor that follows from constants.
+    certain: is_constant(y) || op_of(y) == "Const"
     witness: reciprocal-bfloat16
+
+  - id: reciprocal-root-bfloat16
+    ops: [Div, RealDiv, Xdivy, Pow]
+    when: T == bfloat16 && choose(op == "Pow", is_constant(y) && len(numbers(y)) > 0 && numbers(y)[0] == -0.5, op_of(y) == "Sqrt")
+    before: Is replaced, where it divides by a root, with the help of an Rsqrt, which has no kernel for bfloat16.
+    after: Works.
+    since: "1.10"
+    changed_in: "2.6"
+    fails: before
+    witness: reciprocal-root-bfloat16
+
+  - id: floor-div-by-one
+    ops: [FloorDiv]
+    when: is_float(T) && (is_one(x) || is_one(y))
+    before: Is taken for a true division if one side is the constant 1, and so does not round.
+    after: Rounds down.
+    since: "1.7"
+    changed_in: "2.6"
+    fails: before
+    witness: floor-div-by-one
+
+  - id: floor-div-by-root
+    ops: [FloorDiv]
+    pattern: FloorDiv(_, Sqrt())
+    before: Is replaced by a product with an Rsqrt, and so does not round.
+    after: Rounds down.
+    since: "1.10"
+    changed_in: "1.14"
+    fails: before
+    witness: floor-div-by-root
+
+  - id: truncate-div-of-one
+    ops: [TruncateDiv]
+    when: is_float(T) && is_one(x)
+    before: Is replaced by a Reciprocal if it divides the constant 1, and so does not round.
+    after: Rounds towards zero.
+    changed_in: "2.22"
+    fails: before
+    witness: truncate-div-of-one
+
+  - id: reversed-before-cast
+    ops: [ReverseV2]
+    pattern: ReverseV2(Cast(narrow))
+    when: one_of(dtype(narrow), uint32, uint64)
+    before: Is moved before a Cast, to a dtype that it does not take.
+    after: Works.
+    since: "2.4"
+    changed_in: "2.6"
+    fails: before
+    witness: reversed-before-cast
+
+  - id: negated-comparison-bfloat16
+    ops: [LogicalNot]
+    pattern: LogicalNot(GreaterEqual(a))
+    when: dtype(a) == bfloat16
+    before: Is replaced, with a GreaterEqual before it, by a Less, which cannot choose between its two kernels for bfloat16.
+    after: Works.
+    changed_in: "1.15"
+    fails: before
+    witness: negated-comparison-bfloat16
 
   - id: extreme-of-later-output
     ops: [Max, Min, MaxPool, MaxPoolV2, MaxPool3D, ArgMax, ArgMin]
