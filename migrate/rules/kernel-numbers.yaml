@@ -58,6 +58,7 @@ rules:
     doc: Multiplies by the reciprocal, so that the optimizer leaves the Sqrt alone.
     op: [RealDiv, Div]
     trigger: differs("divide-by-sqrt")
+    when: T != bfloat16 # The rule divide-in-float sees to that.
     outputs: x * Reciprocal(y)
 
   - id: mean-in-int64

@@ -45,10 +45,12 @@ func wordings() map[string][]string {
 
 // isSymptom reports whether a message with which a release failed on a witness
 // tells of its behaviour. It does not in a release that the behaviour spares, nor
-// if it says that a node of the optimizer's own making has no kernel: the general
+// if it says that a node of the optimizer's own making has no one kernel: the general
 // finding for that names the op and its dtype.
 func isSymptom(b *behaviour.Behaviour, release, text string) bool {
-	return b.SideOf(releasename.LineOf(release)) == b.Fails && !strings.HasPrefix(text, "No registered '") && !strings.HasPrefix(text, "Value for attr '")
+	ofAnotherNode := strings.HasPrefix(text, "No registered '") || strings.HasPrefix(text, "Value for attr '") ||
+		b.Pattern != nil && strings.HasPrefix(text, "Multiple OpKernel")
+	return b.SideOf(releasename.LineOf(release)) == b.Fails && !ofAnotherNode
 }
 
 // otherWordings has what a behaviour says for another op or graph than its witness has.

@@ -1,29 +1,29 @@
 
 6
-PlaceholderPlaceholder*
-dtype0*
-shape:
+PlaceholderPlaceholder*
+shape:*
+dtype0
 8
-Placeholder_1Placeholder*
-dtype0*
-shape:
+Placeholder_1Placeholder*
+shape:*
+dtype0
 £
-Conv2DConv2DPlaceholderPlaceholder_1*
+Conv2DConv2DPlaceholderPlaceholder_1*
+data_formatNHWC*
+T0*
+	dilations
+*
 paddingSAME*
 strides
-*
-data_formatNHWC*
-	dilations
-*
-T0*
+*
 use_cudnn_on_gpu(
 è
-ExtractImagePatchesExtractImagePatchesPlaceholder*
-rates
-*
-paddingSAME*
-strides
-*
+ExtractImagePatchesExtractImagePatchesPlaceholder*
 ksizes
-*
-T0"
+*
+strides
+*
+rates
+*
+T0*
+paddingSAME"
