@@ -11,13 +11,13 @@ import (
 	"github.com/opcompat/opcompat/registry"
 )
 
-func scalar(name, dtype, value string) string {
+func number(name, dtype, value string) string {
 	return node(name, "Const", "dtype=type: "+dtype, "value=tensor { dtype: "+dtype+" tensor_shape {} "+value+" }")
 }
 
 // halves is a matrix, and a Split of it.
 var halves = node("x", "Placeholder", "dtype=type: DT_FLOAT", "shape=shape { dim { size: -1 } dim { size: 8 } }") +
-	scalar("axis", "DT_INT32", "int_val: 1") + node("halves", "Split", "axis", "x", float, "num_split=i: 2")
+	number("axis", "DT_INT32", "int_val: 1") + node("halves", "Split", "axis", "x", float, "num_split=i: 2")
 
 func (o outcome) keptApart() (nodes int) {
 	for _, r := range o.report.Rewrites {
@@ -35,8 +35,8 @@ func TestAPatternIsFoundPastWhatTheOptimizerRemoves(t *testing.T) {
 	}{
 		"Identity":     {node("passed", "Identity", "gate", float), true},
 		"StopGradient": {node("passed", "StopGradient", "gate", float), true},
-		"times one":    {scalar("c", "DT_FLOAT", "float_val: 1") + node("passed", "Mul", "c", "gate", float), true},
-		"plus two":     {scalar("c", "DT_FLOAT", "float_val: 2") + node("passed", "AddV2", "c", "gate", float), false},
+		"times one":    {number("c", "DT_FLOAT", "float_val: 1") + node("passed", "Mul", "c", "gate", float), true},
+		"plus two":     {number("c", "DT_FLOAT", "float_val: 2") + node("passed", "AddV2", "c", "gate", float), false},
 		"same shape":   {node("s", "Shape", "gate", float) + node("passed", "Reshape", "gate", "s", float), true},
 		"a call": {node("passed", "PartitionedCall", "gate", "Tin=list { type: DT_FLOAT }", "Tout=list { type: DT_FLOAT }", `f=func { name: "f" }`) +
 			function(`output_arg { name: "y" type: DT_FLOAT }`, `ret { key: "y" value: "same:output:0" }`, node("same", "Identity", "x", float)), true},
