@@ -11,7 +11,17 @@ NEW = "2.22.0"
 FROM_NEW = ["--from", "tf@2.22"]  # 2.21 has the same producer.
 nan, inf = float("nan"), float("inf")
 AWKWARD = [nan, inf, -inf, 0, 1, -1, -2, 0.5, 2, 88.5, -20, 1e9, 200]
-WITH_NAN = [[nan, 1, 2], [1, nan, 2], [1, 2, nan], [nan, nan, nan], [nan, -inf, nan], [3, -1, 2], [inf, 1, 2], [-inf, -inf, -inf], [-inf, 0, 1]]
+WITH_NAN = [
+    [nan, 1, 2],
+    [1, nan, 2],
+    [1, 2, nan],
+    [nan, nan, nan],
+    [nan, -inf, nan],
+    [3, -1, 2],
+    [inf, 1, 2],
+    [-inf, -inf, -inf],
+    [-inf, 0, 1],
+]
 
 
 def floats(g: Graph, values: Values, dtype: DType = np.float32) -> Tensor:
@@ -36,7 +46,11 @@ def either_way(g: Graph) -> List[Tensor]:
         g.Digamma(x=floats(g, AWKWARD)),
         g.Polygamma(**dict(zip("ax", pairs(g, [0, 1, 2], [0, -2, 1.5])))),
         g.Zeta(**dict(zip("xq", pairs(g, [2, 3, 2.5, 1, 0.5], [-2, 0, 1.5])))),
-        g.Betainc(a=floats(g, [0, 0, 0, 2, 2, 0, 0, 0, 2]), b=floats(g, [2, 2, 2, 0, 0, 0, 2, -1, 3]), x=floats(g, [0, 0.5, 1, 0, 1, 0.5, 2, 0.5, 0.5])),
+        g.Betainc(
+            a=floats(g, [0, 0, 0, 2, 2, 0, 0, 0, 2]),
+            b=floats(g, [2, 2, 2, 0, 0, 0, 2, -1, 3]),
+            x=floats(g, [0, 0.5, 1, 0, 1, 0.5, 2, 0.5, 0.5]),
+        ),
         g.Betainc(a=floats(g, 0), b=floats(g, 2), x=floats(g, [0.25, 0.5])),
         g.Igamma(**dict(zip("ax", pairs(g, [inf, 3e38, 2], [3, 0, 0.5, -1, nan])))),
         g.Igammac(**dict(zip("ax", pairs(g, [inf, 3e38, 2], [3, 0, 0.5, -1, nan])))),
@@ -133,7 +147,11 @@ def guard_empty_inputs(g: Graph) -> List[Tensor]:
         [part for x in matrices for full in (False, True) for part in g.Svd(input=x, full_matrices=full)]
         + [g.Svd(input=g.noise(2, 3, 2), compute_uv=False)[0]]
         + [g.ReverseV2(tensor=g.noise(batch, 3, 4), axis=[axis]) for batch in (0, 2) for axis in (1, -2)]
-        + [g.Conv3DBackpropInputV2(input_sizes=[1, 0, 1, 1, 1], filter=g.known(*[1] * 5), out_backprop=images, strides=[1] * 5, padding="SAME")]
+        + [
+            g.Conv3DBackpropInputV2(
+                input_sizes=[1, 0, 1, 1, 1], filter=g.known(*[1] * 5), out_backprop=images, strides=[1] * 5, padding="SAME"
+            )
+        ]
         + [g.DecodeRaw(bytes=g.feed(texts, object), out_type=tf.int16) for texts in ([b"", b""], [b"abcd"])]
         + [g.HistogramFixedWidth(values=floats(g, [3e38, -3e38, 0, 1e38]), value_range=floats(g, [-3e38, 3e38]), nbins=4)]
         + [g.HistogramFixedWidth(values=floats(g, [2**31 - 1, -5, 0], np.int32), value_range=[-1, 1], nbins=2)]
@@ -165,7 +183,13 @@ def quantized(g: Graph) -> List[Tensor]:
 def faked(g: Graph) -> List[Tensor]:
     x = floats(g, np.arange(-3000, 3000).reshape(-1, 2) / 600)
     outputs = []
-    for low, high, bits, narrow in ((-0.3, 0.7, 4, False), (-1, 1, 8, True), (0, 6, 8, False), (-2.55, 2.55, 8, False), (-1.5, 0, 4, False)):
+    for low, high, bits, narrow in (
+        (-0.3, 0.7, 4, False),
+        (-1, 1, 8, True),
+        (0, 6, 8, False),
+        (-2.55, 2.55, 8, False),
+        (-1.5, 0, 4, False),
+    ):
         attrs = {"inputs": x, "num_bits": bits, "narrow_range": narrow}
         outputs += [
             g.FakeQuantWithMinMaxArgs(min=low, max=high, **attrs),

@@ -10,6 +10,9 @@ from tensorflow.python.framework import op_def_registry
 
 
 class TensorFlow:
+    def __init__(self, optimize: bool) -> None:
+        """These releases have no Grappler to turn off."""
+
     def run_inline(self) -> None:
         """These releases run every step in a pool of threads."""
 

@@ -108,7 +108,8 @@ class Release:
         if self.process is None:
             self.scratch = tempfile.TemporaryDirectory()  # for graphs that write files
             self.process = subprocess.Popen(
-                [self.python, Path(__file__).resolve().with_name("worker.py"), self.way], cwd=self.scratch.name,
+                [self.python, Path(__file__).resolve().with_name("worker.py"), "early" if self.number < OLDEST else self.way],
+                cwd=self.scratch.name,
                 env=os.environ | ENVIRONMENT | {"TF_ENABLE_ONEDNN_OPTS": str(int(self.way == Way.ONEDNN))},
                 stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL)
             self.store([(b"", self.receive())])
@@ -206,6 +207,7 @@ class Installed:
         cache.execute("create table if not exists answers (release, digest, answer, primary key (release, digest))")
         found = [Release(path.parents[1], cache) for path in folder.resolve().glob("e[0-9]*/bin/python")]
         self.releases = list({r.line: r for r in sorted(found, key=lambda r: r.number) if r.number >= OLDEST}.values())
+        self.early = [r for r in sorted(found, key=lambda r: r.number) if r.number < OLDEST]
         if not self.releases:
             raise SystemExit(f"sweep: {folder} has no e<release>/bin/python")
         self.newest = self.releases[-1]
@@ -220,5 +222,5 @@ class Installed:
         return release.run(cases, self.newest.ops)
 
     def close(self) -> None:
-        for release in self.releases:
+        for release in self.early + self.releases:
             release.close()

@@ -12,6 +12,7 @@ from typing import TypeVar
 
 import audit
 import changes
+import early
 import generate
 import patterns
 import suites
@@ -41,6 +42,7 @@ def parse() -> argparse.Namespace:
     mode = modes.add_parser("ways", parents=[corpus], help="report where the optimizer or oneDNN changes what a release does")
     mode.add_argument("--in", dest="releases", nargs="+", default=WAY_ANCHORS, metavar="RELEASE")
     mode.add_argument("--examples", type=int, default=2, metavar="N", help="how many graphs to show of each fault")
+    modes.add_parser("early", help="run the witnesses in the wheels before 1.3, and record where they differ from 1.3")
     mode = modes.add_parser("witness", help="run the witnesses that are new, and all in a release that is new, and record the outcomes")
     mode.add_argument("--again", metavar="RELEASE", help="first forget the newest line on record, if this is a patch of it")
     mode = modes.add_parser("audit", parents=[corpus], help="migrate the graphs, and exit 1 if one then fails or differs with no caveat")
@@ -103,6 +105,9 @@ def main() -> int:
     args = parse()
     installed = Installed(args.tf_dir, args.cache)
     try:
+        if args.mode == "early":
+            early.record(installed)
+            return 0
         if args.mode == "witness":
             witness.record(installed, installed.named(args.again) if args.again else None)
             return 0

@@ -77,7 +77,9 @@ HIGHEST = fed(2**31 - 1, "int32")
 WIDE = ramp(5, 5).value
 
 UNSTABLE: dict[str, Call] = {
-    "softmax-nan": by_order(lambda x: op.All(op.IsNan(op.Softmax(x)), 1), [[1, nan, 2, 3]], [[1, nan, 2]], [[1, 2, 3, 4, nan]], dtype="double"),
+    "softmax-nan": by_order(
+        lambda x: op.All(op.IsNan(op.Softmax(x)), 1), [[1, nan, 2, 3]], [[1, nan, 2]], [[1, 2, 3, 4, nan]], dtype="double"
+    ),
     "log-of-sigmoid": by_dtype(lambda x: op.Log(op.Sigmoid(x)), -20),
     "tanh-nan": by_place(op.Tanh, nan),
     "half-softmax": unlike(op.Sum(op.Cast(op.Softmax(fed(np.ones((1, 3000)), "half")), DstT="float"), 1), const(1.0)),
@@ -93,7 +95,9 @@ UNSTABLE: dict[str, Call] = {
     "erf-infinity": by_dtype(op.Erf, inf),
     "narrow-cast-overflow": by_place(lambda x: op.Cast(x, DstT="uint8"), 300),
     "half-sum": by_order(lambda x: op.Sum(x, 0), np.tile(STEEP, (9, 1)).T, np.tile(STEEP[::-1], (9, 1)).T, dtype="half"),
-    "bfloat16-sum": by_order(lambda x: op.Cast(op.Sum(x, 0), DstT="float"), np.tile(STEEP, (9, 1)).T, np.tile(STEEP[::-1], (9, 1)).T, dtype="bfloat16"),
+    "bfloat16-sum": by_order(
+        lambda x: op.Cast(op.Sum(x, 0), DstT="float"), np.tile(STEEP, (9, 1)).T, np.tile(STEEP[::-1], (9, 1)).T, dtype="bfloat16"
+    ),
     "pooled-max-nan": op.LogicalOr(by_order(pooled, *WITH_NAN), by_order(lambda x: op.SegmentMax(x, [0, 0, 0]), *WITH_NAN)),
     "sparse-max-nan": by_order(lambda x: op.SparseReduceMax(const([[0], [1], [2]], "int64"), x, const([3], "int64"), 0), *WITH_NAN),
     "segment-max-nan": by_order(lambda x: op.UnsortedSegmentMax(op.Tile(op.Reshape(x, [3, 1]), [1, 9]), [0, 0, 0], 1), *WITH_NAN),
@@ -105,7 +109,9 @@ UNSTABLE: dict[str, Call] = {
     "nms-heap-ties": by_count(tied, 3, 5, 40),
     "nms-combined-ties": by_count(tied_in_class, 3, 5, 40),
     "resize-infinity": by_order(
-        lambda x: op.Sum(op.Cast(op.IsNan(op.ResizeBilinear(op.Reshape(x, [1, 1, 5, 1]), [1, 2], align_corners=True)), DstT="float"), [0, 1, 2, 3]),
+        lambda x: op.Sum(
+            op.Cast(op.IsNan(op.ResizeBilinear(op.Reshape(x, [1, 1, 5, 1]), [1, 2], align_corners=True)), DstT="float"), [0, 1, 2, 3]
+        ),
         [1, inf, 1, 1, 1],
         [1, 1, 1, inf, 1],
     ),

@@ -4,6 +4,7 @@ Standard input and output carry pickles. The first one out describes the release
 a list of answers out: the tensors, TensorFlow's message, or None for a crash or a hang.
 """
 import glob
+import importlib
 import io
 import os
 import pickle
@@ -91,7 +92,8 @@ def main() -> None:
     out = os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)  # Some ops print.
     resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
-    tensorflow = TensorFlow(optimize="unoptimized" not in sys.argv)
+    api = importlib.import_module("python_api" if "early" in sys.argv else "c_api")
+    tensorflow = api.TensorFlow(optimize="unoptimized" not in sys.argv)
     resource.setrlimit(resource.RLIMIT_DATA, (MEMORY, MEMORY))
     if not os.fork():  # Even an empty graph starts a pool of threads, for which later children would wait in vain.
         pickle.dump((tensorflow.op_list(), tensorflow.kernel_list(), tensorflow.empty_graph()), out)

@@ -47,7 +47,7 @@ func runsOf(b *behaviour.Behaviour) (runs []run) {
 // excused takes a witness of several nodes, or for oneDNN, to have run where it fails for another behaviour of its ops.
 func excused(b *behaviour.Behaviour, r run) run {
 	if (b.Pattern != nil || b.OneDNN) && r.failed() && b.SideOf(r.line) != b.Fails && slices.ContainsFunc(behaviour.All(), func(other *behaviour.Behaviour) bool {
-		return other.ChangedIn > r.line && other.Fails == behaviour.Before && other.Since == 0 &&
+		return other.ChangedIn > r.line && other.Fails == behaviour.Before && other.Since <= firstSwept &&
 			slices.ContainsFunc(other.Ops, func(op string) bool { return strings.Contains(b.Witnessed().Call, op+"(") })
 	}) {
 		r.Ending, r.Alike = behaviour.Runs, -1
@@ -85,7 +85,7 @@ func borders(t *testing.T, b *behaviour.Behaviour) (pairs [][2]run) {
 	for _, line := range []releasename.Line{b.Since, b.ChangedIn} {
 		if at := slices.IndexFunc(runs, func(r run) bool { return r.line == line }); at > 0 {
 			pairs = append(pairs, [2]run{runs[at-1], runs[at]})
-		} else if line != 0 {
+		} else if line > firstSwept {
 			t.Errorf("%s: the witness did not run on both sides of %s; run scripts/sweep in its witness mode", b.ID, line)
 		}
 	}
@@ -106,7 +106,7 @@ func TestEveryEntryAgreesWithItsWitness(t *testing.T) {
 		for _, r := range runs {
 			side := b.SideOf(r.line)
 			switch {
-			case pairs == nil && !r.failed() && !givesGarbage(b, r):
+			case !b.Changed() && !r.failed() && !givesGarbage(b, r):
 				t.Errorf("%s: the limit does not hold in %s", b.ID, r.line)
 			case b.Fails != "" && side != b.Fails && r.failed():
 				t.Errorf("%s: the witness also fails in %s", b.ID, r.line)
@@ -157,7 +157,7 @@ func TestNoWitnessCrossesItsReleaseInSilence(t *testing.T) {
 	}
 	for _, b := range behaviour.All() {
 		pairs := borders(t, b)
-		if runs := runsOf(b); pairs == nil && runs != nil {
+		if runs := runsOf(b); !b.Changed() && runs != nil {
 			pairs = [][2]run{{runs[0], runs[len(runs)-1]}}
 		}
 		for _, pair := range pairs {

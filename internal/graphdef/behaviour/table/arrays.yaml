@@ -142,6 +142,7 @@ behaviours:
     when: one_of(rank(tensor), 3, -1) && dim(tensor, 0) <= 0 && (!is_constant(axis) || holds(axis, 1) || holds(axis, -2))
     before: Crashes on an empty batch of rank 3, if it reverses the second axis.
     after: Gives it back.
+    since: "1.0"
     changed_in: "2.4"
     fails: before
     inputs: An empty batch.
@@ -161,6 +162,7 @@ behaviours:
     when: holds(size_splits, -1)
     before: Rejects a size of -1 that comes to 0.
     after: Gives an empty part.
+    since: "1.2"
     changed_in: "1.11"
     fails: before
     inputs: Sizes that leave nothing for the -1.

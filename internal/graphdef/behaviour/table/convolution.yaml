@@ -98,6 +98,7 @@ behaviours:
     when: is_empty(filter) || is_empty(out_backprop)
     before: Can crash on an empty input.
     after: Gives zeros.
+    since: "1.2"
     changed_in: "1.12"
     fails: before
     inputs: An empty filter or image.
@@ -179,6 +180,7 @@ behaviours:
     when: has_spare(3)
     before: Starts the windows of SAME padding at the first voxel.
     after: Centres them where they leave part of the volume over.
+    since: "1.2"
     changed_in: "2.5"
     inputs: A size at which the last window ends two or more elements short, which takes a stride that exceeds the window by two or more.
     witness: same-padding-inset-3d

@@ -79,6 +79,7 @@ behaviours:
     when: is_float(T) && (may_hold("inf", images) || may_hold("nan", images))
     before: Blends in the next pixel with weight 0, which spreads an infinity or a NaN.
     after: Reads only one pixel where the position is whole.
+    since: "1.0"
     changed_in: "1.14"
     inputs: An infinity or a NaN.
     non_finite: true

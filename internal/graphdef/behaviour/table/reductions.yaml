@@ -150,6 +150,7 @@ behaviours:
     when: is_float(T) && may_hold("nan", input) && may_be_one(k)
     before: Gives minus infinity and an index that is not set, if k is 1 and a row is all NaN.
     after: Gives NaN and index 0.
+    since: "1.3"
     changed_in: "1.15"
     inputs: A row that is all NaN.
     non_finite: true
@@ -160,6 +161,7 @@ behaviours:
     when: is_float(T) && may_hold("nan", input) && may_be_one(k)
     before: Skips a NaN if k is 1.
     after: Can give the NaN, or miss the numbers before it.
+    since: "1.3"
     changed_in: "2.4"
     inputs: A NaN.
     non_finite: true

@@ -79,6 +79,7 @@ behaviours:
     ops: [DecodeRaw]
     before: Gives one number that is not set for an empty string.
     after: Gives no numbers.
+    since: "1.2"
     changed_in: "1.6"
     fails: before
     inputs: Empty strings.
@@ -101,6 +102,15 @@ behaviours:
     before: Leaves the softmax's divisor out of the log probability, which can be above 0.
     after: Gives that of the softmax.
     changed_in: "1.11"
+    inputs: The log probability, and not the paths.
+    witness: ctc-log-probability
+
+  - id: ctc-early-log-probability
+    ops: [CTCBeamSearchDecoder]
+    when: used(3 * top_paths)
+    before: Gives a log probability that is on a scale of its own.
+    after: Gives another.
+    changed_in: "1.3"
     inputs: The log probability, and not the paths.
     witness: ctc-log-probability
 
