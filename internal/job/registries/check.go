@@ -7,8 +7,10 @@ import (
 	"time"
 
 	"github.com/opcompat/opcompat/compat"
+	"github.com/opcompat/opcompat/history"
 	"github.com/opcompat/opcompat/internal/base/inputerr"
 	"github.com/opcompat/opcompat/internal/base/releasename"
+	"github.com/opcompat/opcompat/internal/graphdef/behaviour"
 	"github.com/opcompat/opcompat/policies"
 	"github.com/opcompat/opcompat/registry"
 )
@@ -71,6 +73,9 @@ type JudgedChange struct {
 
 // Check compares the registries with two names, and judges the changes.
 func (r Jobs) Check(oldName, newName string, options CheckOptions) (*CheckResult, error) {
+	if builtIn := history.TensorFlow + "@"; strings.HasPrefix(oldName, builtIn) && strings.HasPrefix(newName, builtIn) {
+		go behaviour.All() // The report lists those that changed. They are parsed while the ops are compared.
+	}
 	before, after, err := r.ResolvePair(oldName, newName)
 	if err != nil {
 		return nil, err
