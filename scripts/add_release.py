@@ -75,7 +75,7 @@ def compare(pair: Path, previous: str, release: str, sample: Optional[int], foun
         print(f"\n== {title}", file=found, flush=True)
         run(*command, into=found, allowed=allowed)
 
-    sweep = [pair / f"e{release}/bin/python", "scripts/sweep/sweep.py", pair]
+    sweep: list[Union[str, Path]] = [pair / f"e{release}/bin/python", "scripts/sweep/sweep.py", pair]
     some = ["--sample", str(sample)] if sample else []
     print(f"From {previous} to {release}" + (f", on {sample} graphs of each sweep" if sample else ""), file=found)
     print("\n== Witnesses whose outcome changed", *changed_witnesses(release), sep="\n", file=found)
