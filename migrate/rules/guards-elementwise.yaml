@@ -20,8 +20,7 @@ rules:
   - id: softmax-keeps-nan
     doc: Gives NaN for the whole of a row that has no softmax.
     op: [Softmax, LogSoftmax]
-    trigger: differs("softmax-nan")
-    when: target_before("softmax-nan")
+    trigger: differs("softmax-nan") && target_before("softmax-nan") || differs("onednn-softmax-nan")
     settles: max-nan
     outputs: spoiled(Self(logits), undefined_rows(logits))
 

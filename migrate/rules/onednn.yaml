@@ -63,6 +63,8 @@ rules:
     doc: Computes in double, which oneDNN leaves to TensorFlow's own kernel.
     op: [Conv2D, Conv3D, DepthwiseConv2dNative, Softmax]
     trigger: differs("onednn-empty-batch") || differs("onednn-softmax-rank")
+    # A batch that only may be empty is not worth a network in double.
+    when: op == "Softmax" || any(i, 2, any(j, len(dims(input(i))), dim(input(i), j) == 0))
     outputs: cast(choose(op == "Softmax", Self(cast(input(0), double)), Self(cast(input(0), double), cast(input(1), double))), T)
 
   - id: quantize-past-onednn

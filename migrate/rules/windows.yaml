@@ -37,7 +37,7 @@ rules:
   - id: windows-of-the-source-3d
     doc: Does the same in three dimensions.
     op: [Conv3D, MaxPool3D, AvgPool3D, ExtractVolumePatches]
-    trigger: differs("same-padding-inset-3d")
+    trigger: differs("same-padding-inset-3d") || differs("onednn-same-padding-3d")
     let:
       centred: '!source_before("same-padding-inset-3d")'
     outputs: >-

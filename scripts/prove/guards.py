@@ -250,3 +250,18 @@ def guard_convolutions(g: Graph) -> List[Tensor]:
         for padding, stride in (("SAME", 1), ("SAME", 2), ("VALID", 2))
     ]
     return dilated + [g.Conv2D(input=g.feed(image), filter=g.values(2, 2, depth, 6), strides=[1] * 4, padding="SAME") for depth in (2, 4)]
+
+
+@case("2.8.4", ["2.9.3", "2.15.1", NEW], onednn="target")
+def guard_against_onednn(g: Graph) -> List[Tensor]:
+    """The source has no oneDNN, and so one answer."""
+    image = g.values(1, 4, 4, 8)
+    image[0, 1, 1, 0] = nan
+    convolved = g.Conv2D(input=floats(g, image), filter=g.values(1, 1, 8, 8), strides=[1] * 4, padding="SAME")
+    product = g.MatMul(a=floats(g, WITH_NAN), b=g.values(3, 8))
+    return [
+        g.Relu(features=g.BiasAdd(value=convolved, bias=g.values(8))) + 1,
+        g.Relu6(features=g.BiasAdd(value=product, bias=g.values(8))) + 1,
+        g.Softmax(logits=floats(g, WITH_NAN)),
+        g.MaxPool3D(input=g.known(1, 3, 1, 1, 1), ksize=[1] * 5, strides=[1, 3, 1, 1, 1], padding="SAME"),
+    ]

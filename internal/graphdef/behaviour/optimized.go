@@ -22,8 +22,9 @@ func (b *Behaviour) concernsWithOneDNN(r Route) bool {
 func (b *Behaviour) judgeOptimized(r Route, certain bool) Verdict {
 	switch {
 	case b.OneDNN:
-		// Its witness shows that the result turns on the CPU. Guarding the node would cost every network its fastest kernels.
-		return Verdict{Mend: certain, Differs: true, Kind: finding.Unstable}
+		// Its witness shows that the result turns on the CPU. A source from before that had one answer, which a guard keeps.
+		some, _ := b.Crossing(r)
+		return Verdict{Mend: certain || some, Differs: true, Kind: finding.Unstable}
 	case b.SideOf(r.Target) == After:
 		// The source's result turned on whether a run also fetched the node before.
 		return Verdict{Differs: true, Kind: finding.Unstable}
