@@ -17,13 +17,10 @@ func marked(output string, nodes ...string) string {
 		fmt.Sprintf(`ret { key: "out" value: "y:%s:0" } attr { key: "_XlaMustCompile" value { b: true } }`, output), nodes...)
 }
 
-func pairOfInts(name string) string {
-	return node(name, "Const", "dtype=type: DT_INT32", "value=tensor { dtype: DT_INT32 tensor_shape { dim { size: 2 } } int_val: 1 }")
-}
-
 var (
+	twoOnes      = node("two", "Const", "dtype=type: DT_INT32", "value=tensor { dtype: DT_INT32 tensor_shape { dim { size: 2 } } int_val: 1 }")
 	uniqueValues = marked("y", node("y", "Unique", "x", float))
-	normalValues = marked("output", pairOfInts("two"), node("y", "StatelessRandomNormal", "two:output:0", "two:output:0", "Tseed=type: DT_INT32"))
+	normalValues = marked("output", twoOnes, node("y", "StatelessRandomNormal", "two:output:0", "two:output:0", "Tseed=type: DT_INT32"))
 )
 
 func (o outcome) isMarked() bool {
@@ -68,7 +65,7 @@ func TestCompiledRandomNumbersAreKeptOrRefused(t *testing.T) {
 }
 
 func TestAFunctionNeedsKernelsWhereItsMarkIsIgnored(t *testing.T) {
-	slice := marked("output", pairOfInts("two"), node("y", "XlaDynamicSlice", "x", "two:output:0", "two:output:0", float, "Tindices=type: DT_INT32"))
+	slice := marked("output", twoOnes, node("y", "XlaDynamicSlice", "x", "two:output:0", "two:output:0", float, "Tindices=type: DT_INT32"))
 	findings := graph.Validate(must(graph.Read("model", strings.NewReader(slice))), tf("1.15.5"), graph.ValidateOptions{Device: "CPU"})
 	same(t, slices.ContainsFunc(findings, func(f graph.Finding) bool { return f.Rule == graph.NoKernel }), true)
 	run(t, slice, tf("1.15.5"), none).caveats()
@@ -79,7 +76,7 @@ func TestAFunctionNeedsKernelsWhereItsMarkIsIgnored(t *testing.T) {
 }
 
 func TestAnUncompiledGatherMayFail(t *testing.T) {
-	gather := marked("output", pairOfInts("two"), node("y", "Gather", "x", "two:output:0", "Tparams=type: DT_FLOAT", "Tindices=type: DT_INT32"))
+	gather := marked("output", twoOnes, node("y", "Gather", "x", "two:output:0", "Tparams=type: DT_FLOAT", "Tindices=type: DT_INT32"))
 	run(t, gather, tf("2.4.4"), none).caveats("uncompiled-checks Gather")
 	run(t, gather, tf("2.9.3"), none).caveats()
 }
@@ -87,7 +84,7 @@ func TestAnUncompiledGatherMayFail(t *testing.T) {
 func TestWhatOnlyXLAComputesIsRefusedOrNamed(t *testing.T) {
 	size := node("size", "Const", "dtype=type: DT_INT32", "value=tensor { dtype: DT_INT32 tensor_shape {} int_val: 2 }")
 	list := node("list", "EmptyTensorList", "two:output:0", "size:output:0", "element_dtype=type: DT_FLOAT", "shape_type=type: DT_INT32")
-	stack := marked("tensor", pairOfInts("two"), size, list, node("y", "TensorListStack", "list:handle:0", "two:output:0", "element_dtype=type: DT_FLOAT"))
+	stack := marked("tensor", twoOnes, size, list, node("y", "TensorListStack", "list:handle:0", "two:output:0", "element_dtype=type: DT_FLOAT"))
 	run(t, stack, tf("1.15.5"), none).refuses("y", "unfilled places")
 	same(t, run(t, stack, tf("2.4.4"), none).isMarked(), true)
 	run(t, marked("output", node("y", "MatrixDeterminant", "x", float)), tf("1.15.5"), none).refuses("y", "[non-finite]")

@@ -71,11 +71,11 @@ func TestConsumerLimitsAreNeverEdited(t *testing.T) {
 }
 
 func TestRefusalListsEveryNodeAndTheNearestRelease(t *testing.T) {
-	text := input("x") + node("a", "Erfinv", "x", float) + node("b", "Erfinv", "x", float) + node("c", "AddV2", "x", "x", float) + producer(2129)
+	text := input("x") + node("a", "Dawsn", "x", float) + node("b", "Dawsn", "x", float) + node("c", "AddV2", "x", "x", float) + producer(2129)
 	o := run(t, text, tf("1.14.0"), none)
 	same(t, len(o.report.Blockers), 2)
-	o.refuses("b", "has no op Erfinv")
-	same(t, o.report.Nearest.Version, "2.1.4")
+	o.refuses("b", "has no op Dawsn")
+	same(t, o.report.Nearest.Version, "2.2.3")
 
 	o = run(t, node("t", "Placeholder", "dtype=type: DT_STRING")+node("y", "CaseFoldUTF8", "t"), tf("2.15.1"), none)
 	o.refuses("y", "comes from tensorflow-text")

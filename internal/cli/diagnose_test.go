@@ -49,8 +49,9 @@ func TestTheNextCommandCuresTheErrorOfEachRealLog(t *testing.T) {
 		name := filepath.Base(filepath.Dir(log))
 		t.Run(name, func(t *testing.T) {
 			var c struct {
-				Model string
-				Flags []string
+				Model     string
+				Flags     []string
+				MayRefuse json.RawMessage `json:"may_refuse"`
 			}
 			if data, err := os.ReadFile(filepath.Join(filepath.Dir(log), "case.json")); err != nil || json.Unmarshal(data, &c) != nil {
 				t.Fatal("case.json cannot be read")
@@ -76,7 +77,7 @@ func TestTheNextCommandCuresTheErrorOfEachRealLog(t *testing.T) {
 			// Any other command is right only where migrate knows no cure, and must run.
 			broken, _ := exitOf("validate", model, "--against", target, "--device", "cpu")
 			refused, _ := exitOf(slices.Concat([]string{"migrate", model, "--to", target, "--dry-run"}, c.Flags)...)
-			if code > 1 || broken == 1 && refused == 0 {
+			if code > 1 || broken == 1 && refused == 0 || string(c.MayRefuse) == "false" {
 				t.Errorf("%s exits %d, and migrate %v exits %d:\n%s", d.Next[0], code, c.Flags, refused, output)
 			}
 		})

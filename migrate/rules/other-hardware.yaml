@@ -7,7 +7,7 @@ define:
   margin(axis): >-
     choose(padding == "EXPLICIT", explicit_paddings[2 * axis], choose(padding == "VALID", 0,
       Maximum((Shape(out_backprop)[axis] - 1) * strides[axis] + reach(axis) + 1 - size(axis), 0) / 2))
-  strewn(x, axis): spread(x, 4, axis, reach(axis) - margin(axis), size(axis) + reach(axis), strides[axis], cast(0, T))
+  strewn(x, axis): spread(x, len(strides), axis, reach(axis) - margin(axis), size(axis) + reach(axis), strides[axis], cast(0, T))
   zeros(): ZerosLike(features)
 
 rules:
@@ -27,6 +27,39 @@ rules:
       result: 'Conv2D{strides: list(1, 1, 1, 1), dilations: dilations, padding: "VALID"}(strewn(strewn(out_backprop, 1), 2), mirrored)'
     outputs: choose(dim(input_sizes, 0) == 2, result, Reshape(result, input_sizes))
     drop: [data_format, explicit_paddings, padding, strides, use_cudnn_on_gpu]
+
+  - id: conv-3d-transpose-dilation
+    doc: Does the same in three dimensions, with a convolution in two for each plane of the filter.
+    op: Conv3DBackpropInputV2
+    trigger: differs("gradient-3d-dilation")
+    when: data_format == "NDHWC"
+    require:
+      - that: dim(filter, 0) > 0 && dim(filter, 0) <= 256
+        else: the depth of its filter is not known, or is more than 256
+      - that: Tshape == int32
+        else: its sizes are not int32
+    let:
+      mirrored: Transpose(ReverseV2(filter, list(0, 1, 2)), list(0, 1, 2, 4, 3))
+      x: strewn(strewn(strewn(out_backprop, 1), 2), 3)
+      planes: >-
+        each(i, dim(filter, 0), Conv2D{strides: list(1, 1, 1, 1), dilations: list(1, dilations[2], dilations[3], 1), padding: "VALID"}(
+          Reshape(GatherV2(x, upto(size(1)) + i * dilations[1], 1), join(list(size(0) * size(1)), Shape(x)[2:])), mirrored[i]))
+    outputs: Reshape(AddN(planes), input_sizes)
+    drop: [data_format, padding, strides]
+
+  - id: conv-3d-groups
+    doc: Computes each group by itself.
+    op: Conv3D
+    trigger: differs("convolution-3d-groups")
+    require:
+      - that: groups <= 4096
+        else: it has more than 4,096 groups
+    let:
+      axis: choose(data_format == "NCDHW", 1, -1)
+      groups: dim(input, axis) / dim(filter, 3)
+      inputs: "Split{num_split: groups}(axis, input)"
+      filters: "Split{num_split: groups}(4, filter)"
+    outputs: ConcatV2(each(i, groups, Self(inputs[i], filters[i])), axis)
 
   - id: addons-mish
     doc: Spells out the formula.

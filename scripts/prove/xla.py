@@ -224,3 +224,44 @@ def xla_half_sums(g: Graph) -> List[Tensor]:
         return [tf.reduce_sum(x, 0), tf.reduce_mean(x, 0), tf.cumsum(x)[-1], tf.einsum("ab->b", x)]
 
     return compiled(function, whole(g, np.ones([5000, 2]), np.float16))
+
+
+@case("2.22.0", ["2.22.0", "1.15.5"], flags=["--freeze"])
+def xla_convolutions_in_3d(g: Graph) -> List[Tensor]:
+    """XLA, like a GPU, runs what the plain kernels do not."""
+
+    def function(x: Tensor, grouped: Tensor, kernel: Tensor) -> List[Tensor]:
+        def transposed(sizes: Values, steps: Values, padding: str) -> Tensor:
+            return g.Conv3DBackpropInputV2(
+                input_sizes=[2, *sizes, 2],
+                filter=kernel,
+                out_backprop=x,
+                strides=[1, *steps, 1],
+                padding=padding,
+                dilations=[1, 2, 3, 1, 1],
+            )
+
+        return [
+            g.Conv3D(input=x, filter=grouped, strides=[1, 1, 2, 1, 1], padding="SAME"),
+            transposed([7, 7, 4], [1, 1, 1], "VALID"),
+            transposed([6, 4, 5], [2, 1, 2], "SAME"),
+        ]
+
+    return compiled(function, g.known(2, 3, 4, 3, 4), g.known(2, 2, 2, 2, 6), g.known(3, 2, 2, 2, 4))
+
+
+@case("2.22.0", ["2.6.5", "2.4.4"])
+def xla_automatic_algorithm(g: Graph) -> List[Tensor]:
+    seeded = {"shape": [5], "key": g.feed([7], np.uint64), "counter": g.feed([1, 2], np.uint64)}
+    state = g.VarHandleOp(dtype=tf.int64, shape=[3], shared_name="state")
+    g.setup = [g.AssignVariableOp(resource=state, value=tf.constant([1, 2, 3], tf.int64))]
+    with tf.control_dependencies([g.RngReadAndSkip(resource=state, alg=3, delta=tf.constant(5, tf.uint64))]):
+        skipped = g.ReadVariableOp(resource=state, dtype=tf.int64)
+    return [
+        g.StatelessRandomUniformV2(alg=3, **seeded),
+        g.StatelessRandomNormalV2(alg=whole(g, 3), **seeded),
+        g.StatelessTruncatedNormalV2(alg=3, **seeded),
+        g.StatelessRandomUniformFullIntV2(alg=3, dtype=tf.int32, **seeded),
+        g.StatelessRandomUniformIntV2(alg=3, minval=2, maxval=90, **seeded),
+        skipped,
+    ]

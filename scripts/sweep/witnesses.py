@@ -122,6 +122,11 @@ IMAGES = {
     "convolution-3d-dilation": op.Conv3D(
         ramp(1, 3, 1, 1, 1), ramp(2, 1, 1, 1, 1), strides=[1] * 5, padding="VALID", dilations=[1, 2, 1, 1, 1]
     ),
+    "gradient-3d-dilation": op.Conv3DBackpropInputV2(
+        [1, 3, 1, 1, 1], ramp(2, 1, 1, 1, 1), ramp(1, 1, 1, 1, 1), strides=[1] * 5, padding="VALID", dilations=[1, 2, 1, 1, 1]
+    ),
+    "convolution-3d-groups": op.Conv3D(ramp(1, 1, 1, 1, 2), ramp(1, 1, 1, 1, 2), strides=[1] * 5, padding="VALID"),
+    "random-automatic-algorithm": op.StatelessRandomUniformV2([2], fed([1], "uint64"), fed([1, 2], "uint64"), 3),
     "transposed-convolution-sizes": op.Conv2DBackpropInput([1, 1], PIXEL, PIXEL, **VALID),
     "transposed-convolution-empty": op.Conv3DBackpropInputV2(
         [1, 0, 1, 1, 1], ramp(*[1] * 5), ramp(1, 0, 1, 1, 1), strides=[1] * 5, padding="SAME"

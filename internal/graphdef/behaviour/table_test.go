@@ -55,8 +55,14 @@ func excused(b *behaviour.Behaviour, r run) run {
 	return r
 }
 
-// givesGarbage reports whether a run differs from the newest line's with oneDNN, which has what the other kernels lack.
+// workedOut has the right result of each witness that no CPU kernel gets right.
+var workedOut = map[string]string{"convolution-3d-groups": "1x1x1x1x2 [2.64062, 0.015625]"}
+
+// givesGarbage reports whether a run differs from that, or from the newest line's with oneDNN, which has what the other kernels lack.
 func givesGarbage(b *behaviour.Behaviour, r run) bool {
+	if right, ok := workedOut[b.Witness]; ok {
+		return r.Shown != right
+	}
 	outcomes := b.Witnessed().Outcomes
 	right := outcomes[len(outcomes)-1].OneDNN
 	return right != nil && right.Ending == behaviour.Runs && right.Alike != r.Alike

@@ -62,12 +62,11 @@ func New(main *Body, library *[]*Body, env Env) *Graph {
 	return g
 }
 
-func (g *Graph) view(function *Body) *Scope {
+func (g *Graph) view(function *Body) {
 	s := &Scope{Graph: g, Body: function}
 	if g.functions = append(g.functions, s); g.byName[function.Name()] == nil {
 		g.byName[function.Name()] = s
 	}
-	return s
 }
 
 // Scopes returns the main graph and then each function.
