@@ -60,7 +60,7 @@ class Case:
     def answered(self, answer: Outcome) -> Case:
         """The case with the outputs that it wants. If the newest interpreter failed, it has none."""
         if isinstance(answer, str):
-            return self
+            return dataclasses.replace(self, job=self.job._replace(wanted=None))
         slack = [
             self.tolerance * float(np.abs(v[np.isfinite(v)]).max(initial=1e-2)) if v.dtype.kind in "fc" else 0 for v in map(unpack, answer)
         ]

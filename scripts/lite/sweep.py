@@ -25,6 +25,8 @@ from single import CUSTOM, OP_NAMES, Operator, Tensor, job, operator_code, seria
 from worker import Job, Outcome
 
 HERE = Path(__file__).resolve().parent
+# Even the newest kernels take these for another dtype, or divide by a scale of 0. What comes out is luck, and no answer.
+UNDEFINED = re.compile(r"MATRIX_(SET_)?DIAG\.\d+\.(bool|float16|float64|complex64)|MEAN\.\d+\.(u?int8|int16)")
 OWN_CUSTOM_OPS = ["AudioSpectrogram", "Mfcc", "NumericVerify", "TFLite_Detection_PostProcess"]
 
 
@@ -134,6 +136,7 @@ def main() -> None:
     args = parser.parse_intermixed_args()
     args.work.mkdir(parents=True, exist_ok=True)
     every, asked = make_cases(args.work, args.suite), probes()
+    every = [c.answered("undefined") if UNDEFINED.match(c.name) else c for c in every]
     good = [c for c in every if c.job.wanted is not None]
     print(f"{len(every)} cases, of which the newest interpreter runs {len(good)}", flush=True)
     ops: dict[str, dict[str, list[int]]] = {}

@@ -21,7 +21,8 @@ const (
 	Broadcast Trait = "broadcast"
 	Sparse    Trait = "sparse"
 	External  Trait = "external-buffer"
-	// TinyOutputScale is for scales at which a kernel's fixed-point numbers overflow.
+	// At these scales a kernel's fixed-point numbers overflow.
+	ScaleAboveOne   Trait = "scale-above-1"
 	TinyOutputScale Trait = "tiny-output-scale"
 )
 
@@ -92,7 +93,7 @@ func (l *traitList) ofScales(op *tflite.Operator, data []*tflite.Tensor) {
 		}
 		q := t.Quantization
 		l.add(len(q.ZeroPoint) != len(q.Scale), "shared-zero-point")
-		l.add(Comparisons[op.Op] && q.Scale[0] >= 1, "scale-above-1")
+		l.add(Comparisons[op.Op] && q.Scale[0] >= 1, ScaleAboveOne)
 		if other := op.Input(1).Scales(); op.Op == "MUL" && t == op.In[0] && len(other) > 0 && len(out.Scales()) > 0 {
 			l.add(q.Scale[0]*other[0] > 2*out.Scales()[0], TinyOutputScale)
 		}

@@ -34,8 +34,10 @@ func throughFloat(b *builder) {
 		return
 	}
 	// In these forms the newest kernels do not compute on the real numbers either.
-	need(!slices.Contains(form.Of(b.op).Traits, form.TinyOutputScale) && (b.op.Op != "PRELU" || data[0].Type != tflite.Int16) &&
-		(b.op.Op != "BATCH_MATMUL" || len(b.in(1).Scales()) == 1))
+	traits := form.Of(b.op).Traits
+	need(!slices.Contains(traits, form.TinyOutputScale) && !slices.Contains(traits, form.ScaleAboveOne))
+	need(data[0].Type != tflite.Int16 || b.op.Op != "PRELU" && !form.Comparisons[b.op.Op])
+	need(b.op.Op != "BATCH_MATMUL" || len(b.in(1).Scales()) == 1)
 	convert := b.dequantized
 	if form.Comparisons[b.op.Op] { // Their kernels compare in steps of 1/256.
 		convert = func(t tensor) tensor { return b.each("ROUND", b.with("MUL", b.dequantized(t), 256)) }
@@ -120,6 +122,7 @@ func widerType(b *builder) {
 		return
 	case narrow == tflite.Float16:
 		need(moving[op] || ordering[op] || arithmetic[op] || wrapping[op] || form.Broadcasting[op])
+		need(op != "MUL") // Where a product overflows, its float16 kernel gives another value than a CAST does.
 		wide = tflite.Float32
 	case narrow == tflite.Bool:
 		need(moving[op] || ordering[op])

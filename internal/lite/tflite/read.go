@@ -9,7 +9,6 @@ import (
 	"math"
 	"os"
 	"reflect"
-	"runtime/debug"
 	"slices"
 	"strings"
 
@@ -49,22 +48,23 @@ func Open(path string) (m *Model, err error) {
 	case !info.Mode().IsRegular() || info.Size() == 0:
 		return Read(path, f)
 	}
-	// Only the pages that hold tables are ever touched.
-	mapped, err := mmap.MapRegion(f, int(min(info.Size(), maxFlatBuffer)), mmap.RDONLY, 0, 0)
+	// The generated code wants the whole file in one slice, but only the pages that hold tables are
+	// read into it. A mapping of the file itself would bring in megabytes around each of them.
+	image, err := mmap.MapRegion(nil, int(min(info.Size(), maxFlatBuffer)), mmap.COPY, mmap.ANON, 0)
 	if err != nil {
 		return nil, inputerr.At(path, 0, "cannot be read: %v", err)
 	}
-	defer func() { _ = mapped.Unmap() }()
-	defer debug.SetPanicOnFault(debug.SetPanicOnFault(true))
-	defer func() {
-		if cause := recover(); cause != nil {
-			if _, isFault := cause.(interface{ Addr() uintptr }); !isFault {
-				panic(cause)
+	defer func() { _ = image.Unmap() }()
+	const page = 4096
+	from, loaded := &source{in: f, size: info.Size()}, make([]bool, len(image)/page+1)
+	return parse(path, image, from, func(at, size int64) {
+		for n := at / page; n*page < min(at+size, int64(len(image))); n++ {
+			if !loaded[n] {
+				_, _ = from.ReadAt(image[n*page:min((n+1)*page, int64(len(image)))], n*page) // It keeps its error.
+				loaded[n] = true
 			}
-			m, err = nil, inputerr.At(path, 0, "the file shrank while it was read").Try("Wait until it is written.")
 		}
-	}()
-	return parse(path, mapped, &source{in: f, size: info.Size()})
+	})
 }
 
 // Read reads a model from a stream into memory.
@@ -75,7 +75,7 @@ func Read(name string, in io.Reader) (*Model, error) {
 	} else if len(data) == maxFlatBuffer {
 		return nil, inputerr.At(name, 0, "a model from a pipe must be smaller than 2 GiB").Try("Save it to a file.")
 	}
-	return parse(name, data, &source{in: bytes.NewReader(data), size: int64(len(data))})
+	return parse(name, data, &source{in: bytes.NewReader(data), size: int64(len(data))}, func(int64, int64) {})
 }
 
 func notLite(path string, what filekind.Kind) error {
@@ -93,22 +93,25 @@ func notLite(path string, what filekind.Kind) error {
 	return inputerr.At(path, 0, "not a TensorFlow Lite model: this is %s", what).Try("%s", remedy)
 }
 
-func parse(path string, data []byte, from *source) (*Model, error) {
+// parse calls load for each range of the data before it looks at it.
+func parse(path string, data []byte, from *source, load func(at, size int64)) (*Model, error) {
+	load(0, filekind.HeadSize)
 	if kind := filekind.Of(data); len(data) == 0 {
 		return nil, notLite(path, "an empty file")
 	} else if kind != filekind.TFLite {
 		return nil, notLite(path, kind)
 	}
 	m := &Model{Path: path, source: from}
-	if err := m.unpack(data); err != nil {
+	err := m.unpack(data, load)
+	if err = cmp.Or(from.err, err); err != nil {
 		return nil, inputerr.At(path, 0, "this TensorFlow Lite model is damaged or cut short: %v", err).Try("Copy or download the file again, as binary.")
 	}
 	return m, nil
 }
 
-func (m *Model) unpack(data []byte) error {
+func (m *Model) unpack(data []byte, load func(at, size int64)) error {
 	root := reflect.TypeFor[schema.ModelT]()
-	v := verifier{data: data, budget: min(maxUnpacked, 1<<16+64*int64(len(data)))}
+	v := verifier{data: data, load: load, budget: min(maxUnpacked, 1<<16+64*int64(len(data)))}
 	if v.table(0, root, reflect.Value{}); v.err != nil {
 		return v.err
 	}
@@ -149,7 +152,7 @@ func (m *Model) unpack(data []byte) error {
 	return cmp.Or(m.checkSignatures(), m.readMetadata())
 }
 
-// detach copies every vector of bytes, as the generated code leaves those in the file's mapping.
+// detach copies every vector of bytes, as the generated code leaves those in the image of the file.
 func detach(v reflect.Value) {
 	switch v.Kind() {
 	case reflect.Pointer, reflect.Interface:

@@ -16,6 +16,7 @@ import (
 // comes from its generated struct, whose fields are in slot order.
 type verifier struct {
 	data []byte
+	load func(at, size int64)
 	// budget is how many more bytes may be unpacked. Tables can be shared, so a
 	// small file could else unpack to any size.
 	budget  int64
@@ -23,7 +24,15 @@ type verifier struct {
 	err     error
 }
 
+// within checks a range, and loads it.
 func (v *verifier) within(at, size int64, what reflect.Type) bool {
+	if v.holds(at, size, what) {
+		v.load(at, size)
+	}
+	return v.err == nil
+}
+
+func (v *verifier) holds(at, size int64, what reflect.Type) bool {
 	switch name := strings.TrimSuffix(what.Name(), "T"); {
 	case v.err != nil:
 	case at < 0 || at+size > int64(len(v.data)):
@@ -99,10 +108,14 @@ func (v *verifier) field(at int64, owner, t reflect.Type, value reflect.Value) {
 	if ofTables {
 		width = 4
 	}
-	if owner != reflect.TypeFor[schema.BufferT]() { // Weights are not unpacked.
-		v.budget -= count * width
+	if owner == reflect.TypeFor[schema.BufferT]() { // Weights are neither read nor unpacked.
+		v.holds(at+4, count, owner)
+		return
 	}
-	for i := int64(0); v.within(at+4, count*width, owner) && ofTables && i < count; i++ {
+	if v.budget -= count * width; !v.within(at+4, count*width, owner) || !ofTables {
+		return
+	}
+	for i := int64(0); v.err == nil && i < count; i++ {
 		var element reflect.Value
 		if value.IsValid() {
 			element = value.Index(int(i)).Elem()
