@@ -44,7 +44,7 @@ def parse() -> argparse.Namespace:
     mode.add_argument("--examples", type=int, default=2, metavar="N", help="how many graphs to show of each fault")
     modes.add_parser("early", help="run the witnesses in the wheels before 1.3, and record where they differ from 1.3")
     mode = modes.add_parser("witness", help="run the witnesses that are new, and all in a release that is new, and record the outcomes")
-    mode.add_argument("--again", metavar="RELEASE", help="first forget the newest line on record, if this is a patch of it")
+    mode.add_argument("--again", metavar="RELEASE", help="run this release even if its line is on record, as for a new patch")
     mode = modes.add_parser("audit", parents=[corpus], help="migrate the graphs, and exit 1 if one then fails or differs with no caveat")
     mode.add_argument("opcompat", type=Path, metavar="OPCOMPAT")
     mode.add_argument("--from", dest="source", metavar="RELEASE", help="also take the generated graphs, as made by this release")

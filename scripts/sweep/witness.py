@@ -48,17 +48,19 @@ class Record:
         return [line for span in self.spans for line in span.lines]
 
     def add(self, line: str, plain: Outcome, onednn: Outcome | None = None) -> None:
+        """Records a line's outcomes, in place of any that it had."""
+        by_line = {known: (span.plain, span.onednn) for span in self.spans for known in span.lines} | {line: (plain, onednn)}
+        self.spans = []
+        for known in sorted(by_line, key=number):
+            self.append(known, *by_line[known])
+
+    def append(self, line: str, plain: Outcome, onednn: Outcome | None) -> None:
         onednn = None if onednn is None or onednn.same(plain) else onednn
         last = self.spans[-1] if self.spans else None
         if last and last.plain.same(plain) and (last.onednn.same(onednn) if last.onednn and onednn else last.onednn is onednn):
             last.lines.append(line)
         else:
             self.spans.append(Span([line], plain, onednn))
-
-    def forget(self, line: str) -> None:
-        if self.lines[-1:] == [line]:
-            self.spans[-1].lines.pop()
-            self.spans = [span for span in self.spans if span.lines]
 
     def note_wording(self, release: str, name: str, outcome: Outcome) -> None:
         if outcome.kind == Kind.FAILS and all(cause(row["text"]) != cause(str(outcome.answer)) for row in self.wordings):
@@ -148,8 +150,6 @@ def check_installed(installed: Installed, records: Mapping[str, Record]) -> None
     for name, own in records.items():
         if absent := sorted(every - present - set(own.lines), key=number):
             raise SystemExit(f"sweep: the witness {name} is new or has changed, and must also run in {', '.join(absent)}. Install those")
-        if own.lines and (early := [line for line in every - set(own.lines) if number(line) < number(own.lines[-1])]):
-            raise SystemExit(f"sweep: {early[0]} comes before releases that are on record. Empty {ANSWERS} to {{}}, and install them all")
 
 
 def run(installed: Installed, release: Release, cases: list[Case]) -> list[list[Outcome]]:
@@ -163,14 +163,11 @@ def run(installed: Installed, release: Release, cases: list[Case]) -> list[list[
 
 def record(installed: Installed, again: Release | None) -> None:
     records = read()
-    if again:
-        for own in records.values():
-            own.forget(again.line)
     check_installed(installed, records)
     cases: list[Case] = [calls.to_case(name, call, installed.newest.ops) for name, call in WITNESSES.items()]
     ran = 0
     for release in installed.releases:
-        due = [case for case in cases if release.line not in records[case.name].lines]
+        due = [case for case in cases if release is again or release.line not in records[case.name].lines]
         for case, outcomes in zip(due, run(installed, release, due), strict=True):
             own = records[case.name]
             own.add(release.line, *outcomes)
