@@ -87,7 +87,8 @@ func steep(versions string) string {
 }
 
 func TestTheSourceIsTheUsersThenTheWritersThenTheProducers(t *testing.T) {
-	const maximum, kept = "y = Maximum(y/Mul_1, x)", "y = LeakyRelu(x) alpha=2"
+	// oneDNN would fuse the product and the maximum into a LeakyRelu again.
+	const maximum, kept = "y = Maximum(y/apart_0, x)", "y = LeakyRelu(x) alpha=2"
 	run(t, steep(producer(38)), tf("2.19.1"), none).has(maximum)
 	run(t, steep(producer(38)), tf("2.19.1"), migrate.Options{From: tf("2.18.0")}).has(kept)
 	run(t, steep(producer(2129)), tf("2.19.1"), migrate.Options{From: tf("1.14.0")}).has(maximum)

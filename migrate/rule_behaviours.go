@@ -10,7 +10,7 @@ import (
 // this ID, which `opcompat explain` describes.
 func (r *Rule) Mends(behaviour string) bool {
 	if b := table.ByID(behaviour); r == keepApart && b != nil {
-		return b.Pattern != nil && (b.Fails != "" || !b.OneDNN)
+		return b.Pattern != nil
 	}
 	return slices.Contains(r.mends, behaviour)
 }
