@@ -5,9 +5,9 @@ define:
   reach(axis): (Shape(filter)[axis - 1] - 1) * dilations[axis]
   size(axis): input_sizes[axis - choose(dim(input_sizes, 0) == 2, 1, 0)]
   margin(axis): >-
-    choose(padding == "EXPLICIT", explicit_paddings[2 * axis], choose(padding == "VALID", 0,
-      Maximum((Shape(out_backprop)[axis] - 1) * strides[axis] + reach(axis) + 1 - size(axis), 0) / 2))
-  strewn(x, axis): spread(x, len(strides), axis, reach(axis) - margin(axis), size(axis) + reach(axis), strides[axis], cast(0, T))
+    choose(padding == "VALID", 0, Maximum((Shape(out_backprop)[axis] - 1) * strides[axis] + reach(axis) + 1 - size(axis), 0) / 2)
+  strewn(x, axis): strewn_past(x, axis, margin(axis))
+  strewn_past(x, axis, cut): spread(x, len(strides), axis, reach(axis) - cut, size(axis) + reach(axis), strides[axis], cast(0, T))
   zeros(): ZerosLike(features)
 
 rules:
@@ -24,7 +24,10 @@ rules:
     let:
       depth: dim(Fill(input_sizes, 0), 3)
       mirrored: Transpose(ReverseV2(filter, list(0, 1)), list(0, 1, 3, 2))
-      result: 'Conv2D{strides: list(1, 1, 1, 1), dilations: dilations, padding: "VALID"}(strewn(strewn(out_backprop, 1), 2), mirrored)'
+      x: >-
+        choose(padding == "EXPLICIT", strewn_past(strewn_past(out_backprop, 1, explicit_paddings[2]), 2, explicit_paddings[4]),
+          strewn(strewn(out_backprop, 1), 2))
+      result: 'Conv2D{strides: list(1, 1, 1, 1), dilations: dilations, padding: "VALID"}(x, mirrored)'
     outputs: choose(dim(input_sizes, 0) == 2, result, Reshape(result, input_sizes))
     drop: [data_format, explicit_paddings, padding, strides, use_cudnn_on_gpu]
 
