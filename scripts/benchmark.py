@@ -49,6 +49,7 @@ class Command:
     def run(self) -> None:
         for path in map(Path, OUTPUTS):
             shutil.rmtree(path) if path.is_dir() else path.unlink(missing_ok=True)
+        Path("/proc/self/clear_refs").write_text("5")  # A child's peak of memory starts at this process's, so that is reset.
         with open("stdout.txt", "w") as stdout, open("stderr.txt", "w") as stderr:
             start = time.perf_counter()
             child = subprocess.Popen(self.words, stdout=stdout, stderr=stderr)
