@@ -67,6 +67,13 @@ rules:
     when: op == "Softmax" || any(i, 2, any(j, len(dims(input(i))), dim(input(i), j) == 0))
     outputs: cast(choose(op == "Softmax", Self(cast(input(0), double)), Self(cast(input(0), double), cast(input(1), double))), T)
 
+  - id: pool-gradient-of-nothing
+    doc: Gives zeros for an empty gradient.
+    op: [AvgPool3DGrad, AvgPoolGrad]
+    trigger: differs("onednn-empty-gradient")
+    outputs: Fill(orig_input_shape, cast(0, T))
+    drop: [data_format, ksize, padding, strides]
+
   - id: quantize-past-onednn
     doc: Sets narrow_range, which MIN_FIRST ignores, or quantizes along a new axis of one. oneDNN takes neither.
     op: QuantizeV2

@@ -82,6 +82,7 @@ def kernels_of_onednn(g: Graph) -> List[Tensor]:
         g.Dequantize(input=first[0], min_range=0.0, max_range=2.0, mode="SCALED"),
         g.Dequantize(input=scaled[0], min_range=-3.0, max_range=2.0, mode="SCALED", narrow_range=True),
         g.Dequantize(input=wide, min_range=[-1.0, -4.0], max_range=[2.0, 1.0], mode="SCALED", axis=0),
+        g.AvgPool3DGrad(orig_input_shape=[1, 2, 2, 0, 1], grad=g.known(1, 2, 2, 0, 1), ksize=[1] * 5, strides=[1] * 5, padding="SAME"),
         g.Softmax(logits=g.known(1, 2, 1, 2, 1, 3)),
         g.Conv2D(input=g.known(0, 4, 4, 2), filter=g.known(2, 2, 2, 3), strides=ONES, padding="VALID"),
     ]

@@ -79,6 +79,7 @@ ONEDNN = {
     "onednn-fused-nan": op.Relu(op.BiasAdd(op.MatMul(fed([[nan, 1]]), const(np.eye(2))), BIAS)),
     "onednn-softmax-nan": op.Softmax(fed([[1, nan]])),
     "onednn-pooling-nan": op.MaxPool3D(fed([[[[[1], [nan]]]]]), ksize=[1, 1, 1, 2, 1], strides=[1] * 5, padding="VALID"),
+    "onednn-empty-gradient": op.AvgPool3DGrad([1, 1, 1, 0, 1], ramp(1, 1, 1, 0, 1), ksize=[1] * 5, strides=[1] * 5, padding="SAME"),
     "onednn-softmax-rank": op.Softmax(ramp(1, 1, 1, 1, 1, 2)),
     "onednn-same-padding-3d": op.AvgPool3D(ramp(1, 1, 1, 3, 1), ksize=[1] * 5, strides=[1, 1, 1, 3, 1], padding="SAME"),
     "onednn-quantize": op.QuantizeV2(fed([1.5]), -1.0, 2.0, T="quint8", mode="MIN_FIRST").only(0),

@@ -159,6 +159,17 @@ behaviours:
     certain: is_empty(input) || is_empty(filter)
     witness: onednn-empty-batch
 
+  - id: onednn-empty-gradient
+    ops: [AvgPool3DGrad, AvgPoolGrad]
+    when: takes(T) && is_empty(grad)
+    before: Fails on an empty gradient, or leaves its result unset, if oneDNN is on.
+    after: Gives zeros.
+    since: "2.9"
+    changed_in: "2.12"
+    fails: before
+    onednn: true
+    witness: onednn-empty-gradient
+
   - id: onednn-fused-nan
     ops: [Relu, Relu6]
     pattern: (Relu | Relu6)(biased(contraction()) | (Add | AddN)(biased(contraction())) | FusedBatchNorm())
