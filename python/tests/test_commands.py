@@ -210,3 +210,11 @@ def test_verify_in_tensorflow():
 
 def test_the_module_runs_the_command():
     assert subprocess.run([sys.executable, "-m", "opcompat", "check", "old.pbtxt", "breaking.pbtxt"], capture_output=True).returncode == 1
+
+
+def test_tensorflow_lite():
+    model = "lite/dense-int8.tflite"
+    assert opcompat.inspect(model).lite.oldest == ["lite@2.10", "litert@1.0"]
+    assert not opcompat.validate(model, "lite@2.9", custom_op=["Mine"], flex=True).passed
+    assert opcompat.migrate(model, "lite@2.9", "old.tflite").rewrites["lite-dense-as-convolution"] == 2
+    assert opcompat.diff("lite@2.12", "lite@2.13", ["FULLY_CONNECTED"]).steps[0].ops[0].new.max == 10

@@ -76,27 +76,12 @@ def models(opcompat: Path, tf_dir: Path, work: Path) -> None:
     for name in "mobilenet-dynamic", "mobilenet-int8", "transformer-dynamic", "transformer-int8":
         before, after = work / f"{name}.tflite", work / f"{name}-migrated.tflite"
         output(opcompat, "migrate", before, "--to", interpreters.target(OLD), "-o", after, "--force")
-        verified = subprocess.run(
-            [
-                opcompat,
-                "verify",
-                before,
-                after,
-                "--old-python",
-                interpreters.python(tf_dir, BOTH),
-                "--new-python",
-                interpreters.python(tf_dir, OLD),
-            ],
-            capture_output=True,
-            text=True,
-            check=False,
-        )
         times = output(interpreters.python(tf_dir, BOTH), "-c", TIME_MODELS, before, after)
-        print(
-            f"| {name} | {before.stat().st_size:,} | {after.stat().st_size:,} | {times}",
-            *verified.stdout.splitlines()[2:],
-            verified.stderr.strip(),
-        )
+        print(f"| {name} | {before.stat().st_size:,} | {after.stat().st_size:,} | {times}")
+        for wheel in BOTH, OLD:
+            pythons = ["--old-python", str(interpreters.python(tf_dir, BOTH)), "--new-python", str(interpreters.python(tf_dir, wheel))]
+            verified = subprocess.run([opcompat, "verify", before, after, *pythons], capture_output=True, text=True, check=False)
+            print(f"  in {wheel}:", *verified.stdout.splitlines()[2:3], verified.stderr.strip())
 
 
 def large(opcompat: Path, tf_dir: Path, work: Path) -> None:

@@ -42,6 +42,8 @@ def doubled(case: Case) -> Case:
     import numpy as np
     from worker import pack, unpack
 
+    if "TRANSPOSE_CONV" in case.name:  # Its batch is in a constant too.
+        return case
     shapes = [value[1] for _, value in case.job.inputs if value[0] != "<i4"] + [()]
     inputs = [
         (

@@ -59,8 +59,9 @@ def near(have: Packed, want: Packed, slack: float) -> bool:
 def run(module: Any, job: Job, options: dict[str, Any]) -> Outcome:
     try:
         interpreter = module.Interpreter(model_content=job.model, **options)
-        for index, value in job.inputs if job.resize else []:
-            interpreter.resize_tensor_input(index, np.array(value[1], np.int32))
+        for index, (_, shape, _) in job.inputs:
+            if job.resize and shape:  # Resizing a scalar crashes the Python of LiteRT 1.0.
+                interpreter.resize_tensor_input(index, np.array(shape, np.int32))
         interpreter.allocate_tensors()
         for index, value in job.inputs:
             interpreter.set_tensor(index, unpack(value))
