@@ -92,6 +92,11 @@ func TestSourcesThatDisagreeAreRefusedUntilOneIsNamed(t *testing.T) {
 	run(t, input("x")+node("y", "Sqrt", "x", float), tf("1.15.5"), none).does("keep-infinity")
 }
 
+func TestARuleDoesNotHideThatTheSourceIsUnclear(t *testing.T) {
+	options := migrate.Options{Rules: rules(`- {id: mine, op: Sign, trigger: "true", outputs: x / Abs(x)}`)}
+	run(t, input("x")+node("y", "Sign", "x", float), tf("2.19.1"), options).needs("sign-nan")
+}
+
 func TestANodeWithAllItsAttrsShowsHowOldItsWriterWas(t *testing.T) {
 	sign := input("x") + node("y", "Sign", "x", float)
 	conv := func(more ...string) string {

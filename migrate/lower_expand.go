@@ -69,7 +69,7 @@ func (x *expansion) lower(n *rulelang.Node) (rulelang.Outputs, error) {
 		switch {
 		case !tried:
 		case err == nil:
-			x.kept = slices.Concat(x.kept, rule.caveats(), x.untested(n))
+			x.kept = slices.Concat(x.kept, rule.caveats(), x.untested(n), x.unclear(n, rule))
 			return result, nil
 		case !rulelang.IsCannot(err):
 			return result, err

@@ -111,6 +111,20 @@ func (x *expansion) judgeBehaviours(n *rulelang.Node, reasons []string) ([]cavea
 	return caveats, nil
 }
 
+// unclear returns a caveat for each way in which the possible sources disagree on
+// a node that a rule replaced. The rule can be right for only some of them.
+func (x *expansion) unclear(n *rulelang.Node, rule *Rule) (caveats []caveat) {
+	for _, b := range behaviour.OfOp(n.Op) {
+		if b.Fails != "" || !x.site.runs || slices.Contains(rule.settles, b.ID) {
+			continue
+		}
+		if v := x.verdict(n, b); v.Unclear {
+			caveats = append(caveats, caveat{id: b.ID, message: b.Message(n.Op, x.planner.route(), v), ofResults: true})
+		}
+	}
+	return caveats
+}
+
 // untested returns a caveat if no witness tells what a node computes at one end of the route.
 func (x *expansion) untested(n *rulelang.Node) []caveat {
 	if !x.site.runs || behaviour.OfOp(n.Op) == nil {

@@ -115,7 +115,7 @@ func TestRulesAreCheckedAgainstTheRegistries(t *testing.T) {
 		"op: LeakyRelu, outputs: Maximum(features)":           "Maximum takes 2 inputs, not 1",
 		"op: LeakyRelu, become: 'Self{alfa: 1}(features)'":    "has no attr alfa\n  Did you mean alpha?",
 		"op: SharpenEdges, rename: Relu":                      "no registry in use has op SharpenEdges",
-		"op: Tanh, settles: tahn-nan, rename: Relu":           "Did you mean tanh-nan?",
+		"op: Tanh, settles: tanh-nam, rename: Relu":           "Did you mean tanh-nan?",
 		`op: Relu, trigger: 'differs("none")', rename: Relu6`: "there is no behaviour none",
 	} {
 		faults, err := migrate.CheckRules(rules("- {id: a, "+text+"}"), []*registry.Registry{tf("2.19.1")})

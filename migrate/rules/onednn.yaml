@@ -90,6 +90,9 @@ rules:
     doc: Multiplies the integers by their scale.
     op: Dequantize
     trigger: differs("onednn-dequantize")
+    require:
+      - that: '!source_before("quantize-scaled")'
+        else: the release that made the model, like all up to 1.8, took another scale
     let:
       least: lowest(plain(T)) + choose(narrow_range, 1, 0)
       top: max_range / highest(plain(T))

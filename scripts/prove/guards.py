@@ -11,7 +11,7 @@ NEW = "2.22.0"
 FROM_NEW = ["--from", "tf@2.22"]  # 2.21 has the same producer.
 nan, inf = float("nan"), float("inf")
 AWKWARD = [nan, inf, -inf, 0, 1, -1, -2, 0.5, 2, 88.5, -20, 1e9, 200]
-WITH_NAN = [
+WITH_NAN: Values = [
     [nan, 1, 2],
     [1, nan, 2],
     [1, 2, nan],
@@ -92,7 +92,7 @@ def guard_newer_numbers_down(g: Graph) -> List[Tensor]:
 def guard_numbers_up(g: Graph) -> List[Tensor]:
     rows = floats(g, WITH_NAN)
     with_infinity = floats(g, [[[inf, 1], [2, 3]], [[3, 2], [1, inf]]])
-    sparse = {"input_indices": np.int64([[0, 0], [0, 1], [1, 0]]), "input_shape": np.int64([2, 2]), "reduction_axes": 1}
+    sparse = {"input_indices": np.array([[0, 0], [0, 1], [1, 0]]), "input_shape": np.array([2, 2]), "reduction_axes": 1}
     return (
         either_way(g)
         + since_1_15(g)

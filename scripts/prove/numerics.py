@@ -63,7 +63,7 @@ def euclidean_norm(g: Graph) -> List[Tensor]:
     ]
 
 
-@case(NEW, ["1.14.0", "1.10.1"])
+@case(NEW, ["1.14.0", "1.10.1"], flags=["--from", "tf@2.22"])
 def cumulative_logsumexp(g: Graph) -> List[Tensor]:
     awkward = g.feed([[-np.inf, -np.inf, 1, 1000, -1000], [0, np.inf, 1, 2, 3]], np.float32, [2, 5])
     outputs = [

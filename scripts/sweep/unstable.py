@@ -8,16 +8,15 @@ from collections.abc import Callable
 import numpy as np
 from calls import Call, Input, const, fed, inf, nan, op, ramp
 
-Tensor = Call | Input
 # Long enough for the vector code of a kernel, with a rest for its scalar code.
 LONG = 67
 
 
-def flat(x: Tensor) -> Call:
+def flat(x: Call | Input) -> Call:
     return op.Reshape(op.Cast(x, DstT="double"), [-1])
 
 
-def unlike(a: Tensor, b: Tensor) -> Call:
+def unlike(a: Call | Input, b: Call | Input) -> Call:
     """Whether two results differ in more than their last bits. All NaNs are alike."""
     a, b = flat(a), flat(b)
     near = op.Less(op.Abs(op.Sub(a, b)), op.Mul(op.Minimum(op.Abs(a), op.Abs(b)), const(1e-2, "double")))
