@@ -54,7 +54,9 @@ def update(cases: list[Case], ops: dict[str, dict[str, list[int]]], verdicts: di
         letters = dict(zip(before, old[form][0])) if form in old else {}
         valid = [c.name for c in by_form[form] if c.job.wanted is not None]
         for name, runs in verdicts.items():
-            letters[name] = max((run[c] for run in runs for c in valid), key=WORST_LAST.index, default="n" if by_form[form] else "?")
+            # A form with no case this time, as when its probe crashes, stays as bad as in the runtime before.
+            inherited = letters.get(names[max(names.index(name) - 1, 0)], "?").replace(".", "?")
+            letters[name] = max((run[c] for run in runs for c in valid), key=WORST_LAST.index, default="n" if by_form[form] else inherited)
         # The witness is the case that goes wrong most often.
         witness = max(
             valid or [c.name for c in by_form[form]],
