@@ -192,12 +192,15 @@ class WitnessRun:
 
     releases: str
     result: str
+    onednn: str
 
 
 @dataclass(frozen=True)
 class Behaviour:
     """The nodes and inputs on which releases differ, and the graph that shows it."""
 
+    pattern: str
+    onednn: bool
     when: str
     certain: str
     inputs: str
