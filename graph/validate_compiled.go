@@ -3,7 +3,6 @@ package graph
 import (
 	"slices"
 
-	"github.com/opcompat/opcompat/internal/base/finding"
 	"github.com/opcompat/opcompat/internal/graphdef/ir"
 	"github.com/opcompat/opcompat/internal/graphdef/provenance"
 	"github.com/opcompat/opcompat/internal/graphdef/xla"
@@ -50,18 +49,18 @@ func (c *graphChecker) checkCompiled() {
 			}
 		}
 	}
-	for i := 0; hasModules && i < len(c.modules()); i++ {
-		if m := c.modules()[i]; route.Judge(m.Module).Message != "" {
-			c.addFault(route.Judge(m.Module), m.at)
+	if !hasModules {
+		return
+	}
+	for _, m := range c.modules() {
+		if fault := route.Judge(m.Module); fault.Message != "" {
+			c.addFault(fault, m.at)
 		}
 	}
 }
 
 func (c *graphChecker) addFault(fault xla.Fault, at place) {
-	why := cause{rule: CompilerFails, severity: finding.Error, op: at.node.Op, subject: fault.Accept, message: at.node.Op + " " + fault.Message}
-	if fault.OnSomeMachines {
-		why.severity = finding.Warning
-	}
+	why := cause{rule: CompilerFails, severity: errorIf(!fault.OnSomeMachines), op: at.node.Op, subject: fault.Accept, message: at.node.Op + " " + fault.Message}
 	c.count(c.of(why), at, "")
 }
 

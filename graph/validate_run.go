@@ -93,8 +93,11 @@ func (c *graphChecker) checkBehaviours() {
 				continue
 			}
 			for exposure, nodes := range c.exposed(b, op) {
+				if len(nodes) == 0 {
+					continue
+				}
 				v := b.Judge(route, behaviour.Exposure(exposure), false)
-				if len(nodes) == 0 || !v.Differs {
+				if !v.Differs {
 					continue
 				}
 				// Nearly every network has a node that treats a NaN otherwise in some release. That

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/opcompat/opcompat/internal/base/finding"
 	"github.com/opcompat/opcompat/internal/graphdef/behaviour"
@@ -57,7 +56,7 @@ func callAttrs(n *ir.Node, function *registry.Op) registry.NodeAttrs {
 		}
 		return attrvalue.List(list)
 	}
-	free := slices.DeleteFunc(slices.Clone(n.Attrs), func(a registry.NodeAttr) bool { return !strings.HasPrefix(a.Name, "_") })
+	free := slices.DeleteFunc(slices.Clone(n.Attrs), func(a registry.NodeAttr) bool { return !isFree(a) })
 	return attrvalue.Sorted(append(free, registry.NodeAttrs{
 		{Name: "Tin", Value: types(function.Inputs)}, {Name: "Tout", Value: types(function.Outputs)}, {Name: "f", Value: functionAttr(function.Name)},
 	}...))

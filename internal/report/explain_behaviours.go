@@ -156,7 +156,7 @@ func (f *BehaviourFacts) remedy(spell func(rule string) string) string {
 		return "It rewrites the node by " + spell(f.Rules[0]) + "."
 	case f.Device != "" && f.Inputs == "":
 		otherwise = "It refuses the node under --device cpu, and else gives a may-fail caveat."
-	case f.Inputs == "" && (f.Sides[0].Fails || f.Sides[len(f.Sides)-1].Fails):
+	case f.Inputs == "" && !silent:
 		otherwise = "It refuses the node."
 	case f.MayFail && f.Certain != "":
 		otherwise = "It refuses the node if the graph shows such inputs, and else gives a may-fail caveat."

@@ -28,11 +28,14 @@ func (b *Behaviour) Judge(r Route, exposure Exposure, made bool) Verdict {
 	if exposure == Safe || !b.Concerns(r) {
 		return Verdict{}
 	}
-	v := b.judgeFailure(r, exposure == Certain, made)
-	if b.Fails == "" && (b.OneDNN || b.Pattern != nil) {
-		v = b.judgeOptimized(r, exposure == Certain)
-	} else if b.Fails == "" {
-		v = b.judgeValues(r, exposure == Certain)
+	var v Verdict
+	switch certain := exposure == Certain; {
+	case b.Fails != "":
+		v = b.judgeFailure(r, certain, made)
+	case b.OneDNN || b.Pattern != nil:
+		v = b.judgeOptimized(r, certain)
+	default:
+		v = b.judgeValues(r, certain)
 	}
 	// A rule takes the condition for granted: the mend of an integer Mean is wrong for a $T that is float.
 	v.Mend = v.Mend && exposure != Undecided

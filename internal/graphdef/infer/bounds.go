@@ -25,8 +25,10 @@ func (f Fact) interval() interval {
 	case f.IsConstant() && len(f.Elements) > 0 && (t.kind == Float || t.kind == Int):
 		var numbers []float64
 		for _, e := range f.Elements {
-			if numbers = append(numbers, e.Float()); t.kind == Int {
-				numbers[len(numbers)-1] = float64(e.Int())
+			if t.kind == Int {
+				numbers = append(numbers, float64(e.Int()))
+			} else {
+				numbers = append(numbers, e.Float())
 			}
 		}
 		return hull(numbers...)
@@ -80,7 +82,14 @@ func between(least, most float64) func(*context) interval {
 // an exponential, and those that keep them there.
 var bounding = func() map[string]func(*context) interval {
 	same := func(c *context) interval { return c.in(0).interval() }
-	whole := func(c *context) interval { return interval{math.Floor(same(c).least), math.Ceil(same(c).most)} }
+	whole := func(c *context) interval {
+		in := same(c)
+		return interval{math.Floor(in.least), math.Ceil(in.most)}
+	}
+	negated := func(c *context) interval {
+		in := same(c)
+		return interval{-in.most, -in.least}
+	}
 	sum := corners(func(a, b float64) float64 { return a + b })
 	return map[string]func(*context) interval{
 		"Reshape": same, "Squeeze": same, "ExpandDims": same, "Transpose": same, "Slice": same, "StridedSlice": same, "Cast": same,
@@ -89,7 +98,7 @@ var bounding = func() map[string]func(*context) interval {
 		"Add": sum, "AddV2": sum,
 		"Sub":     corners(func(a, b float64) float64 { return a - b }),
 		"Mul":     corners(func(a, b float64) float64 { return a * b }),
-		"Neg":     func(c *context) interval { return interval{-same(c).most, -same(c).least} },
+		"Neg":     negated,
 		"Maximum": extremum(math.Max), "Minimum": extremum(math.Min),
 		"ClipByValue": func(c *context) interval {
 			low, high := c.in(1).interval(), c.in(2).interval()

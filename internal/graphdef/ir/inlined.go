@@ -9,7 +9,7 @@ type Call struct {
 
 // Inlines returns the function that a node is such a call of, or nil.
 func (g *Graph) Inlines(n *Node) *Scope {
-	if call, ok := g.callOf(n); ok && call.skip == 0 && !call.loops && !n.Attrs.Get("_XlaMustCompile").Bool() {
+	if call, ok := g.callOf(n); ok && call.skip == 0 && !call.loops && !n.Attrs.Get(MustCompile).Bool() {
 		return call.takers[0]
 	}
 	return nil

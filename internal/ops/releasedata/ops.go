@@ -83,9 +83,6 @@ func Unpack(packed []byte) (*Table, error) {
 	return t, nil
 }
 
-// Len returns the number of distinct ops.
-func (t *Table) Len() int { return len(t.ops) }
-
 // Release returns the indexes of the ops of the release at a position, or nil
 // past the last one.
 func (t *Table) Release(position int) []int {
